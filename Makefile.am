@@ -1,0 +1,43 @@
+ACLOCAL_AMFLAGS = -I m4
+
+# Server code includes "floor/file.h"; both server and driver include "shared/file.h".
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/server -I$(top_builddir)/server \
+	$(CLIENT_CFLAGS) $(SERVER_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LIBRARIES = libashlar.a
+libashlar_a_SOURCES = $(shared_sources)
+nodist_libashlar_a_SOURCES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md CHANGELOG.md docs scripts
+TESTS = $(check_PROGRAMS)
+
+server_libs = libashlar.a $(SERVER_LIBS) $(CLIENT_LIBS) -lroaring -lm
+LDADD = $(server_libs) $(CMOCKA_LIBS)
+
+include shared/local.mk
+include driver/local.mk
+include server/base/local.mk
+include server/vector/local.mk
+include server/function/local.mk
+include server/expr/local.mk
+include server/io/local.mk
+include server/storage/local.mk
+include server/catalog/local.mk
+include server/source/local.mk
+include server/sql/local.mk
+include server/plan/local.mk
+include server/optimizer/local.mk
+include server/cube/local.mk
+include server/exec/local.mk
+include server/service/local.mk
+include server/http/local.mk
+include server/cli/local.mk
+include bench/local.mk
+include tests/local.mk

@@ -1,0 +1,17 @@
+libashlar_a_SOURCES += \
+	server/base/arena.c \
+	server/base/arena.h \
+	server/base/budget.c \
+	server/base/budget.h \
+	server/base/buffer.c \
+	server/base/buffer.h \
+	server/base/clock.h \
+	server/base/compiler.h \
+	server/base/context.c \
+	server/base/context.h \
+	server/base/hash.c \
+	server/base/hash.h \
+	server/base/list.c \
+	server/base/list.h \
+	server/base/pool.c \
+	server/base/pool.h
