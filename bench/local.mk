@@ -1,0 +1,16 @@
+noinst_PROGRAMS += bench/data/generate_ssb
+bench_data_generate_ssb_SOURCES = bench/data/generate_ssb.c $(generator_sources)
+bench_data_generate_ssb_LDADD = -lm
+
+EXTRA_DIST += \
+	bench/README.md \
+	bench/__init__.py \
+	bench/__main__.py \
+	bench/data/ssb.sql \
+	bench/data/tpch.sql \
+	bench/datasets.py \
+	bench/engines.py \
+	bench/measure.py \
+	bench/report.py \
+	bench/run \
+	bench/suites

@@ -33,3 +33,8 @@ def connection_string(keys: Mapping[str, object]) -> str:
 def sql_text(value: object) -> str:
     """A path or other text as a SQL string literal."""
     return "'" + str(value).replace("'", "''") + "'"
+
+
+def read_statements(path: Path) -> list[str]:
+    """The statements of a SQL file in which each ends with a semicolon at the end of a line."""
+    return [statement.strip() for statement in path.read_text(encoding="utf-8").split(";\n") if statement.strip()]

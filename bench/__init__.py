@@ -1,0 +1,1 @@
+"""Benchmarks of Ashlar beside its peers, with every result checked."""

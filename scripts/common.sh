@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# What the scripts share: installing, building and running Python. Sourcing this enters the repository's root.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+root=$PWD
+venv=$root/build/venv
+python=$venv/bin/python
+PATH=$venv/bin:$PATH
+
+say() {
+    printf '== %s\n' "$*"
+}
+
+# need_debian_packages NAME...: installs those that are missing.
+need_debian_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    say "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "${missing[@]}"
+}
+
+# The listed Debian packages, and a Python environment that sees Debian's modules.
+need_base_packages() {
+    local packages
+    mapfile -t packages < <(grep -v '^#' scripts/debian-packages.txt)
+    need_debian_packages "${packages[@]}"
+    [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+}
+
+# need_python_packages NAME...: installs them from PyPI into build/venv.
+need_python_packages() {
+    need_base_packages
+    "$python" -m pip install --quiet --disable-pip-version-check --constraint scripts/python-versions.txt "$@"
+}
+
+# configure_build NAME [CONFIGURE_ARGUMENT...]: configures build/NAME and points ASHLAR_BUILD at it.
+configure_build() {
+    export ASHLAR_BUILD=$root/build/$1
+    local arguments=("${@:2}" ${ASHLAR_WERROR:+--enable-werror}) stamp=$ASHLAR_BUILD/configure-arguments
+    need_base_packages
+    mkdir -p m4 "$ASHLAR_BUILD"
+    [[ -x configure ]] || autoreconf --install
+    if [[ ! -f $stamp || $(<"$stamp") != "${arguments[*]}" ]]; then
+        (cd "$ASHLAR_BUILD" && ../../configure --quiet "${arguments[@]}")
+        echo "${arguments[*]}" >"$stamp"
+    fi
+}
+
+run_make() {
+    make --silent --no-print-directory -C "$ASHLAR_BUILD" -j "$(nproc)" "$@"
+}
+
+# build NAME [CONFIGURE_ARGUMENT...]: the server and the driver, in build/NAME.
+build() {
+    configure_build "$@"
+    say "Building in build/$1"
+    run_make
+}
+
+run_unit_tests() {
+    run_make check VERBOSE=1
+}
+
+run_pytest() {
+    "$python" -m pytest -q "$@"
+}

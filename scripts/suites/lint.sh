@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Every linter on every file.
+scripts/lint

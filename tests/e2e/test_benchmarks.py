@@ -1,0 +1,21 @@
+"""At a small scale, every benchmark query gives DuckDB's answer, and every SSB query finds its index."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.paths import ROOT
+
+
+@pytest.mark.parametrize("suite", ["ssb", "tpch"])
+def test_answers_equal_duckdb(suite, tmp_path):
+    pytest.importorskip("duckdb")
+    if suite == "tpch" and not shutil.which("tpchgen-cli"):
+        pytest.skip("tpchgen-cli is not installed")
+    command = [sys.executable, "-m", "bench", suite, "--scale=0.03", "--runs=1", "--seed=1", f"--work={tmp_path}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "geometric mean" in done.stdout
+    assert "no index was used" not in done.stdout
