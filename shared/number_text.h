@@ -39,7 +39,7 @@ size_t format_unsigned(uint64_t value, char *out);
 void format_digits(uint64_t value, size_t count, char *out);
 /* Always `scale` digits after the point, and one at least before it. */
 size_t format_decimal(Wide value, unsigned scale, char *out);
-/* The fewest digits that read back as the same value: 1.0, 0.001, 1.5E-7, 1.0E21, NaN, -Infinity. */
+/* The fewest digits that read back as the same value: 1.0, 0.001, 1.5E-7, 1.0E15, NaN, -Infinity. */
 size_t format_double(double value, char *out);
 size_t format_real(float value, char *out);
 
