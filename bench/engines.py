@@ -94,7 +94,7 @@ class Ashlar:
     """A project that holds the dataset, through ODBC with the result cache off."""
 
     def __init__(self, server: Project, dataset: Dataset, ledger: Ledger, reload: bool) -> None:
-        self.server, self.ledger = server, ledger
+        self.server, self.ledger = server, ledger  # a Server, unless --port was given
         self.project = Project(server.port, server.password, f"bench_{dataset.label}")
         if reload or "load" not in ledger.costs or not self._exists():
             ledger.clear()

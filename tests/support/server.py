@@ -89,6 +89,10 @@ class Project:
         finally:
             connection.close()
 
+    def create_project(self, name: str) -> Project:
+        self.execute(f"CREATE PROJECT {name}")
+        return Project(self.port, self.password, name)
+
     def isql(self, *statements: str, options: Sequence[str] = ("-3", "-d,", "-L5000"), **keys: object) -> list[str]:
         """The lines that isql prints for these statements."""
         done = subprocess.run(
@@ -191,10 +195,6 @@ class Server(Project):
             self.kill()
         self.stop()
         self.start()
-
-    def create_project(self, name: str) -> Project:
-        self.execute(f"CREATE PROJECT {name}")
-        return Project(self.port, self.password, name)
 
     def _command(self) -> list[str]:
         command: list[object] = [ASHLAR, "serve", "--data", self.data_dir, "--listen", f"{HOST}:{self.port}"]
