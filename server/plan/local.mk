@@ -1,0 +1,1 @@
+libashlar_a_SOURCES +=

@@ -72,7 +72,7 @@ typedef struct AstWindow {
 
 /* What may stand in and after the parentheses of an aggregate or window function. */
 typedef struct AstCallClauses {
-    bool distinct, star, ignore_nulls, from_last;
+    bool distinct, star, ignore_nulls;
     bool within_group; /* `order` was written WITHIN GROUP, not among the arguments */
     AstOrderList order;
     AstExprList within_distinct;
@@ -116,7 +116,6 @@ typedef enum AstExprKind {
 struct AstExpr {
     AstExprKind kind;
     bool flag;
-    uint16_t depth; /* of the tree under this node, queries included */
     Span span;
     const char *name;
     AstExprList arguments;
@@ -130,6 +129,12 @@ struct AstExpr {
         const AstCallClauses *clauses;
     };
 };
+
+/* The query that is part of this node itself, or NULL. */
+static inline const AstQuery *ast_query_of(const AstExpr *expr)
+{
+    return expr->kind >= AST_SUBQUERY && expr->kind <= AST_QUANTIFIED ? expr->query : NULL;
+}
 
 /* An expression that may be given a name. */
 typedef struct AstItem {
@@ -191,7 +196,6 @@ typedef enum AstTableKind {
 struct AstTable {
     AstTableKind kind;
     bool lateral;
-    uint16_t depth;
     Span span;
     AstName alias;
     AstNameList column_aliases;
@@ -247,7 +251,6 @@ struct AstQuery {
     AstQueryKind kind;
     bool all;       /* of a set operation */
     bool recursive; /* of `with` */
-    uint16_t depth;
     Span span;
     AstCommonTableList with;
     union {

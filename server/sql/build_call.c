@@ -1,0 +1,138 @@
+/* The grammar has one rule for all that looks like a call, which keeps function names unreserved. The special forms
+ * are told apart here. */
+#include "sql/build.h"
+#include "sql/token_text.h"
+
+/* Functions that take a unit of time as a bare word, and where. */
+static const struct {
+    const char *function;
+    size_t position, argument_count;
+} unit_arguments[] = {
+    {"EXTRACT", 0, 2}, {"TIMESTAMPADD", 0, 3}, {"TIMESTAMPDIFF", 0, 3},
+    {"DATEADD", 0, 3}, {"DATEDIFF", 0, 3},     {"DATEPART", 0, 2},
+};
+
+static const char *function_name(Parser *parser, AstPath path)
+{
+    AstName name = path.items[path.count - 1];
+    bool is_upper = parser->options.unquoted_casing == CASING_DEFAULT && name.span.length == strlen(name.text);
+    return is_upper ? name.text : change_case(parser->cx, string_of(name.text), CASING_UPPER).data;
+}
+
+AstExpr *build_unit(Parser *parser, AstName unit)
+{
+    const char *name = change_case(parser->cx, string_of(unit.text), CASING_UPPER).data;
+    if (name && strncmp(name, "SQL_TSI_", strlen("SQL_TSI_")) == 0)
+        name += strlen("SQL_TSI_");
+    return node_list(parser, &(Place){.span = unit.span}, AST_UNIT, name, (AstExprList){0});
+}
+
+static bool is_bare_name(const AstExpr *expr)
+{
+    return expr->kind == AST_COLUMN && expr->path.count == 1;
+}
+
+static void mark_unit_argument(Parser *parser, const char *function, AstExprList arguments)
+{
+    for (size_t i = 0; i < COUNT_OF(unit_arguments); i++) {
+        if (arguments.count != unit_arguments[i].argument_count || strcmp(function, unit_arguments[i].function) != 0)
+            continue;
+        const AstExpr **argument = &arguments.items[unit_arguments[i].position];
+        if (is_bare_name(*argument))
+            *argument = build_unit(parser, (*argument)->path.items[0]);
+    }
+}
+
+/* The type of CONVERT(x, SQL_DECIMAL(10, 2)) was read as a column or a call. */
+static AstExpr *build_convert(Parser *parser, Place *place, const AstExpr *value, const AstExpr *type)
+{
+    TypeSize size = {-1, -1};
+    bool is_sized = type->kind == AST_CALL && type->arguments.count <= 2;
+    for (size_t i = 0; is_sized && i < type->arguments.count; i++) {
+        const AstExpr *number = type->arguments.items[i];
+        is_sized = number->kind == AST_NUMBER;
+        if (is_sized)
+            *(i == 0 ? &size.precision : &size.scale) = read_count(parser, number->span, number->text);
+    }
+    if (!is_sized && !is_bare_name(type))
+        return fail_at(parser->cx, type->span, SQLSTATE_SYNTAX, "CONVERT needs a type, such as SQL_INTEGER");
+    AstName name = is_sized ? (AstName){type->name, type->span} : type->path.items[0];
+    return build_cast(parser, place, (AstExpr *)value, build_type(parser, name, false, size));
+}
+
+AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList arguments)
+{
+    const char *function = function_name(parser, name);
+    if (!function || failed(parser->cx))
+        return NULL;
+    if ((strcmp(function, "ROW") == 0 || strcmp(function, "PERIOD") == 0) && arguments.count > 0)
+        return node_list(parser, place, AST_ROW, NULL, arguments);
+    if (strcmp(function, "ARRAY") == 0)
+        return node_list(parser, place, AST_ARRAY, NULL, arguments);
+    if (strcmp(function, "CONVERT") == 0 && arguments.count == 2)
+        return build_convert(parser, place, arguments.items[0], arguments.items[1]);
+    mark_unit_argument(parser, function, arguments);
+    return node_list(parser, place, AST_CALL, function, arguments);
+}
+
+/* `allowed` is a list of words, with a space before and after each. */
+static bool check_function(Parser *parser, AstPath name, const char *allowed)
+{
+    const char *function = function_name(parser, name);
+    if (!function)
+        return false;
+    size_t length = strlen(function);
+    for (const char *found = allowed; (found = strstr(found + 1, function));)
+        if (found[-1] == ' ' && found[length] == ' ')
+            return true;
+    return reject_at(parser->cx, name.items[0].span, SQLSTATE_SYNTAX,
+                     "syntax error in %s: its arguments are separated by commas", function);
+}
+
+AstExpr *build_keyword_call(Parser *parser, Place *place, AstPath name, const char *allowed, AstExprList arguments)
+{
+    if (failed(parser->cx) || !check_function(parser, name, allowed))
+        return NULL;
+    if (name_is(name.items[name.count - 1], "TRIM"))
+        return node(place, AST_CALL, "TRIM", arguments.items[1], arguments.items[0]);
+    return build_call(parser, place, name, arguments);
+}
+
+AstExpr *build_trim(Parser *parser, Place *place, AstPath name, const char *function, AstExpr *text, AstExpr *set)
+{
+    return check_function(parser, name, " TRIM ") ? node(place, AST_CALL, function, text, set) : NULL;
+}
+
+AstExpr *build_cast_call(Parser *parser, Place *place, AstPath name, AstExpr *value, Type type)
+{
+    if (!check_function(parser, name, " CAST TRY_CAST SAFE_CAST "))
+        return NULL;
+    return build_flagged(build_cast(parser, place, value, type), !name_is(name.items[name.count - 1], "CAST"));
+}
+
+AstCallClauses *clauses_of(Parser *parser, Place *place, AstExpr *call)
+{
+    if (call && call->kind != AST_CALL)
+        context_record_error(parser->cx, place->span, SQLSTATE_SYNTAX, "this is not an aggregate or window function");
+    if (!call || failed(parser->cx))
+        return &parser->lost_clauses;
+    call->span = place->span;
+    if (!call->clauses)
+        call->clauses = arena_new(parser->cx, AstCallClauses);
+    return call->clauses ? (AstCallClauses *)call->clauses : &parser->lost_clauses;
+}
+
+AstExpr *build_aggregate(Parser *parser, Place *place, AstPath name, bool distinct, AstExprList arguments,
+                         AstOrderList order)
+{
+    AstExpr *call = build_call(parser, place, name, arguments);
+    *clauses_of(parser, place, call) = (AstCallClauses){.distinct = distinct, .order = order};
+    return call;
+}
+
+AstBound build_bound(AstBoundKind kind, const AstExpr *offset)
+{
+    if (is_bare_name(offset) && name_is(offset->path.items[0], "UNBOUNDED"))
+        return (AstBound){.kind = kind == AST_PRECEDING ? AST_UNBOUNDED_PRECEDING : AST_UNBOUNDED_FOLLOWING};
+    return (AstBound){kind, offset};
+}
