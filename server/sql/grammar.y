@@ -111,7 +111,8 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %token <text> NUMBER "a number" STRING "a string" BINARY "a binary string"
 %token OPEN "(" CLOSE ")" OPEN_BRACKET "[" CLOSE_BRACKET "]" OPEN_BRACE "{" CLOSE_BRACE "}" COMMA "," DOT "."
     SEMICOLON ";" PARAMETER "?" PLUS "+" DASH "-" STAR "*" SLASH "/" PERCENT "%" AMPERSAND "&" BAR "|" CARET "^"
-    TILDE "~" CONCATENATE "||" TWO_COLONS "::" EQUAL "=" UNEQUAL "<>" LESS "<" AT_MOST "<=" GREATER ">" AT_LEAST ">="
+    TILDE "~" SHIFT_LEFT "<<" SHIFT_RIGHT ">>"
+    CONCATENATE "||" TWO_COLONS "::" EQUAL "=" UNEQUAL "<>" LESS "<" AT_MOST "<=" GREATER ">" AT_LEAST ">="
     NULL_SAFE_EQUAL "<=>"
 /* The lexer gives these only where the words after them settle their meaning. */
 %token TOP TABLE_INDEX "TABLE INDEX"
@@ -189,6 +190,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %left "||"
 %left "|" "^"
 %left "&"
+%left "<<" ">>"
 %left "+" "-"
 %left "*" "/" "%"
 %precedence SIGN
@@ -385,6 +387,8 @@ term
     | term "&" term { $$ = OPERATOR(@$, "BITAND", $1, $3); }
     | term "|" term { $$ = OPERATOR(@$, "BITOR", $1, $3); }
     | term "^" term { $$ = OPERATOR(@$, "BITXOR", $1, $3); }
+    | term "<<" term { $$ = OPERATOR(@$, "LEFTSHIFT", $1, $3); }
+    | term ">>" term { $$ = OPERATOR(@$, "RIGHTSHIFT", $1, $3); }
     | "~" term %prec SIGN { $$ = OPERATOR(@$, "BITNOT", $2); }
     | "-" term %prec SIGN { $$ = OPERATOR(@$, "-", $2); }
     | "+" term %prec SIGN { $$ = OPERATOR(@$, "+", $2); }

@@ -189,6 +189,8 @@ static ALWAYS_INLINE int scan(const unsigned char **position)
         "|" { found = TOKEN_BAR; goto done; }
         "^" { found = TOKEN_CARET; goto done; }
         "~" { found = TOKEN_TILDE; goto done; }
+        "<<" { found = TOKEN_SHIFT_LEFT; goto done; }
+        ">>" { found = TOKEN_SHIFT_RIGHT; goto done; }
         "||" { found = TOKEN_CONCATENATE; goto done; }
         "::" { found = TOKEN_TWO_COLONS; goto done; }
         "=" | "==" { found = TOKEN_EQUAL; goto done; }
