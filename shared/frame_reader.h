@@ -1,5 +1,5 @@
 /* frame_reader.h: checks frames and unpacks them into plain arrays. It trusts no byte: whatever it returns is within
- * bounds and within its type's range. A zeroed FrameReader is ready. */
+ * bounds, and dates and times are within their range. A zeroed FrameReader is ready. */
 #pragma once
 #include "shared/frame.h"
 #include "shared/value_text.h"

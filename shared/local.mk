@@ -4,10 +4,16 @@ shared_sources = \
 	shared/bytes.h \
 	shared/calendar.c \
 	shared/calendar.h \
+	shared/client.c \
 	shared/client.h \
 	shared/float_text.c \
 	shared/frame.h \
+	shared/frame_batch.h \
+	shared/frame_pack.c \
+	shared/frame_reader.c \
 	shared/frame_reader.h \
+	shared/frame_unpack.c \
+	shared/frame_writer.c \
 	shared/frame_writer.h \
 	shared/macros.h \
 	shared/number_format.c \
@@ -16,6 +22,7 @@ shared_sources = \
 	shared/numeral.c \
 	shared/numeral.h \
 	shared/parse_status.h \
+	shared/query_request.c \
 	shared/query_request.h \
 	shared/sqlstate.h \
 	shared/string_view.h \
@@ -33,3 +40,4 @@ shared_sources = \
 	shared/wide.h
 
 check_PROGRAMS += tests/unit/test_value_text
+check_PROGRAMS += tests/unit/test_frames

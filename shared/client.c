@@ -1,0 +1,360 @@
+#include "shared/client.h"
+#include "shared/ascii.h"
+#include "shared/macros.h"
+#include "shared/sqlstate.h"
+#include "shared/utf8.h"
+#include <curl/curl.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    RECEIVE_BYTES = 128 << 10,
+    READ_AHEAD_BYTES = 256 << 10, /* taken from the socket beyond what the next frame needs */
+    KEPT_BYTES = 4 << 20,         /* the most memory that an idle client keeps for its replies */
+    POLL_MILLISECONDS = 250,
+    QUOTED_BYTES = 200,
+    HTTP_UNAUTHORIZED = 401
+};
+
+struct Client {
+    CURLM *multi;
+    CURL *easy;
+    struct curl_slist *headers;
+    Bytes url, content_type;
+    size_t base_length; /* of the URL without a path */
+    ClientRequest request;
+    atomic_bool interrupted;
+
+    bool transferring, paused;
+    bool sent;     /* the request has begun to go out */
+    bool finished; /* the last frame or a failure has been returned */
+    CURLcode outcome;
+    Bytes received;
+    size_t consumed, wanted; /* offsets in `received`: the next frame, and where to pause */
+    FrameReader reader;
+    Frame frame;
+    ClientError error;
+    char curl_message[CURL_ERROR_SIZE];
+};
+
+static size_t receive(char *data, size_t size, size_t count, void *argument)
+{
+    Client *client = argument;
+    if (client->received.length >= client->wanted) {
+        client->paused = true;
+        return CURL_WRITEFUNC_PAUSE;
+    }
+    bytes_append(&client->received, data, size * count);
+    return client->received.failed ? 0 : size * count;
+}
+
+static size_t supply(char *buffer, size_t size, size_t count, void *argument)
+{
+    const Client *client = argument;
+    size_t length = client->request.read(client->request.read_argument, buffer, size * count);
+    return length == SIZE_MAX ? CURL_READFUNC_ABORT : length;
+}
+
+/* libcurl repeats a request when a kept socket closes with no reply, but the server may have run it. */
+static int allow_one_attempt(void *argument, char *server_address, char *local_address, int server_port,
+                             int local_port) // NOLINT(readability-non-const-parameter)
+{
+    (void)server_address, (void)local_address, (void)server_port, (void)local_port;
+    Client *client = argument;
+    bool repeated = client->sent;
+    client->sent = true;
+    return repeated ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+static bool configure(Client *client, const ClientOptions *options)
+{
+    CURL *easy = client->easy;
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, client->curl_message);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, client);
+    curl_easy_setopt(easy, CURLOPT_READFUNCTION, supply);
+    curl_easy_setopt(easy, CURLOPT_READDATA, client);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, allow_one_attempt);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, client);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)MIN(options->connect_timeout_seconds, 86400U));
+    /* A private authority publishes no revocation list, which Schannel would otherwise hold against it. */
+    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+    if (options->ca_file) {
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        if (curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file))
+            return false;
+    }
+    return !curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https") &&
+           !curl_easy_setopt(easy, CURLOPT_PROXY, options->proxy ? options->proxy : "") &&
+           !curl_easy_setopt(easy, CURLOPT_NOPROXY, "") && !curl_easy_setopt(easy, CURLOPT_USERNAME, options->user) &&
+           !curl_easy_setopt(easy, CURLOPT_PASSWORD, options->password);
+}
+
+Client *client_new(const ClientOptions *options)
+{
+    Client *client = calloc(1, sizeof *client);
+    if (!client)
+        return NULL;
+    client->finished = true;
+    bytes_append_text(&client->url, options->url);
+    while (client->url.length && client->url.data[client->url.length - 1] == '/')
+        client->url.length--;
+    client->base_length = client->url.length;
+    client->easy = curl_easy_init();
+    client->multi = curl_multi_init();
+    if (client->url.failed || !client->easy || !client->multi || !configure(client, options)) {
+        client_free(client);
+        return NULL;
+    }
+    return client;
+}
+
+static void stop_transfer(Client *client)
+{
+    if (client->transferring)
+        curl_multi_remove_handle(client->multi, client->easy);
+    client->transferring = false;
+}
+
+static void free_reply(Client *client)
+{
+    bytes_free(&client->received);
+    frame_reader_free(&client->reader);
+}
+
+void client_free(Client *client)
+{
+    if (!client)
+        return;
+    stop_transfer(client);
+    curl_easy_cleanup(client->easy);
+    curl_multi_cleanup(client->multi);
+    curl_slist_free_all(client->headers);
+    bytes_free(&client->url);
+    bytes_free(&client->content_type);
+    free_reply(client);
+    free(client);
+}
+
+static PRINTF_LIKE(3, 4) const Frame *fail(Client *client, const char *sqlstate, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(client->error.message, sizeof client->error.message, format, arguments);
+    va_end(arguments);
+    memcpy(client->error.sqlstate, sqlstate, sizeof client->error.sqlstate);
+    client->finished = true;
+    stop_transfer(client);
+    return NULL;
+}
+
+static const Frame *fail_for_memory(Client *client)
+{
+    return fail(client, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+}
+
+static bool set_headers(Client *client, const char *content_type)
+{
+    static const char name[] = "Content-Type: ";
+    if (client->headers && strcmp(client->content_type.data + strlen(name), content_type) == 0)
+        return true;
+    curl_slist_free_all(client->headers);
+    client->headers = NULL;
+    bytes_clear(&client->content_type);
+    bytes_append_text(&client->content_type, name);
+    bytes_append_text(&client->content_type, content_type);
+    /* The empty Expect saves waiting a second for "100 Continue". */
+    const char *lines[] = {bytes_text(&client->content_type), "Accept: " FRAME_MEDIA_TYPE, "Expect:"};
+    struct curl_slist *headers = NULL;
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        struct curl_slist *longer = lines[i] ? curl_slist_append(headers, lines[i]) : NULL;
+        if (!longer) {
+            curl_slist_free_all(headers);
+            return false;
+        }
+        headers = longer;
+    }
+    client->headers = headers;
+    return !curl_easy_setopt(client->easy, CURLOPT_HTTPHEADER, headers);
+}
+
+bool client_send(Client *client, const ClientRequest *request)
+{
+    client_abandon(client);
+    client->request = *request;
+    client->error.sqlstate[0] = client->curl_message[0] = '\0';
+    client->paused = client->sent = client->finished = false;
+    client->reader.column_count = 0;
+    atomic_store(&client->interrupted, false);
+
+    client->url.length = client->base_length;
+    bytes_append_text(&client->url, request->path);
+    const char *body = request->body.data ? request->body.data : "";
+    curl_easy_setopt(client->easy, CURLOPT_POSTFIELDS, request->read ? NULL : body);
+    curl_easy_setopt(client->easy, CURLOPT_POSTFIELDSIZE_LARGE,
+                     request->read ? (curl_off_t)-1 : (curl_off_t)request->body.length);
+    client->transferring = bytes_text(&client->url) && !curl_easy_setopt(client->easy, CURLOPT_URL, client->url.data) &&
+                           set_headers(client, request->content_type) &&
+                           !curl_multi_add_handle(client->multi, client->easy);
+    return client->transferring || fail_for_memory(client);
+}
+
+/* Moves whatever bytes can move without waiting. */
+static void pump(Client *client)
+{
+    int running = 0;
+    if (client->paused) {
+        client->paused = false;
+        client->outcome = curl_easy_pause(client->easy, CURLPAUSE_CONT);
+        if (client->outcome != CURLE_OK) {
+            stop_transfer(client);
+            return;
+        }
+    }
+    if (curl_multi_perform(client->multi, &running) == CURLM_OK && running)
+        return;
+    const CURLMsg *message = curl_multi_info_read(client->multi, &running);
+    client->outcome = message ? message->data.result : CURLE_OUT_OF_MEMORY;
+    stop_transfer(client);
+}
+
+/* Waits until more has arrived or the transfer is over. */
+static bool wait_for_bytes(Client *client)
+{
+    Bytes *received = &client->received;
+    if (client->consumed) {
+        received->length -= client->consumed;
+        memmove(received->data, received->data + client->consumed, received->length);
+        client->consumed = 0;
+    }
+    size_t before = received->length;
+    client->wanted = before + READ_AHEAD_BYTES;
+    for (uint64_t waited = 0;;) {
+        if (atomic_load(&client->interrupted))
+            return fail(client, SQLSTATE_CANCELLED, "the statement was cancelled");
+        pump(client);
+        if (received->length > before || !client->transferring)
+            return true;
+        if (client->request.patience_milliseconds && waited >= client->request.patience_milliseconds)
+            return fail(client, SQLSTATE_TIMEOUT, "the server did not answer in time");
+        int ready = 0;
+        long allowed = -1;
+        curl_multi_timeout(client->multi, &allowed);
+        allowed = allowed < 0 ? POLL_MILLISECONDS : MIN(allowed, POLL_MILLISECONDS);
+        curl_multi_poll(client->multi, NULL, 0, (int)allowed, &ready);
+        waited += ready ? 0 : (uint64_t)allowed;
+    }
+}
+
+static const Frame *fail_for_link(Client *client)
+{
+    const char *reason = client->curl_message[0] ? client->curl_message : curl_easy_strerror(client->outcome);
+    if (client->outcome == CURLE_OUT_OF_MEMORY || client->received.failed)
+        return fail_for_memory(client);
+    if (!client->sent)
+        return fail(client, SQLSTATE_CANNOT_CONNECT, "cannot connect to the server: %s", reason);
+    if (client->outcome == CURLE_OK || client->outcome == CURLE_ABORTED_BY_CALLBACK)
+        reason = "it closed before the reply was complete";
+    return fail(client, SQLSTATE_LINK_FAILURE, "the link to the server failed: %s", reason);
+}
+
+/* Explains a reply that stopped early or is not made of frames. */
+static const Frame *fail_for_reply(Client *client, FrameReadStatus status)
+{
+    long code = 0;
+    const char *type = NULL;
+    curl_easy_getinfo(client->easy, CURLINFO_RESPONSE_CODE, &code);
+    curl_easy_getinfo(client->easy, CURLINFO_CONTENT_TYPE, &type);
+    if (code == HTTP_UNAUTHORIZED)
+        return fail(client, SQLSTATE_BAD_LOGIN, "wrong user name or password");
+    if (code && client->sent && (!type || strncmp(type, FRAME_MEDIA_TYPE, strlen(FRAME_MEDIA_TYPE)) != 0)) {
+        String body = utf8_truncate(bytes_view(&client->received), QUOTED_BYTES);
+        return fail(client, SQLSTATE_LINK_FAILURE, "the reply is not from an Ashlar server: HTTP %ld %.*s", code,
+                    (int)utf8_valid_length(body), body.data);
+    }
+    if (status == FRAME_MALFORMED)
+        return fail(client, SQLSTATE_LINK_FAILURE, "the server sent a malformed frame");
+    return fail_for_link(client);
+}
+
+/* Lets libcurl see the end of the HTTP reply, without which it would close the socket. The frame stays where it is:
+ * with nothing more wanted, any further bytes only pause the transfer. */
+static void finish_transfer(Client *client)
+{
+    client->finished = true;
+    client->wanted = 0;
+    for (int attempt = 0; attempt < 2 && client->transferring; attempt++) {
+        if (attempt)
+            curl_multi_poll(client->multi, NULL, 0, POLL_MILLISECONDS, NULL);
+        pump(client);
+    }
+    stop_transfer(client);
+}
+
+const Frame *client_next(Client *client)
+{
+    if (client->finished)
+        return client->error.sqlstate[0] ? NULL : fail(client, SQLSTATE_GENERAL, "there is no reply to read");
+    for (;;) {
+        String unread = bytes_view(&client->received);
+        unread = (String){unread.data + client->consumed, unread.length - client->consumed};
+        FrameReadStatus status = frame_read(&client->reader, unread, &client->frame);
+        if (status == FRAME_READ)
+            break;
+        if (status == FRAME_READ_NO_MEMORY)
+            return fail_for_memory(client);
+        if (status == FRAME_MALFORMED || !client->transferring)
+            return fail_for_reply(client, status);
+        if (!wait_for_bytes(client))
+            return NULL;
+    }
+    client->consumed += client->frame.bytes.length;
+    if (client->frame.kind == FRAME_END)
+        finish_transfer(client);
+    return &client->frame;
+}
+
+void client_abandon(Client *client)
+{
+    if (client->transferring && client->sent) {
+        /* If the rest is already here, taking it saves the socket. */
+        client->received.length = 0;
+        client->wanted = READ_AHEAD_BYTES;
+        pump(client);
+    }
+    stop_transfer(client);
+    client->finished = true;
+    client->consumed = 0;
+    bytes_clear(&client->received);
+    if (client->received.capacity + client->reader.inflated.capacity > KEPT_BYTES)
+        free_reply(client);
+}
+
+void client_interrupt(Client *client)
+{
+    atomic_store(&client->interrupted, true);
+    curl_multi_wakeup(client->multi);
+}
+
+const ClientError *client_error(const Client *client)
+{
+    return &client->error;
+}
+
+void client_append_escaped(Bytes *url, String text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        char escape[3] = {'%'}, letter = ascii_upper(text.data[i]);
+        format_hex((String){text.data + i, 1}, escape + 1);
+        if (ascii_is_digit(letter) || (letter >= 'A' && letter <= 'Z'))
+            bytes_append(url, text.data + i, 1);
+        else
+            bytes_append(url, escape, sizeof escape);
+    }
+}
