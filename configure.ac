@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 dnl The kernels rely on the vectoriser, which -O2 leaves mostly off.
 : "${CFLAGS=-O3 -g1}"
 AC_PROG_CC
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG

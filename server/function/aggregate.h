@@ -1,0 +1,52 @@
+/* aggregate.h: the one definition of each aggregate function, which queries, windows, builds and roll-ups share.
+ *
+ * A state is `state_size` bytes, 8-byte aligned. All zeros is the state of no rows. States are moved with memcpy, so
+ * one never points into itself. What a state points to comes from the run's arena (with arena_defer for a library's
+ * objects), which outlives every state that was updated or merged under it. */
+#pragma once
+#include "vector/sort.h"
+#include "vector/vector.h"
+
+typedef struct AggregateFunction AggregateFunction;
+
+/* A function resolved for its argument types. Immutable. */
+typedef struct Aggregate {
+    const AggregateFunction *function;
+    const Type *argument_types;
+    size_t argument_count;
+    /* WITHIN GROUP, or ORDER BY among the arguments. Its keys are the last order.count of the arguments. */
+    SortOrder order;
+    Type type;
+    size_t state_size; /* a multiple of 8 */
+} Aggregate;
+
+typedef struct AggregateRun {
+    Context *cx;
+    const Aggregate *aggregate;
+    Arena *arena;
+} AggregateRun;
+
+/* The state of group g is at base + g * stride. */
+typedef struct States {
+    char *base;
+    size_t stride;
+} States;
+
+static inline void *state_at(States states, size_t group)
+{
+    return states.base + group * states.stride;
+}
+
+struct AggregateFunction {
+    const char *name;
+    /* Adds row i of the flat arguments to group groups[i]; with no `groups`, every row to group 0.
+     * The caller has applied FILTER and DISTINCT. count <= VECTOR_CAPACITY. */
+    bool (*update)(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
+                   size_t count);
+    /* Adds state i of `from` to group groups[i]. `from` is left as it was and may be merged again. */
+    bool (*merge)(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count);
+    /* Writes the results of states 0 to count - 1 to `out`, which is flat and has zeroed nulls. The states can
+     * still be updated afterwards. Text results may point into the states' memory or the run's arena. */
+    bool (*finish)(const AggregateRun *run, States states, size_t count, Vector *out);
+    bool ignores_duplicates; /* MIN, MAX and the like: DISTINCT changes nothing */
+};

@@ -1,0 +1,232 @@
+/* rel.h: relational algebra. The validator builds it, rules and index matching rewrite it, the cost planner settles
+ * its join order and build sides, and the executor runs it. Nodes are immutable and live in the statement's context.
+ *
+ * Columns are named by id, never by position, so moving a node renumbers nothing. A node's output ids are distinct.
+ * An id is defined in one place and always means that value, or NULL where an outer join padded it. The plan is a
+ * tree: to use a subtree twice, copy it with new ids or read it through REL_WITH.
+ *
+ * Builders pass a failure on: given a NULL input or expression they return NULL. */
+#pragma once
+#include "expr/expr.h"
+#include "storage/scanner.h"
+
+typedef struct Table Table;
+
+typedef struct Column {
+    ColumnId id;
+    Type type;
+    const char *name; /* for plans and results; may be NULL */
+} Column;
+typedef LIST(Column) ColumnList;
+typedef LIST(const Rel *) RelList;
+
+typedef enum RelKind {
+    REL_SCAN,
+    REL_VALUES,
+    REL_FILTER,
+    REL_PROJECT,
+    REL_JOIN,
+    REL_AGGREGATE,
+    REL_WINDOW,
+    REL_SORT,
+    REL_LIMIT,
+    REL_SET,
+    REL_WITH,      /* runs inputs[0] once into a buffer, then yields inputs[1] */
+    REL_RECURSIVE, /* yields inputs[0], then inputs[1] over a buffer of the last round's rows until it gives none */
+    REL_BUFFER_SCAN
+} RelKind;
+
+/* A table or an index. The node's columns are the first spec.output_count of spec.columns. */
+typedef struct RelScan {
+    ScanSpec spec;
+    const char *const *column_names; /* one for each of spec.columns */
+    const Table *table;              /* NULL for an index */
+    const char *name;                /* of the table or the index, as EXPLAIN shows it */
+    const char *alias;               /* may be NULL */
+    const char *note;                /* more for EXPLAIN, such as segments read or why no index fits; may be NULL */
+    bool is_index;
+} RelScan;
+
+/* Expressions that read no column, row after row, in the types of the node's columns. */
+typedef struct RelValues {
+    const Expr *const *cells;
+    size_t row_count;
+} RelValues;
+
+/* The right input is the one that is held in memory. */
+typedef enum JoinKind {
+    JOIN_INNER, /* these five yield the left columns, then the right */
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_FULL,
+    JOIN_SINGLE, /* LEFT, but a second match is 21000 */
+    JOIN_SEMI,   /* these two yield the left columns */
+    JOIN_ANTI,
+    JOIN_RIGHT_SEMI, /* these two yield the right columns */
+    JOIN_RIGHT_ANTI,
+    JOIN_MARK /* the left columns, then a BOOLEAN: whether a right row matches */
+} JoinKind;
+
+typedef struct RelJoin {
+    JoinKind kind;
+    /* TRUE for a cross join. Conjuncts that equate the two sides, by = or IS NOT DISTINCT FROM, become hash keys. */
+    const Expr *condition;
+    /* JOIN_MARK only, and may be NULL: the mark is then the three-valued OR of this over the matching right rows.
+     * Fast if the condition is TRUE and this is one equality; otherwise it is tried on every matching pair. */
+    const Expr *mark_test;
+    bool is_lateral; /* the right input reads the left's columns; the optimizer removes these */
+} RelJoin;
+
+/* Yields a column for each key, then one for each call, then with grouping sets the number of the row's set, a
+ * BIGINT from 0. A key's column is new, unless the key is a bare column and there are no grouping sets. */
+typedef struct RelAggregate {
+    ExprList keys;
+    const AggregateCall *calls;
+    size_t call_count;
+    const uint64_t *sets; /* a bit for each key that the set has; NULL for plain grouping */
+    size_t set_count;
+} RelAggregate;
+
+typedef enum WindowFunction {
+    WINDOW_AGGREGATE,
+    WINDOW_ROW_NUMBER, /* BIGINT */
+    WINDOW_RANK,
+    WINDOW_DENSE_RANK,
+    WINDOW_NTILE,        /* (BIGINT buckets) */
+    WINDOW_PERCENT_RANK, /* DOUBLE */
+    WINDOW_CUME_DIST,
+    WINDOW_LAG, /* (value, BIGINT offset, default of the value's type) */
+    WINDOW_LEAD,
+    WINDOW_FIRST_VALUE,
+    WINDOW_LAST_VALUE,
+    WINDOW_NTH_VALUE /* (value, BIGINT n) */
+} WindowFunction;
+
+typedef enum FrameUnit {
+    FRAME_ROWS,
+    FRAME_RANGE,
+    FRAME_GROUPS
+} FrameUnit;
+
+typedef enum FrameBoundKind {
+    BOUND_UNBOUNDED,
+    BOUND_PRECEDING,
+    BOUND_CURRENT_ROW,
+    BOUND_FOLLOWING
+} FrameBoundKind;
+
+typedef struct FrameBound {
+    FrameBoundKind kind;
+    /* PRECEDING and FOLLOWING only. ROWS and GROUPS: the BIGINT distance. RANGE: the bound itself, which is the one
+     * order key plus or minus the distance, in the physical form and scale of that key. */
+    const Expr *value;
+} FrameBound;
+
+typedef enum FrameExclusion {
+    EXCLUDE_NO_OTHERS,
+    EXCLUDE_CURRENT_ROW,
+    EXCLUDE_GROUP,
+    EXCLUDE_TIES
+} FrameExclusion;
+
+typedef struct WindowFrame {
+    FrameUnit unit;
+    FrameBound start, end;
+    FrameExclusion exclusion;
+} WindowFrame;
+
+typedef struct WindowCall {
+    WindowFunction function;
+    AggregateCall aggregate; /* WINDOW_AGGREGATE */
+    ExprList arguments;      /* the others */
+    bool ignore_nulls;
+    WindowFrame frame;
+} WindowCall;
+
+/* Yields the input's columns, then one for each call. */
+typedef struct RelWindow {
+    ExprList partition;
+    SortKeyList order;
+    const WindowCall *calls;
+    size_t call_count;
+} RelWindow;
+
+#define NO_LIMIT UINT64_MAX
+
+/* Over a sort it keeps the order, and the two run as one top-N. Filters and projections keep an order too. */
+typedef struct RelLimit {
+    uint64_t offset, count;
+} RelLimit;
+
+typedef enum SetKind {
+    SET_UNION,
+    SET_INTERSECT,
+    SET_EXCEPT
+} SetKind;
+
+/* Two or more inputs, whose columns match the node's by position, in physical form and scale. The executor runs only
+ * UNION ALL: the optimizer rewrites the rest. */
+typedef struct RelSet {
+    SetKind kind;
+    bool all;
+} RelSet;
+
+typedef struct RelBuffer {
+    uint32_t id;               /* from context_new_id */
+    bool all;                  /* REL_RECURSIVE: UNION ALL. Its inputs match its columns as those of a set do */
+    const uint32_t *positions; /* REL_BUFFER_SCAN: the place in the buffer of each of the node's columns */
+} RelBuffer;
+
+struct Rel {
+    RelKind kind;
+    const Rel *const *inputs;
+    size_t input_count;
+    ColumnList columns;
+    double estimated_rows; /* set by the cost planner; 0 before */
+    union {
+        RelScan scan;
+        RelValues values;
+        const Expr *condition;    /* REL_FILTER */
+        const Expr *const *exprs; /* REL_PROJECT: one for each column; a column that passes through keeps its id */
+        RelJoin join;
+        RelAggregate aggregate;
+        RelWindow window;
+        SortKeyList order; /* REL_SORT */
+        RelLimit limit;
+        RelSet set;
+        RelBuffer buffer;
+    };
+};
+
+/* A column with a new id, and an expression that reads a column. */
+Column column_new(Context *cx, Type type, const char *name);
+const Expr *column_expr(Context *cx, Column column);
+/* Its place in the list, or -1. */
+ptrdiff_t column_find(ColumnList columns, ColumnId id);
+
+const Rel *rel_scan(Context *cx, const RelScan *scan);
+const Rel *rel_values(Context *cx, ColumnList columns, const Expr *const *cells, size_t row_count);
+/* Returns the input if the condition is TRUE. */
+const Rel *rel_filter(Context *cx, const Rel *input, const Expr *condition);
+const Rel *rel_project(Context *cx, const Rel *input, ColumnList columns, const Expr *const *exprs);
+/* Any kind but JOIN_MARK. */
+const Rel *rel_join(Context *cx, JoinKind kind, const Rel *left, const Rel *right, const Expr *condition);
+const Rel *rel_lateral_join(Context *cx, JoinKind kind, const Rel *left, const Rel *right, const Expr *condition);
+const Rel *rel_mark_join(Context *cx, const Rel *left, const Rel *right, const Expr *condition, const Expr *test,
+                         Column mark);
+const Rel *rel_aggregate(Context *cx, const Rel *input, const RelAggregate *aggregate, ColumnList columns);
+/* `results` has a column for each call. */
+const Rel *rel_window(Context *cx, const Rel *input, const RelWindow *window, ColumnList results);
+const Rel *rel_sort(Context *cx, const Rel *input, SortKeyList order);
+const Rel *rel_limit(Context *cx, const Rel *input, uint64_t offset, uint64_t count);
+const Rel *rel_set(Context *cx, SetKind kind, bool all, RelList inputs, ColumnList columns);
+const Rel *rel_with(Context *cx, uint32_t buffer, const Rel *definition, const Rel *body);
+const Rel *rel_recursive(Context *cx, uint32_t buffer, bool all, const Rel *seed, const Rel *step, ColumnList columns);
+const Rel *rel_buffer_scan(Context *cx, uint32_t buffer, ColumnList columns, const uint32_t *positions);
+
+/* The same node over other inputs. The columns that it passes through are worked out again. */
+const Rel *rel_with_inputs(Context *cx, const Rel *rel, const Rel *const *inputs);
+/* The same node with each of its own expressions, but not its inputs', replaced by map(expression). */
+const Rel *rel_map_exprs(Context *cx, const Rel *rel, ExprRewriter map, void *argument);
+/* A copy of the tree, sub-queries included, in which every column and buffer that it defines has a new id. */
+const Rel *rel_copy_renamed(Context *cx, const Rel *rel);
