@@ -1,1 +1,5 @@
-libashlar_a_SOURCES +=
+libashlar_a_SOURCES += \
+	server/plan/rel.c \
+	server/plan/rel.h \
+	server/plan/rel_copy.c \
+	server/plan/rel_map.c

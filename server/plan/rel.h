@@ -5,7 +5,8 @@
  * An id is defined in one place and always means that value, or NULL where an outer join padded it. The plan is a
  * tree: to use a subtree twice, copy it with new ids or read it through REL_WITH.
  *
- * Builders pass a failure on: given a NULL input or expression they return NULL. */
+ * Builders pass a failure on: given a NULL input or expression they return NULL. They copy arrays of inputs and the
+ * expressions of a projection, and keep every other list and array that they are given. */
 #pragma once
 #include "expr/expr.h"
 #include "storage/scanner.h"
@@ -226,7 +227,8 @@ const Rel *rel_buffer_scan(Context *cx, uint32_t buffer, ColumnList columns, con
 
 /* The same node over other inputs. The columns that it passes through are worked out again. */
 const Rel *rel_with_inputs(Context *cx, const Rel *rel, const Rel *const *inputs);
-/* The same node with each of its own expressions, but not its inputs', replaced by map(expression). */
+/* The same node with each of its own expressions, but not its inputs', replaced by map(expression).
+ * Returns `rel` itself if none changed. */
 const Rel *rel_map_exprs(Context *cx, const Rel *rel, ExprRewriter map, void *argument);
 /* A copy of the tree, sub-queries included, in which every column and buffer that it defines has a new id. */
 const Rel *rel_copy_renamed(Context *cx, const Rel *rel);
