@@ -49,5 +49,8 @@ MUST_USE Scanner *scanner_new(Context *cx, Scan *scan);
  * dictionary vectors where the part has a dictionary. The batch lasts until the next call. Checks cancellation. */
 MUST_USE bool scanner_next(Scanner *scanner, Batch *batch);
 
+/* How a scan of the spec finds its rows, for EXPLAIN: POINT LOOKUP, RANGE SCAN, SKIP SCAN ON n KEYS or FULL SCAN. */
+MUST_USE const char *scan_describe_access(Context *cx, const ScanSpec *spec);
+
 /* The totals so far, over all scanners. */
 ScanCounters scan_counters(const Scan *scan);
