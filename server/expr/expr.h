@@ -1,9 +1,12 @@
 /* expr.h: typed scalar expressions. Immutable, and allocated in the statement's context; subtrees are shared freely.
  * Builders check types, insert implicit casts, and pass a failure on: given a NULL operand they return NULL.
- * Their errors have no position; the validator adds it. */
+ * Their errors have no position; the validator adds it. Casts and calls of constants are computed at once, unless
+ * that fails or depends on the session. */
 #pragma once
 #include "base/list.h"
 #include "function/aggregate.h"
+#include "function/coercion.h"
+#include "function/function.h"
 #include "vector/value.h"
 
 /* Names one column within a statement, wherever in the plan it is read. From context_new_id; 0 is none. */
@@ -12,7 +15,6 @@ typedef LIST(ColumnId) ColumnIdList;
 
 typedef struct Expr Expr;
 typedef LIST(const Expr *) ExprList;
-typedef struct Function Function; /* one overload of a scalar function, from the registry */
 typedef struct Rel Rel;
 
 typedef enum ExprKind {
@@ -61,6 +63,7 @@ struct Expr {
         ColumnId column;    /* inside a sub-query, possibly of an enclosing query */
         uint32_t parameter; /* from 0 */
         const Function *function;
+        CastMode cast;
         Comparison comparison;
         struct {
             SubqueryKind kind;
@@ -78,14 +81,18 @@ const Expr *expr_column(Context *cx, ColumnId column, Type type);
 const Expr *expr_parameter(Context *cx, uint32_t index, Type type);
 const Expr *expr_subquery(Context *cx, SubqueryKind kind, const Rel *query, const Expr *test, Type type);
 
-/* Resolves an upper-case name, or one of + - * / % || NEGATE LIKE ILIKE SIMILAR, among the built-in functions.
- * Time units, as of EXTRACT, FLOOR, TIMESTAMPADD and TIMESTAMPDIFF, are upper-case text constants, and come first. */
+/* Resolves an upper-case name or an operator among the built-in functions. Units of time are text constants. Each
+ * function has one form in the result: YEAR(x) becomes EXTRACT('YEAR', x), FLOOR(x, 'DAY') becomes
+ * DATE_TRUNC('DAY', x), a unary minus NEGATE(x), and NULLIF a CASE. */
 const Expr *expr_call(Context *cx, const char *name, const Expr *const *operands, size_t count);
+bool function_exists(const char *name);
 const Expr *expr_binary(Context *cx, const char *name, const Expr *left, const Expr *right);
-/* An explicit CAST. Returns the operand if it has that type already. */
+/* An explicit CAST. Returns the operand if it has that type already. A DECIMAL of precision 0 keeps the fraction. */
 const Expr *expr_cast(Context *cx, const Expr *operand, Type type);
+const Expr *expr_try_cast(Context *cx, const Expr *operand, Type type);
 /* As a column receives a value: text that is too long is 22001, a time of day into a DATE an error. */
 const Expr *expr_assign(Context *cx, const Expr *operand, Type type);
+/* A constant takes the other side's type where that is exact; integers and texts are compared without casts. */
 const Expr *expr_compare(Context *cx, Comparison comparison, const Expr *left, const Expr *right);
 /* These flatten nested ones. No operands give TRUE and FALSE; one gives itself. */
 const Expr *expr_and(Context *cx, const Expr *const *operands, size_t count);
@@ -101,8 +108,9 @@ const Expr *expr_in(Context *cx, const Expr *operand, const Expr *const *items, 
 /* The same node over operands of the same types; its nullability is worked out again. */
 const Expr *expr_with_operands(Context *cx, const Expr *expr, const Expr *const *operands);
 
-/* The type that holds both, as for CASE, UNION and VALUES. False, recording nothing, if there is none. */
-bool type_common(Type a, Type b, Type *common);
+/* The comparison that holds with the operands swapped, and the one that is its NOT. */
+Comparison comparison_mirrored(Comparison comparison);
+Comparison comparison_negated(Comparison comparison);
 
 /* Structural, ignoring nullability. */
 bool expr_equal(const Expr *a, const Expr *b);
@@ -113,8 +121,19 @@ static inline bool expr_is_true_constant(const Expr *expr)
     return expr->kind == EXPR_CONSTANT && !expr->constant.is_null && expr->constant.integer != 0;
 }
 
+static inline bool expr_is_call(const Expr *expr, const char *name)
+{
+    return expr->kind == EXPR_CALL && strcmp(expr->function->name, name) == 0;
+}
+
+/* The operand that this node never falls with as it rises, the others being constants; NULL if there is none. */
+const Expr *expr_monotonic_operand(const Expr *expr);
+
 /* The walks below do not enter a sub-query's plan. */
 bool expr_is_volatile(const Expr *expr);
+/* Whether it reads the statement's clock or user, or names the session's zone. Such a value is the same for all rows
+ * of a statement, and must not be kept for another. */
+bool expr_reads_session(const Expr *expr);
 /* Whether some input could make it raise an error. */
 bool expr_can_fail(const Expr *expr);
 /* Adds the columns that it reads and that the list lacks. */
@@ -141,6 +160,8 @@ typedef struct AggregateCall {
 } AggregateCall;
 
 bool aggregate_exists(const char *name);
-/* Resolves the upper-case name and casts the arguments. COUNT(*) is COUNT of no arguments. */
+/* Resolves the upper-case name and casts the arguments. COUNT(*) is COUNT of no arguments. The elements of an ARRAY
+ * are passed as further arguments. Leaves no filter and no DISTINCT. */
 MUST_USE bool aggregate_call_resolve(Context *cx, const char *name, ExprList arguments, SortKeyList order,
                                      AggregateCall *call);
+bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b);

@@ -4,6 +4,7 @@
  * one never points into itself. What a state points to comes from the run's arena (with arena_defer for a library's
  * objects), which outlives every state that was updated or merged under it. */
 #pragma once
+#include "function/function.h"
 #include "vector/sort.h"
 #include "vector/vector.h"
 
@@ -18,6 +19,7 @@ typedef struct Aggregate {
     SortOrder order;
     Type type;
     size_t state_size; /* a multiple of 8 */
+    double fraction;   /* of a percentile */
 } Aggregate;
 
 typedef struct AggregateRun {
@@ -37,8 +39,16 @@ static inline void *state_at(States states, size_t group)
     return states.base + group * states.stride;
 }
 
+/* How a call is kept in an index: as the named aggregates of its arguments, each of which has a `rollup`, and a scalar
+ * function of their results. With no function, the one result is cast to the call's type. */
+typedef struct AggregateStore {
+    const char *partials[3];
+    const char *finish;
+} AggregateStore;
+
 struct AggregateFunction {
     const char *name;
+    const char *signature;
     /* Adds row i of the flat arguments to group groups[i]; with no `groups`, every row to group 0.
      * The caller has applied FILTER and DISTINCT. count <= VECTOR_CAPACITY. */
     bool (*update)(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
@@ -49,4 +59,13 @@ struct AggregateFunction {
      * still be updated afterwards. Text results may point into the states' memory or the run's arena. */
     bool (*finish)(const AggregateRun *run, States states, size_t count, Vector *out);
     bool ignores_duplicates; /* MIN, MAX and the like: DISTINCT changes nothing */
+    bool never_null;         /* even for no rows */
+    bool takes_order;        /* other functions drop an order, since it changes nothing */
+    size_t state_size;
+    /* Refines the types that the signature gave and the aggregate's state size, or refuses the call. */
+    bool (*bind)(Binding *binding, Aggregate *aggregate);
+    const char *rollup;   /* the aggregate that combines this one's results into its result for all their rows */
+    AggregateStore store; /* for a function that has no rollup itself */
+    const char *doc, *aliases;
+    int variant;
 };

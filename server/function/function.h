@@ -1,0 +1,48 @@
+/* function.h: the built-in scalar functions and operators. Each overload is one entry in the table at the end of its
+ * family's file; validation, evaluation, plans and docs/functions.md all read that entry.
+ *
+ * Names that start with $ are internal. Functions that are short for other expressions are in expr/shorthand.c. */
+#pragma once
+#include "function/signature.h"
+
+typedef struct Call Call;
+
+typedef enum FunctionFlag {
+    FUNCTION_FAILS = 1 << 0,      /* some arguments raise an error */
+    FUNCTION_FITS = 1 << 1,       /* but none do when the result is a DECIMAL of under 38 digits */
+    FUNCTION_SEES_NULLS = 1 << 2, /* without this, a NULL argument gives NULL and the kernel is not asked */
+    FUNCTION_GIVES_NULL = 1 << 3, /* even for arguments that are not NULL */
+    FUNCTION_VOLATILE = 1 << 4,   /* may differ from row to row */
+    FUNCTION_SESSION = 1 << 5,    /* fixed within a statement, but reads its clock, zone or user */
+    FUNCTION_MONOTONIC = 1 << 6,  /* never falls as its one argument that is not a constant rises */
+    FUNCTION_CHEAP = 1 << 7,      /* costs no more than picking out the rows that need it would */
+    FUNCTION_CATCHES = 1 << 8     /* the evaluator hands it, in place of errors, which rows of its argument failed */
+} FunctionFlag;
+
+typedef struct Function {
+    const char *name;
+    const char *signature;
+    /* The definition: computes one row. See call.h. */
+    bool (*row)(Call *call, size_t row);
+    unsigned flags;  /* FunctionFlags */
+    const char *doc; /* one sentence; later overloads of a name, and internal functions, have none */
+    /* A shortcut for all rows at once, NULL ones included. It raises nothing: where a row might fail or need care it
+     * returns false, and `row` is used instead. One that never declines needs no `row`. */
+    bool (*batch)(Call *call);
+    /* Refines the types that the signature gave, or refuses the call. */
+    bool (*bind)(Binding *binding);
+    const char *aliases; /* other names, separated by blanks */
+    const char *syntax;  /* how SQL writes it, such as "$1 + $2", if not as NAME(arguments) */
+    int variant;         /* lets entries share a kernel */
+} Function;
+
+static inline bool function_has(const Function *function, FunctionFlag flag)
+{
+    return (function->flags & flag) != 0;
+}
+
+/* Whether the result is NULL whenever an argument is. */
+static inline bool function_is_strict(const Function *function)
+{
+    return !function_has(function, FUNCTION_SEES_NULLS);
+}
