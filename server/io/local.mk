@@ -1,0 +1,3 @@
+libashlar_a_SOURCES += \
+	server/io/codec.h \
+	server/io/file.h

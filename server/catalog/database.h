@@ -1,0 +1,56 @@
+/* database.h: one data directory: its lock, its log, its latest snapshot and the thread that keeps it tidy.
+ * Thread-safe. Changes go through transaction.h. It owns these names in the directory, and leaves others alone:
+ * lock, catalog.db, log/ and parts/. */
+#pragma once
+#include "catalog/snapshot.h"
+
+typedef struct Database Database;
+
+typedef struct DatabaseOptions {
+    bool is_read_only;  /* changes no file, and refuses commits with 25006 */
+    bool manual_upkeep; /* starts no thread: nothing is compacted or checkpointed until asked */
+    Budget *budget;     /* that background work is charged to; may be NULL */
+    /* Told of each failure in the background; may be NULL. */
+    void (*report)(void *argument, const Error *error);
+    void *report_argument;
+} DatabaseOptions;
+
+/* Creates the directory, with project `default`, or recovers what it holds. Fails if another process has it open.
+ * `options` may be NULL. */
+MUST_USE Database *database_open(Context *cx, const char *directory, const DatabaseOptions *options);
+
+/* Checkpoints and frees. Every transaction and snapshot must have been let go. */
+void database_close(Database *database);
+
+const char *database_directory(const Database *database);
+
+/* The latest durable commit, for the caller to release. Takes a lock for a few nanoseconds. */
+const Snapshot *database_acquire(Database *database);
+/* The same, released with cx. */
+MUST_USE const Snapshot *database_snapshot(Context *cx, Database *database);
+
+ObjectId database_new_id(Database *database);
+
+/* Turns a heap part into one that can be committed: a large one is written to a file and synced. Takes over the
+ * reference, even if it fails, and gives one. A file that no commit comes to own goes with its last reference. */
+MUST_USE Part *database_store_part(Context *cx, Database *database, Part *part);
+
+/* Called on a committing thread, with no lock held, after one or more commits became visible. It must be quick and
+ * must not commit. There is one listener; NULL removes it, and waits for calls in progress. */
+typedef void (*CommitListener)(void *argument, const Snapshot *latest);
+void database_listen(Database *database, CommitListener listener, void *argument);
+
+/* Moves recent rows into part files, brings SQLite up to date and drops the log before that point. */
+MUST_USE bool database_checkpoint(Context *cx, Database *database);
+
+/* Rewrites the table into as few parts as it can, without its deleted rows. */
+MUST_USE bool database_compact(Context *cx, Database *database, ObjectId table);
+
+/* Copies the snapshot to a directory, new or empty, that a server can start from. Writes go on meanwhile. */
+MUST_USE bool database_backup(Context *cx, const Snapshot *snapshot, const char *directory);
+
+typedef LIST(const char *) ProblemList;
+
+/* Reads every file of a directory that no server has open, and adds a line that names each damaged one. Fails only
+ * if it could not look. */
+MUST_USE bool database_check(Context *cx, const char *directory, ProblemList *problems);
