@@ -1,6 +1,13 @@
 libashlar_a_SOURCES += \
+	server/vector/column_store.c \
 	server/vector/column_store.h \
 	server/vector/key_filter.h \
+	server/vector/key_table.c \
+	server/vector/key_table.h \
+	server/vector/keys.c \
+	server/vector/sort.c \
 	server/vector/sort.h \
+	server/vector/value.c \
 	server/vector/value.h \
+	server/vector/vector.c \
 	server/vector/vector.h

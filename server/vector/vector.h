@@ -115,6 +115,18 @@ static inline void vector_set(Vector *vector, size_t row, Value value)
         memcpy(vector->wides + row, &value, sizeof(Int128));
 }
 
+static inline bool vector_may_have_nulls(const Vector *vector)
+{
+    return (vector->shape == VECTOR_DICTIONARY ? vector->dictionary->entries.nulls : vector->nulls) != NULL;
+}
+
+/* out[i] = in[rows[i]], or in[i] with no `rows`. The output is flat, and has nulls if the input may. */
+void vector_copy(const Vector *in, const uint32_t *rows, size_t count, const Vector *out);
+
+/* The total length of a flat vector's strings, and a copy of them, end to end, to which the vector then points. */
+size_t vector_string_bytes(const Vector *vector, size_t count);
+void vector_move_strings(const Vector *vector, size_t count, char *bytes);
+
 /* Results below are allocated in `arena`, may share memory with the input, and may replace it (out == in). */
 
 /* A flat vector with uninitialised values, and with all-zero nulls if `nullable`. */
@@ -133,7 +145,7 @@ void vector_scatter(const Vector *in, const uint32_t *rows, size_t count, Vector
 /* Copies the strings of a flat vector into the arena, so that they outlive their producer. Writes to the vector. */
 MUST_USE bool vector_keep_strings(Context *cx, Arena *arena, Vector *vector, size_t count);
 
-/* A copy that depends on nothing but its dictionary, if it has one. */
+/* A flat copy that outlives its producer. */
 MUST_USE bool batch_copy(Context *cx, Arena *arena, const Batch *in, Batch *out);
 
 /* Hashes each row of the key columns, of any shape, together. count <= VECTOR_CAPACITY. */

@@ -1,0 +1,169 @@
+/* Open addressing, at most half full. A slot is 0, or the high half of a key's hash above its number plus one.
+ * Rows are probed in rounds: each finds a slot with its tag, the keys are compared a column at a time, and the rare
+ * rows whose tag misled them go round again from the next slot. */
+#include "vector/key_table.h"
+
+enum {
+    FEWEST_SLOTS = 16,
+    PREFETCH_DISTANCE = 16
+};
+
+static const uint64_t TAG_MASK = ~(uint64_t)UINT32_MAX;
+
+typedef struct Probe {
+    uint32_t pending[VECTOR_CAPACITY], candidates[VECTOR_CAPACITY], added[VECTOR_CAPACITY];
+    uint32_t places[VECTOR_CAPACITY]; /* by row: the slot after the one that it is being compared with */
+    size_t pending_count, candidate_count, added_count;
+} Probe;
+
+static void release(void *table)
+{
+    key_table_release(table);
+}
+
+KeyTable *key_table_new(Context *cx, const Physical *physicals, size_t key_count)
+{
+    KeyTable *table = arena_new(cx, KeyTable);
+    ColumnStore *keys = column_store_new(cx, physicals, key_count);
+    if (!table || !keys)
+        return NULL;
+    *table = (KeyTable){keys, buffer_for(cx), buffer_for(cx), 0};
+    return context_defer(cx, release, table) ? table : NULL;
+}
+
+bool key_table_reserve(Context *cx, KeyTable *table, size_t keys)
+{
+    if (keys * 2 <= table->slot_mask)
+        return true;
+    size_t slot_count = FEWEST_SLOTS;
+    while (slot_count <= keys * 2)
+        slot_count *= 2;
+    if (slot_count > UINT32_MAX)
+        return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "a hash table cannot hold %zu keys", keys);
+    buffer_free(&table->slots);
+    table->slot_mask = 0;
+    uint64_t *slots = buffer_extend(cx, &table->slots, slot_count * sizeof *slots);
+    if (!slots)
+        return false;
+    memset(slots, 0, table->slots.length);
+    size_t mask = table->slot_mask = slot_count - 1, count = table->keys->count;
+    const uint64_t *hashes = (const uint64_t *)table->hashes.data;
+    for (size_t number = 0; number < count; number++) {
+        if (number + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(&slots[hashes[number + PREFETCH_DISTANCE] & mask]);
+        size_t place = hashes[number] & mask;
+        while (slots[place])
+            place = (place + 1) & mask;
+        slots[place] = (hashes[number] & TAG_MASK) | (number + 1);
+    }
+    return true;
+}
+
+static void probe_start(Probe *probe, const uint64_t *hashes, size_t count)
+{
+    memcpy(probe->pending, all_rows, count * sizeof *all_rows);
+    for (size_t row = 0; row < count; row++)
+        probe->places[row] = (uint32_t)hashes[row];
+    probe->pending_count = count;
+}
+
+/* Takes each pending row to a slot with its tag, or to an empty one, which it claims if `inserting`. */
+static ALWAYS_INLINE void probe_slots(const KeyTable *table, Probe *probe, const uint64_t *hashes, uint32_t *numbers,
+                                      bool inserting)
+{
+    uint64_t *slots = (uint64_t *)table->slots.data;
+    size_t mask = table->slot_mask, first_new = table->keys->count, count = probe->pending_count;
+    size_t candidates = 0, added = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(&slots[probe->places[probe->pending[i + PREFETCH_DISTANCE]] & mask]);
+        uint32_t row = probe->pending[i];
+        uint64_t tag = hashes[row] & TAG_MASK;
+        size_t place = probe->places[row] & mask;
+        while (slots[place] && (slots[place] & TAG_MASK) != tag)
+            place = (place + 1) & mask;
+        if (slots[place]) {
+            numbers[row] = (uint32_t)slots[place] - 1;
+            probe->places[row] = (uint32_t)place + 1;
+            probe->candidates[candidates++] = row;
+        } else if (inserting) {
+            numbers[row] = (uint32_t)(first_new + added);
+            probe->added[added++] = row;
+            slots[place] = tag | (first_new + added);
+        } else {
+            numbers[row] = KEY_NOT_FOUND;
+        }
+    }
+    probe->candidate_count = candidates;
+    probe->added_count = added;
+}
+
+static void probe_compare(const KeyTable *table, Probe *probe, const Vector *keys, const uint32_t *numbers)
+{
+    probe->pending_count = 0;
+    for (size_t i = 0; i < table->keys->column_count; i++) {
+        probe->candidate_count = vector_match(&keys[i], &table->keys->columns[i], numbers, probe->candidates,
+                                              probe->candidate_count, probe->pending, &probe->pending_count);
+    }
+}
+
+static bool store_added(Context *cx, KeyTable *table, const Probe *probe, const Vector *keys, const uint64_t *hashes)
+{
+    uint64_t *stored = buffer_extend(cx, &table->hashes, probe->added_count * sizeof *stored);
+    if (!stored)
+        return false;
+    for (size_t i = 0; i < probe->added_count; i++)
+        stored[i] = hashes[probe->added[i]];
+    return column_store_append(cx, table->keys, keys, probe->added, probe->added_count);
+}
+
+bool key_table_insert(Context *cx, KeyTable *table, const Vector *keys, const uint64_t *hashes, size_t count,
+                      uint32_t *numbers)
+{
+    if (!key_table_reserve(cx, table, table->keys->count + count))
+        return false;
+    Probe probe;
+    probe_start(&probe, hashes, count);
+    while (probe.pending_count > 0) {
+        probe_slots(table, &probe, hashes, numbers, true);
+        if (probe.added_count > 0 && !store_added(cx, table, &probe, keys, hashes))
+            return false;
+        probe_compare(table, &probe, keys, numbers);
+    }
+    return true;
+}
+
+void key_table_find(const KeyTable *table, const Vector *keys, const uint64_t *hashes, size_t count, uint32_t *numbers)
+{
+    if (table->keys->count == 0) {
+        memset(numbers, 0xFF, count * sizeof *numbers);
+        return;
+    }
+    Probe probe;
+    probe_start(&probe, hashes, count);
+    while (probe.pending_count > 0) {
+        probe_slots(table, &probe, hashes, numbers, false);
+        probe_compare(table, &probe, keys, numbers);
+    }
+}
+
+size_t key_table_bytes(const KeyTable *table)
+{
+    return column_store_bytes(table->keys) + table->hashes.capacity + table->slots.capacity;
+}
+
+void key_table_clear(KeyTable *table)
+{
+    column_store_clear(table->keys);
+    table->hashes.length = 0;
+    if (table->slots.data)
+        memset(table->slots.data, 0, table->slots.length);
+}
+
+void key_table_release(KeyTable *table)
+{
+    column_store_release(table->keys);
+    buffer_free(&table->hashes);
+    buffer_free(&table->slots);
+    table->slot_mask = 0;
+}

@@ -1,0 +1,250 @@
+/* A most-significant-first radix sort. Each key is read as a series of 64-bit words that order as it does; rows are
+ * sorted by one word, and those that tie go on to the next. */
+#include "vector/sort.h"
+
+#include <endian.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/pool.h"
+
+enum {
+    LARGEST_INSERTION_SORT = 24,
+    MOST_RADIX_BITS = 10,
+    SMALLEST_PARALLEL_SORT = 1 << 16,
+    TEXT_BYTES_PER_WORD = 7, /* the eighth byte says how many of them there are */
+    MOST_TEXT_WORDS = 32     /* longer ties are settled by comparison, which bounds the recursion */
+};
+
+static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
+
+typedef struct __attribute__((packed, aligned(4))) Entry {
+    uint64_t word;
+    uint32_t row;
+} Entry;
+
+/* Rows that tie on everything before word `word` of key `key`. Word 0 says whether the key is NULL. */
+typedef struct Range {
+    const Vector *columns;
+    const SortOrder *order;
+    Entry *entries, *spare;
+    size_t count;
+    size_t key, word;
+} Range;
+
+static bool sort_from_word(Context *cx, Range range);
+static bool sort_by_loaded_word(Context *cx, Range range);
+
+int compare_rows(SortOrder order, const Vector *a, size_t a_row, const Vector *b, size_t b_row)
+{
+    for (size_t i = 0; i < order.count; i++) {
+        SortColumn key = order.keys[i];
+        Value left = vector_get(&a[key.column], a_row), right = vector_get(&b[key.column], b_row);
+        int result = value_compare(a[key.column].physical, left, right);
+        if (result != 0)
+            return (left.is_null || right.is_null ? key.nulls_first : key.descending) ? -result : result;
+    }
+    return 0;
+}
+
+static uint64_t real_word(double value)
+{
+    double canonical = value != value ? (double)NAN : value + 0.0;
+    uint64_t bits;
+    memcpy(&bits, &canonical, sizeof bits);
+    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+}
+
+static uint64_t text_word(String text, size_t offset)
+{
+    size_t left = text.length - offset;
+    uint64_t bytes = 0;
+    if (left > TEXT_BYTES_PER_WORD) {
+        memcpy(&bytes, text.data + offset, sizeof bytes);
+        return (be64toh(bytes) & ~UINT64_C(0xFF)) | (TEXT_BYTES_PER_WORD + 1);
+    }
+    for (size_t i = 0; i < left; i++)
+        bytes |= (uint64_t)(uint8_t)text.data[offset + i] << (56 - 8 * i);
+    return bytes | left;
+}
+
+static ALWAYS_INLINE uint64_t value_word(const Vector *column, Physical physical, uint32_t row, size_t word)
+{
+    switch (physical) {
+    case PHYSICAL_INT128:
+        return word == 1 ? (uint64_t)(column->wides[row] >> 64) ^ SIGN_BIT : (uint64_t)column->wides[row];
+    case PHYSICAL_DOUBLE:
+        return real_word(column->reals[row]);
+    case PHYSICAL_STRING:
+        return text_word(column->strings[row], (word - 1) * TEXT_BYTES_PER_WORD);
+    default:
+        return (uint64_t)column->integers[row] ^ SIGN_BIT;
+    }
+}
+
+static void load_words(Range range)
+{
+    SortColumn key = range.order->keys[range.key];
+    const Vector column = range.columns[key.column];
+    Entry *entries = range.entries;
+    if (range.word == 0) {
+        for (size_t i = 0; i < range.count; i++)
+            entries[i].word = column.nulls[entries[i].row] != key.nulls_first;
+        return;
+    }
+    uint64_t flip = key.descending ? UINT64_MAX : 0;
+    for (size_t i = 0; i < range.count; i++)
+        entries[i].word = value_word(&column, column.physical, entries[i].row, range.word) ^ flip;
+}
+
+/* Moves a range whose rows tie on its word to the next word. */
+static Range after_tie(Range range)
+{
+    const Vector *column = &range.columns[range.order->keys[range.key].column];
+    uint32_t row = range.entries[0].row;
+    bool has_more;
+    if (range.word == 0)
+        has_more = !column->nulls[row];
+    else if (column->physical == PHYSICAL_STRING)
+        has_more = column->strings[row].length > range.word * TEXT_BYTES_PER_WORD;
+    else
+        has_more = column->physical == PHYSICAL_INT128 && range.word == 1;
+    range.key += !has_more;
+    range.word = has_more ? range.word + 1 : 0;
+    return range;
+}
+
+static Range part_of(Range range, size_t start, size_t end)
+{
+    range.entries += start;
+    range.spare += start;
+    range.count = end - start;
+    return range;
+}
+
+static int compare_entries(const void *left, const void *right, void *argument)
+{
+    const Range *range = argument;
+    const Entry *a = left, *b = right;
+    SortOrder rest = {range->order->keys + range->key, range->order->count - range->key};
+    int result = compare_rows(rest, range->columns, a->row, range->columns, b->row);
+    return result ? result : (a->row > b->row) - (a->row < b->row);
+}
+
+static bool sort_from_word(Context *cx, Range range)
+{
+    if (range.count < 2 || range.key == range.order->count)
+        return true;
+    if (range.word > MOST_TEXT_WORDS) {
+        qsort_r(range.entries, range.count, sizeof(Entry), compare_entries, &range);
+        return true;
+    }
+    if (range.word == 0 && !range.columns[range.order->keys[range.key].column].nulls)
+        range.word = 1;
+    load_words(range);
+    return sort_by_loaded_word(cx, range);
+}
+
+static bool sort_ties(Context *cx, Range range)
+{
+    for (size_t start = 0, end = 1; start < range.count; start = end++) {
+        while (end < range.count && range.entries[end].word == range.entries[start].word)
+            end++;
+        if (end - start > 1 && !sort_from_word(cx, after_tie(part_of(range, start, end))))
+            return false;
+    }
+    return true;
+}
+
+static void insertion_sort(Entry *entries, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        Entry entry = entries[i];
+        size_t place = i;
+        for (; place > 0 && entries[place - 1].word > entry.word; place--)
+            entries[place] = entries[place - 1];
+        entries[place] = entry;
+    }
+}
+
+typedef struct Buckets {
+    Range range;
+    uint32_t ends[1 << MOST_RADIX_BITS];
+} Buckets;
+
+static bool sort_bucket(Context *cx, void *argument, size_t bucket, size_t lane)
+{
+    (void)lane;
+    const Buckets *buckets = argument;
+    size_t start = bucket ? buckets->ends[bucket - 1] : 0, end = buckets->ends[bucket];
+    return end - start < 2 || sort_by_loaded_word(cx, part_of(buckets->range, start, end));
+}
+
+static int bit_length(uint64_t value)
+{
+    return 64 - __builtin_clzll(value);
+}
+
+static bool radix_sort(Context *cx, Range range, uint64_t lowest, uint64_t highest)
+{
+    int bits = MIN(bit_length(range.count) - 1, MOST_RADIX_BITS);
+    int shift = MAX(bit_length(highest - lowest) - bits, 0);
+    size_t bucket_count = ((highest - lowest) >> shift) + 1;
+    Buckets buckets;
+    buckets.range = range;
+    memset(buckets.ends, 0, bucket_count * sizeof buckets.ends[0]);
+    for (size_t i = 0; i < range.count; i++)
+        buckets.ends[(range.entries[i].word - lowest) >> shift]++;
+    uint32_t start = 0;
+    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
+        uint32_t size = buckets.ends[bucket];
+        buckets.ends[bucket] = start;
+        start += size;
+    }
+    for (size_t i = 0; i < range.count; i++)
+        range.spare[buckets.ends[(range.entries[i].word - lowest) >> shift]++] = range.entries[i];
+    memcpy(range.entries, range.spare, range.count * sizeof(Entry));
+
+    if (range.count >= SMALLEST_PARALLEL_SORT)
+        return parallel_for(cx, bucket_count, sort_bucket, &buckets);
+    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
+        if (!sort_bucket(cx, &buckets, bucket, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool sort_by_loaded_word(Context *cx, Range range)
+{
+    if (range.count <= LARGEST_INSERTION_SORT) {
+        insertion_sort(range.entries, range.count);
+        return sort_ties(cx, range);
+    }
+    if (range.count >= VECTOR_CAPACITY && !context_check(cx))
+        return false;
+    uint64_t lowest = range.entries[0].word, highest = lowest;
+    bool is_sorted = true;
+    for (size_t i = 1; i < range.count; i++) {
+        uint64_t word = range.entries[i].word;
+        is_sorted &= word >= highest;
+        lowest = MIN(lowest, word);
+        highest = MAX(highest, word);
+    }
+    return is_sorted ? sort_ties(cx, range) : radix_sort(cx, range, lowest, highest);
+}
+
+bool sort_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, uint32_t *rows)
+{
+    Buffer memory = buffer_for(cx);
+    Entry *entries = buffer_extend(cx, &memory, 2 * count * sizeof(Entry));
+    if (!entries)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        entries[i].row = (uint32_t)i;
+    bool sorted = sort_from_word(cx, (Range){columns, &order, entries, entries + count, count, 0, 0});
+    for (size_t i = 0; i < count; i++)
+        rows[i] = entries[i].row;
+    buffer_free(&memory);
+    return sorted;
+}
