@@ -1,0 +1,37 @@
+/* cube.h: answers the parts of a query that it can from indexes. Runs between the optimizer's two stages: sub-queries
+ * are gone, and filters have not been pushed down. The rows never change; only where they come from does.
+ *
+ * The plan is cut into contexts: an aggregate with the joins and filters under it, or joins and filters alone. Each is
+ * matched, in normal form, against the models of its tables. Any thread may call. Costs next to nothing in a project
+ * with no model. */
+#pragma once
+#include "plan/rel.h"
+#include "sql/ast.h"
+
+typedef struct Project Project;
+
+/* Runs a logical plan that yields few rows, and returns their values row after row, in cx's arena. After a delete or
+ * a change to a lookup table, the first query uses it to prove which segments are untouched. */
+typedef bool (*PlanRunner)(Context *cx, const Rel *plan, const Value **values, size_t *row_count);
+
+typedef struct IndexSearch {
+    const Project *project;     /* as the statement's snapshot has it, with its transaction's writes */
+    PlanRunner run;             /* run_small_plan, from service/small_plan.h */
+    AstNameList model_priority; /* if not empty: only these models, the earlier first */
+    bool explain;               /* also write the scans' notes, and the reason and cure of each miss */
+    String query;               /* with `explain`: the query's text, without the word EXPLAIN */
+} IndexSearch;
+
+typedef struct IndexOutcome {
+    const char *table;         /* the context's main table */
+    const char *model, *index; /* NULL for a miss */
+    bool reads_table;          /* some rows are not in the index and come from the table */
+    /* Of a miss, with `explain`; each is one line. `cure` is SQL, or NULL if no index could help. */
+    const char *reason, *cure;
+} IndexOutcome;
+
+typedef LIST(IndexOutcome) IndexOutcomeList;
+
+/* Returns the plan, with the same columns, and adds an outcome for each hit; with `explain`, for each miss too. */
+MUST_USE const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan,
+                                       IndexOutcomeList *outcomes);
