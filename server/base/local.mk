@@ -13,5 +13,7 @@ libashlar_a_SOURCES += \
 	server/base/hash.h \
 	server/base/list.c \
 	server/base/list.h \
+	server/base/log.c \
+	server/base/log.h \
 	server/base/pool.c \
 	server/base/pool.h

@@ -1,0 +1,18 @@
+/* login.h: turns a password or a token into an identity. Thread-safe. A password is hashed slowly once, and then
+ * remembered until the user changes. Failures are slowed and audited. */
+#pragma once
+#include "service/service.h"
+
+typedef struct Identity {
+    ObjectId user;
+} Identity;
+
+typedef struct Logins Logins;
+
+MUST_USE Logins *logins_new(Context *cx);
+void logins_free(Logins *logins);
+
+/* The secret is the user's password or one of their tokens. With an empty name it must be a token. `peer` is the
+ * client's address, for the audit log. Fails with 28000, or 53000 while too many logins wait. */
+MUST_USE bool login_check(Context *cx, Service *service, String name, String secret, const char *peer,
+                          Identity *identity);

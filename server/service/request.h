@@ -1,0 +1,37 @@
+/* request.h: what a face asks of the service, in terms that belong to no protocol. A zeroed field is its default. */
+#pragma once
+#include "expr/expr.h"
+#include "sql/parser.h"
+
+/* These last for one request. */
+typedef struct Toggles {
+    uint64_t max_rows, skipped_rows; /* of each result */
+    uint64_t timeout;                /* in microseconds */
+    bool describe_only;
+    bool no_cache, no_indexes, no_skip_scan;
+    const char *forced_model; /* the only model that may answer, and must */
+    bool case_sensitive;
+    ParseOptions parse;
+} Toggles;
+
+/* Constants, row after row: one for each marker of the text. */
+typedef struct Parameters {
+    const Expr *const *values;
+    size_t count, row_count;
+} Parameters;
+
+typedef struct Request {
+    String sql; /* with NULL data, the request only checks the project and the zone */
+    const char *project, *time_zone;
+    Parameters parameters;
+    Toggles toggles;
+
+    const char *session; /* names the connection's state; NULL if it can have none */
+    bool session_required, close_session, manual_commit;
+
+    const char *upload_path; /* a file that came with the request, for COPY FROM to read instead of those it names */
+
+    /* Whether the client has left. Called from any thread. */
+    bool (*is_abandoned)(void *argument);
+    void *abandoned_argument;
+} Request;
