@@ -1,0 +1,28 @@
+/* column_set.h: sets of column ids, as bits over the span of ids that they hold. A zeroed set is empty.
+ * A failure to grow is recorded in cx. Copies share their bits: add to only one of them. */
+#pragma once
+#include "plan/rel.h"
+
+typedef struct ColumnSet {
+    uint64_t *words;
+    uint32_t first_word, word_count;
+} ColumnSet;
+
+static inline bool column_set_has(ColumnSet set, ColumnId id)
+{
+    uint32_t word = id / 64 - set.first_word;
+    return word < set.word_count && (set.words[word] >> id % 64 & 1);
+}
+
+bool column_set_add(Context *cx, ColumnSet *set, ColumnId id);
+/* Adds the columns that the expression reads, outside sub-queries. */
+bool column_set_add_reads(Context *cx, ColumnSet *set, const Expr *expr);
+ColumnSet column_set_of(Context *cx, ColumnList columns);
+ColumnSet column_set_copy(Context *cx, ColumnSet set);
+
+/* Whether every column that the expression reads is in the set, and whether any is. */
+bool expr_reads_only(const Expr *expr, ColumnSet set);
+bool expr_reads_any(const Expr *expr, ColumnSet set);
+/* Whether it is `a = b` or `a IS NOT DISTINCT FROM b`, where one operand reads only columns of `side` and the other
+ * only other columns, as a hash key does. `inside` receives the number of the first of these. */
+bool expr_equates_sides(const Expr *expr, ColumnSet side, size_t *inside);
