@@ -47,12 +47,12 @@ typedef struct ColumnSummary {
 } ColumnSummary;
 
 /* Adds the part's rows to the summary. If the part lacks the column, they all count as `missing`. */
-MUST_USE bool part_summarize(Context *cx, Part *part, StoredColumnId column, Physical physical, Value missing,
+MUST_USE bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physical, Value missing,
                              ColumnSummary *summary);
 
 /* The column at the given rows, in any order and number, as a flat vector in the arena; its strings may point into
  * the part. If the part lacks the column, a flat vector of `missing`. */
-MUST_USE bool part_read(Context *cx, Arena *arena, Part *part, StoredColumnId column, Physical physical, Value missing,
+MUST_USE bool part_read(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing,
                         const uint32_t *rows, size_t count, Vector *out);
 
 /* Looks up `count` keys, given as one vector of any shape for each column of the sort key. rows[i] becomes the last

@@ -1,6 +1,7 @@
 /* key_filter.h: a set of integer keys that a scan can test without leaving its narrow columns. A join hands one to
  * the scan on its probe side. NULL is never a member. Immutable once built. */
 #pragma once
+#include "base/hash.h"
 #include "vector/vector.h"
 
 typedef enum KeyFilterKind {
@@ -12,7 +13,7 @@ typedef enum KeyFilterKind {
 typedef struct KeyFilter {
     KeyFilterKind kind;
     int64_t min, max;
-    const uint64_t *words;
+    const uint64_t *words; /* a bitmap also has the bit after max, which is clear */
     size_t word_count;
     size_t key_count; /* distinct keys; for a Bloom filter, at most this many */
 } KeyFilter;
@@ -23,3 +24,21 @@ MUST_USE const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size
 
 /* Writes the numbers of the rows, of a flat vector, that may be members, and returns how many. */
 size_t key_filter_select(const KeyFilter *filter, const Vector *keys, size_t count, uint32_t *rows);
+
+/* A Bloom filter keeps a key as four bits of one word. */
+static inline uint64_t key_filter_bloom_bits(uint64_t hash)
+{
+    const uint64_t one = 1;
+    return one << (hash >> 58) | one << (hash >> 52 & 63) | one << (hash >> 46 & 63) | one << (hash >> 40 & 63);
+}
+
+static inline bool key_filter_may_hold(const KeyFilter *filter, int64_t key)
+{
+    if (key < filter->min || key > filter->max)
+        return false;
+    uint64_t offset = (uint64_t)key - (uint64_t)filter->min;
+    if (filter->kind != KEY_FILTER_BLOOM)
+        return filter->kind == KEY_FILTER_RANGE || (filter->words[offset / 64] >> (offset % 64) & 1);
+    uint64_t hash = hash_word((uint64_t)key), bits = key_filter_bloom_bits(hash);
+    return (filter->words[hash & (filter->word_count - 1)] & bits) == bits;
+}

@@ -1,10 +1,15 @@
 libashlar_a_SOURCES += \
 	server/vector/column_store.c \
 	server/vector/column_store.h \
+	server/vector/key_filter.c \
 	server/vector/key_filter.h \
 	server/vector/key_table.c \
 	server/vector/key_table.h \
 	server/vector/keys.c \
+	server/vector/packing.c \
+	server/vector/packing.h \
+	server/vector/packing_avx2.c \
+	server/vector/packing_scalar.h \
 	server/vector/sort.c \
 	server/vector/sort.h \
 	server/vector/value.c \

@@ -1,0 +1,124 @@
+#include "storage/block.h"
+
+enum {
+    CACHE_LINE = 64
+};
+
+const uint16_t *block_positions(const Block *block, const uint16_t *rows, size_t count, uint16_t *scratch)
+{
+    if (!block->starts)
+        return rows;
+    packing->find_runs(block->starts, mask_words(block->rows), rows, count, scratch);
+    return scratch;
+}
+
+static int64_t base_of(const Block *block)
+{
+    return block->factor == 1 ? block->min : 0;
+}
+
+SIMD_CLONES static void apply_factor(int64_t *values, size_t count, uint64_t min, uint64_t factor)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = (int64_t)(min + (uint64_t)values[i] * factor);
+}
+
+void block_unpack(const Block *block, int64_t *out)
+{
+    packing->unpack(block->values, base_of(block), out);
+    if (block->factor != 1)
+        apply_factor(out, block->values.count, (uint64_t)block->min, block->factor);
+}
+
+#define DEFINE_REPEAT_RUNS(NAME, T)                                         \
+    SIMD_CLONES static void NAME(const Block *block, const T *runs, T *out) \
+    {                                                                       \
+        size_t started = 0;                                                 \
+        for (size_t first = 0; first < block->rows; first += 8) {           \
+            unsigned starts = ((const uint8_t *)block->starts)[first / 8];  \
+            _Pragma("GCC unroll 8") for (unsigned i = 0; i < 8; i++)        \
+            {                                                               \
+                started += starts >> i & 1;                                 \
+                out[first + i] = runs[started - 1];                         \
+            }                                                               \
+        }                                                                   \
+    }
+DEFINE_REPEAT_RUNS(repeat_images, int64_t)
+DEFINE_REPEAT_RUNS(repeat_narrow, uint32_t)
+
+void block_read(const Block *block, const uint16_t *rows, size_t count, int64_t *out)
+{
+    if (rows) {
+        uint16_t scratch[BLOCK_ROWS];
+        packing->gather(block->values, block_positions(block, rows, count, scratch), count, base_of(block), out);
+        if (block->factor != 1)
+            apply_factor(out, count, (uint64_t)block->min, block->factor);
+    } else if (block->starts) {
+        int64_t runs[BLOCK_ROWS + PACKED_WRITE_SLACK];
+        block_unpack(block, runs);
+        repeat_images(block, runs, out);
+    } else {
+        block_unpack(block, out);
+    }
+}
+
+SIMD_CLONES static void narrow_images(const int64_t *images, size_t count, uint32_t *restrict out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = (uint32_t)images[i];
+}
+
+void block_read_narrow(const Block *block, const uint16_t *rows, size_t count, uint32_t *out)
+{
+    if (rows || block->factor != 1) {
+        int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
+        block_read(block, rows, count, images);
+        narrow_images(images, count, out);
+    } else if (block->starts) {
+        uint32_t runs[BLOCK_ROWS + PACKED_WRITE_SLACK];
+        packing->unpack_narrow(block->values, (uint32_t)block->min, runs);
+        repeat_narrow(block, runs, out);
+    } else {
+        packing->unpack_narrow(block->values, (uint32_t)block->min, out);
+    }
+}
+
+void block_read_nulls(const Block *block, const uint16_t *rows, size_t count, uint8_t *out)
+{
+    if (!block->nulls) {
+        memset(out, 0, count);
+    } else if (rows) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = mask_get(block->nulls, rows[i]);
+    } else {
+        /* Copies a byte eight times, keeps one bit of each copy, and carries that bit to the copy's top. */
+        for (size_t first = 0; first < count; first += 8) {
+            uint64_t bits = ((const uint8_t *)block->nulls)[first / 8] * 0x0101010101010101ULL & 0x8040201008040201ULL;
+            uint64_t flags = (bits + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL;
+            memcpy(out + first, &flags, sizeof flags);
+        }
+    }
+}
+
+int64_t block_image(const Block *block, size_t row)
+{
+    uint16_t position = (uint16_t)row, run;
+    if (block->starts) {
+        packing->find_runs(block->starts, row / 64 + 1, &position, 1, &run);
+        position = run;
+    }
+    return (int64_t)((uint64_t)block->min + packed_get(block->values, position) * block->factor);
+}
+
+void block_prefetch(const Block *block, const uint16_t *rows, size_t count)
+{
+    const char *first = block->starts ? (const char *)block->starts : (const char *)block->values.bytes;
+    size_t size = (size_t)(block_bytes(block) - first);
+    if (rows && !block->starts && count * CACHE_LINE < size) {
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(first + (size_t)rows[i] * block->values.width / 8);
+        return;
+    }
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch(first + offset);
+}

@@ -1,0 +1,197 @@
+#include "storage/column.h"
+
+#include "storage/double_image.h"
+
+Column *column_of_constant(Context *cx, Arena *arena, Physical physical, Value value, size_t rows)
+{
+    Column *column = scratch_array(cx, arena, Column, 1);
+    if (!column)
+        return NULL;
+    bool is_integer = physical == PHYSICAL_INT64;
+    int64_t image = is_integer && !value.is_null ? value.integer : 0;
+    ColumnHeader header = {.physical = (uint8_t)physical,
+                           .form = is_integer ? FORM_INTEGER : FORM_CONSTANT,
+                           .null_count = value.is_null ? (uint32_t)rows : 0,
+                           .min = image,
+                           .max = image};
+    *column = (Column){header, (uint32_t)rows, .constant = value.is_null ? NULL_VALUE : value, .is_loaded = true};
+    return column;
+}
+
+Column *column_of_addresses(Context *cx, Arena *arena, int64_t first, size_t rows)
+{
+    Column *column = column_of_constant(cx, arena, PHYSICAL_INT64, (Value){.integer = first}, rows);
+    if (column) {
+        column->header.max = first + (int64_t)rows - 1;
+        column->is_address = true;
+    }
+    return column;
+}
+
+/* The numbers from 0, packed at 16 bits. */
+static uint16_t counting[BLOCK_ROWS + PACKED_READ_SLACK];
+
+__attribute__((constructor)) static void fill_counting(void)
+{
+    for (size_t row = 0; row < BLOCK_ROWS; row++)
+        counting[row] = (uint16_t)row;
+}
+
+Block column_unstored_block(const Column *column, size_t block)
+{
+    __extension__ static const uint64_t every_row[BLOCK_WORDS] = {[0 ... BLOCK_WORDS - 1] = UINT64_MAX};
+    uint32_t rows = (uint32_t)column_block_rows(column, block);
+    Block view = {column->header.min, column->header.min, 1, rows, .values = {(const uint8_t *)counting, rows, 0}};
+    if (column->is_address) {
+        view.min += (int64_t)(block * BLOCK_ROWS);
+        view.max = view.min + rows - 1;
+        view.values.width = 16;
+    } else if (column->header.null_count) {
+        view.null_count = rows;
+        view.nulls = every_row;
+    }
+    return view;
+}
+
+Value column_value_of(const Column *column, int64_t image)
+{
+    if (column->header.form == FORM_CONSTANT)
+        return column->constant;
+    if (column->header.form == FORM_DICTIONARY)
+        return (Value){.string = column->dictionary.entries.strings[image]};
+    if (column->header.physical == PHYSICAL_INT128)
+        return (Value){.wide = image};
+    Value value = {.integer = image};
+    if (column->header.physical == PHYSICAL_DOUBLE)
+        doubles_from_images(&column->header, &value.integer, 1);
+    return value;
+}
+
+Int128 column_first_image(const Column *column, Value value, bool above)
+{
+    if (column->header.physical == PHYSICAL_INT64)
+        return (Int128)value.integer + above;
+    Int128 low = column->header.min, high = (Int128)column->header.max + 1;
+    while (low < high) {
+        Int128 middle = (low + high) >> 1;
+        int order = value_compare(column->header.physical, column_value_of(column, (int64_t)middle), value);
+        if (order < 0 || (order == 0 && above))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void decode_codes(const Column *column, const Block *block, const uint16_t *rows, size_t count, uint32_t *codes)
+{
+    block_read_narrow(block, rows, count, codes);
+    if (!block->nulls)
+        return;
+    uint8_t nulls[BLOCK_ROWS + PACKED_WRITE_SLACK];
+    uint32_t null_code = column->header.entry_count;
+    block_read_nulls(block, rows, count, nulls);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = nulls[i] ? null_code : codes[i];
+}
+
+static void decode_through_images(const Column *column, const Block *block, const uint16_t *rows, size_t count,
+                                  Vector out)
+{
+    int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
+    block_read(block, rows, count, images);
+    if (column->header.form == FORM_DICTIONARY) {
+        for (size_t i = 0; i < count; i++)
+            out.strings[i] = column->dictionary.entries.strings[images[i]];
+    } else {
+        for (size_t i = 0; i < count; i++)
+            out.wides[i] = images[i];
+    }
+}
+
+static bool expand_strings(Context *cx, Arena *arena, const SymbolTable *symbols, String *strings, size_t count)
+{
+    size_t codes = 0;
+    for (size_t i = 0; i < count; i++)
+        codes += strings[i].length;
+    char *next = scratch_array(cx, arena, char, codes *SYMBOL_MAX_LENGTH);
+    if (!next)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        char *end = symbols_expand(symbols, (const uint8_t *)strings[i].data, strings[i].length, next);
+        strings[i] = (String){next, (size_t)(end - next)};
+        next = end;
+    }
+    return true;
+}
+
+static bool decode_bytes(Context *cx, Arena *arena, const Column *column, const Block *block, const uint16_t *rows,
+                         size_t count, Vector out)
+{
+    int64_t offsets[1 + BLOCK_ROWS + PACKED_WRITE_SLACK];
+    offsets[0] = 0;
+    block_read(block, NULL, block->rows, offsets + 1);
+    for (size_t row = 0; block->nulls && row < block->rows; row++)
+        offsets[row + 1] = mask_get(block->nulls, row) ? 0 : offsets[row + 1];
+    int64_t total = 0;
+    for (size_t row = 1; row <= block->rows; row++)
+        offsets[row] = total += offsets[row];
+
+    const char *bytes = block_bytes(block);
+    for (size_t i = 0; i < count; i++) {
+        size_t row = rows ? rows[i] : i;
+        if (out.physical == PHYSICAL_STRING)
+            out.strings[i] = (String){bytes + offsets[row], (size_t)(offsets[row + 1] - offsets[row])};
+        else
+            memcpy(&out.wides[i], bytes + offsets[row], sizeof(Int128));
+    }
+    return !column->symbols || expand_strings(cx, arena, column->symbols, out.strings, count);
+}
+
+bool column_decode(Context *cx, Arena *arena, const Column *column, size_t block, const uint16_t *rows, size_t count,
+                   Vector out)
+{
+    Block view = column_block(column, block);
+    if (out.shape == VECTOR_DICTIONARY) {
+        decode_codes(column, &view, rows, count, out.codes);
+        return true;
+    }
+    if (out.nulls)
+        block_read_nulls(&view, rows, count, out.nulls);
+    if (column->header.form == FORM_BYTES)
+        return decode_bytes(cx, arena, column, &view, rows, count, out);
+    if (column->header.form == FORM_CONSTANT) {
+        for (size_t i = 0; i < count; i++)
+            vector_set(&out, i, column->constant);
+    } else if (physical_width(out.physical) == sizeof(int64_t)) {
+        block_read(&view, rows, count, out.integers);
+        if (out.physical == PHYSICAL_DOUBLE)
+            doubles_from_images(&column->header, out.values, count);
+    } else {
+        decode_through_images(column, &view, rows, count, out);
+    }
+    return true;
+}
+
+/* Decodes the leading rows that share a block, and says how many they are; 0 on failure. */
+static size_t read_from_one_block(Context *cx, Arena *arena, const Column *column, const uint32_t *rows, size_t count,
+                                  Vector out)
+{
+    uint16_t places[BLOCK_ROWS];
+    size_t block = rows[0] / BLOCK_ROWS, taken = 0;
+    for (; taken < MIN(count, (size_t)BLOCK_ROWS) && rows[taken] / BLOCK_ROWS == block; taken++)
+        places[taken] = rows[taken] % BLOCK_ROWS;
+    return column_decode(cx, arena, column, block, places, taken, out) ? taken : 0;
+}
+
+bool part_read(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing,
+               const uint32_t *rows, size_t count, Vector *out)
+{
+    Column *column = part_column(cx, arena, part, id, physical, missing);
+    if (!column || !part_load_column(cx, part, column) ||
+        !vector_new(cx, arena, physical, count + PACKED_WRITE_SLACK, column->header.null_count > 0, out))
+        return false;
+    for (size_t done = 0; done < count && !failed(cx);)
+        done += read_from_one_block(cx, arena, column, rows + done, count - done, vector_slice(*out, done));
+    return !failed(cx);
+}

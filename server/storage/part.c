@@ -1,0 +1,353 @@
+#include "storage/part.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "storage/column.h"
+#include "storage/part_memory.h"
+
+struct Part {
+    atomic_size_t references;
+    atomic_bool is_open, should_remove;
+    bool is_file, is_trusted;
+    size_t rows, size;
+    pthread_mutex_t lock; /* held to open the part and to load a column */
+    char *bytes;
+    Column *columns;
+    char name[]; /* a file's path */
+};
+
+static const PartHeader *header_of(const Part *part)
+{
+    return (const PartHeader *)part->bytes;
+}
+
+static const ColumnHeader *column_headers(const Part *part)
+{
+    return (const ColumnHeader *)(header_of(part) + 1);
+}
+
+static const DistinctSketch *sketches_of(const Part *part)
+{
+    return (const DistinctSketch *)(column_headers(part) + header_of(part)->column_count);
+}
+
+static const StoredColumnId *key_of(const Part *part)
+{
+    return (const StoredColumnId *)(sketches_of(part) + header_of(part)->column_count);
+}
+
+static bool damaged(Context *cx, const Part *part, const char *how)
+{
+    return reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: %s", part->name, how);
+}
+
+static void *allocate(Context *cx, size_t count, size_t size)
+{
+    void *memory = calloc(MAX(count, (size_t)1), size);
+    if (!memory)
+        context_record_out_of_memory(cx);
+    return memory;
+}
+
+static Part *part_new(Context *cx, const char *name, size_t size)
+{
+    size_t length = strlen(name) + 1;
+    Part *part = allocate(cx, 1, sizeof *part + length);
+    if (!part)
+        return NULL;
+    part->references = 1;
+    part->size = size;
+    pthread_mutex_init(&part->lock, NULL);
+    memcpy(part->name, name, length);
+    return part;
+}
+
+static bool map_file(Context *cx, Part *part)
+{
+    struct stat status;
+    int descriptor = open(part->name, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        return damaged(cx, part, "its file is missing");
+    bool is_found = descriptor >= 0 && fstat(descriptor, &status) == 0;
+    bool is_whole = is_found && (size_t)status.st_size == part->size;
+    void *bytes = is_whole ? mmap(NULL, part->size, PROT_READ, MAP_SHARED, descriptor, 0) : MAP_FAILED;
+    if (is_found && !is_whole)
+        damaged(cx, part, "its file has the wrong size");
+    else if (bytes == MAP_FAILED)
+        context_record_error(cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot read %s: %m", part->name);
+    else
+        part->bytes = bytes;
+    if (descriptor >= 0)
+        close(descriptor);
+    return bytes != MAP_FAILED;
+}
+
+static bool check_directory(Context *cx, const Part *part)
+{
+    const PartHeader *header = header_of(part);
+    if (part->size < sizeof *header || memcmp(header->magic, PART_MAGIC, sizeof header->magic) != 0)
+        return damaged(cx, part, "it does not start as a part does");
+    if (header->version != PART_VERSION)
+        return reject(cx, SQLSTATE_DATA_DAMAGED, "part %s has format version %u, and this server reads version %d",
+                      part->name, header->version, PART_VERSION);
+    if (part_directory_size(header->column_count, header->key_count) > part->size ||
+        part_directory_checksum(header) != header->checksum)
+        return damaged(cx, part, "the checksum of its directory is wrong");
+    if (part->is_file && header->row_count != part->rows)
+        return damaged(cx, part, "it has the wrong number of rows");
+    for (size_t i = 0; i < header->column_count; i++) {
+        if (column_headers(part)[i].offset + column_headers(part)[i].size + PACKED_READ_SLACK > part->size)
+            return damaged(cx, part, "it is cut short");
+    }
+    return true;
+}
+
+static bool read_directory(Context *cx, Part *part)
+{
+    if ((!part->bytes && !map_file(cx, part)) || (!part->is_trusted && !check_directory(cx, part)))
+        return false;
+    const PartHeader *header = header_of(part);
+    part->columns = allocate(cx, header->column_count, sizeof(Column));
+    if (!part->columns)
+        return false;
+    for (size_t i = 0; i < header->column_count; i++) {
+        part->columns[i].header = column_headers(part)[i];
+        part->columns[i].rows = header->row_count;
+    }
+    atomic_store(&part->is_open, true);
+    return true;
+}
+
+static bool ensure_open(Context *cx, Part *part)
+{
+    if (LIKELY(atomic_load(&part->is_open)))
+        return true;
+    pthread_mutex_lock(&part->lock);
+    bool is_open = part->is_open || read_directory(cx, part);
+    pthread_mutex_unlock(&part->lock);
+    return is_open;
+}
+
+Part *part_open(Context *cx, const char *path, size_t rows, size_t bytes)
+{
+    Part *part = part_new(cx, path, bytes);
+    if (part) {
+        part->is_file = true;
+        part->rows = rows;
+    }
+    return part;
+}
+
+static Part *part_on_heap(Context *cx, char *bytes, size_t size, const char *name, bool is_trusted)
+{
+    Part *part = part_new(cx, name, size);
+    if (!part) {
+        free(bytes);
+        return NULL;
+    }
+    part->bytes = bytes;
+    part->is_trusted = is_trusted;
+    if (!read_directory(cx, part)) {
+        part_release(part);
+        return NULL;
+    }
+    part->rows = header_of(part)->row_count;
+    return part;
+}
+
+Part *part_adopt(Context *cx, char *bytes, size_t size)
+{
+    return part_on_heap(cx, bytes, size, "in memory", true);
+}
+
+Part *part_from_bytes(Context *cx, String bytes, const char *name)
+{
+    char *copy = allocate(cx, bytes.length, 1);
+    return copy ? part_on_heap(cx, memcpy(copy, bytes.data, bytes.length), bytes.length, name, false) : NULL;
+}
+
+Part *part_retain(Part *part)
+{
+    atomic_fetch_add_explicit(&part->references, 1, memory_order_relaxed);
+    return part;
+}
+
+void part_release(Part *part)
+{
+    if (!part || atomic_fetch_sub(&part->references, 1) > 1)
+        return;
+    for (size_t i = 0; part->columns && i < header_of(part)->column_count; i++)
+        free(part->columns[i].dictionary.entries.strings);
+    free(part->columns);
+    if (!part->is_file)
+        free(part->bytes);
+    else if (part->bytes)
+        munmap(part->bytes, part->size);
+    if (part->is_file && part->should_remove)
+        unlink(part->name);
+    pthread_mutex_destroy(&part->lock);
+    free(part);
+}
+
+void part_remove_when_released(Part *part)
+{
+    part->should_remove = true;
+}
+
+size_t part_row_count(const Part *part)
+{
+    return part->rows;
+}
+
+size_t part_byte_count(const Part *part)
+{
+    return part->size;
+}
+
+const char *part_path(const Part *part)
+{
+    return part->is_file ? part->name : NULL;
+}
+
+bool part_bytes(Context *cx, Part *part, String *bytes)
+{
+    if (!ensure_open(cx, part))
+        return false;
+    *bytes = (String){part->bytes, part->size};
+    return true;
+}
+
+bool part_sort_key(Context *cx, Part *part, const StoredColumnId **key, size_t *count)
+{
+    if (!ensure_open(cx, part))
+        return false;
+    *key = key_of(part);
+    *count = header_of(part)->key_count;
+    return true;
+}
+
+static Column *find_column(Part *part, StoredColumnId id)
+{
+    /* Ids mostly count from 1, in order. */
+    size_t count = header_of(part)->column_count;
+    if (id - 1 < count && part->columns[id - 1].header.id == id)
+        return &part->columns[id - 1];
+    for (size_t i = 0; i < count; i++) {
+        if (part->columns[i].header.id == id)
+            return &part->columns[i];
+    }
+    return NULL;
+}
+
+Column *part_key_column(Part *part, size_t place)
+{
+    return find_column(part, key_of(part)[place]);
+}
+
+Column *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing)
+{
+    if (!ensure_open(cx, part))
+        return NULL;
+    Column *column = find_column(part, id);
+    if (!column)
+        return column_of_constant(cx, arena, physical, missing, part->rows);
+    return column->header.physical == physical || damaged(cx, part, "a column has the wrong type") ? column : NULL;
+}
+
+static bool check_chunk(Context *cx, const Part *part, const ColumnHeader *header)
+{
+    return hash_bytes(part->bytes + header->offset, header->size) == header->checksum ||
+           reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum of column %u is wrong", part->name,
+                  header->id);
+}
+
+static bool load_dictionary(Context *cx, Column *column, const uint32_t *lengths)
+{
+    size_t stored = column->header.entry_count, count = stored + (column->header.null_count > 0);
+    String *strings = allocate(cx, count + ARENA_READ_SLACK / sizeof(String), sizeof(String) + 1);
+    if (!strings)
+        return false;
+    const char *next = (const char *)(lengths + stored);
+    for (size_t i = 0; i < stored; next += lengths[i++])
+        strings[i] = (String){next, lengths[i]};
+    Vector entries = {PHYSICAL_STRING, VECTOR_FLAT, {strings}};
+    if (count > stored) {
+        strings[stored].data = next;
+        entries.nulls = (uint8_t *)(strings + count);
+        entries.nulls[stored] = 1;
+    }
+    column->dictionary = (Dictionary){dictionary_new_id(), entries, (uint32_t)count, .is_sorted = true};
+    return true;
+}
+
+static bool load_column(Context *cx, const Part *part, Column *column)
+{
+    const char *chunk = part->bytes + column->header.offset, *table = chunk + column->header.table_offset;
+    if (!part->is_trusted && !check_chunk(cx, part, &column->header))
+        return false;
+    if (column->header.form == FORM_DICTIONARY && !load_dictionary(cx, column, (const uint32_t *)table))
+        return false;
+    column->blocks = (const BlockHeader *)chunk;
+    column->data = (const uint64_t *)(column->blocks + block_count_of(part->rows));
+    column->symbols = column->header.has_symbols ? (const SymbolTable *)table : NULL;
+    atomic_store(&column->is_loaded, true);
+    return true;
+}
+
+bool part_load_column(Context *cx, Part *part, Column *column)
+{
+    if (LIKELY(atomic_load(&column->is_loaded)))
+        return true;
+    pthread_mutex_lock(&part->lock);
+    bool is_loaded = column->is_loaded || load_column(cx, part, column);
+    pthread_mutex_unlock(&part->lock);
+    return is_loaded;
+}
+
+bool part_verify(Context *cx, Part *part)
+{
+    if (!ensure_open(cx, part) || !check_directory(cx, part))
+        return false;
+    for (size_t i = 0; i < header_of(part)->column_count; i++) {
+        if (!check_chunk(cx, part, &column_headers(part)[i]))
+            return false;
+    }
+    return true;
+}
+
+static void widen_bounds(ColumnSummary *summary, Physical physical, Value min, Value max)
+{
+    bool is_first = summary->rows == summary->nulls;
+    if (is_first || value_compare(physical, min, summary->min) < 0)
+        summary->min = min;
+    if (is_first || value_compare(physical, max, summary->max) > 0)
+        summary->max = max;
+}
+
+bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physical, Value missing,
+                    ColumnSummary *summary)
+{
+    Column *column = part_column(cx, &cx->arena, part, id, physical, missing);
+    if (!column || (column->header.form == FORM_DICTIONARY && !part_load_column(cx, part, column)))
+        return false;
+    const ColumnHeader *header = &column->header;
+    if (header->null_count < part->rows) {
+        summary->unbounded |= header->form == FORM_BYTES;
+        if (!summary->unbounded)
+            widen_bounds(summary, physical, column_value_of(column, header->min), column_value_of(column, header->max));
+        if (header->size > 0)
+            distinct_sketch_merge(&summary->distinct, &sketches_of(part)[column - part->columns]);
+        else
+            distinct_sketch_add(&summary->distinct, value_hash(physical, missing));
+    }
+    summary->rows += part->rows;
+    summary->nulls += header->null_count;
+    summary->bytes += header->size;
+    return true;
+}
