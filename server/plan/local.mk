@@ -1,5 +1,33 @@
 libashlar_a_SOURCES += \
+	server/plan/bind_aggregate.c \
+	server/plan/bind_call.c \
+	server/plan/bind_expression.c \
+	server/plan/bind_from.c \
+	server/plan/bind_group.c \
+	server/plan/bind_literal.c \
+	server/plan/bind_pivot.c \
+	server/plan/bind_predicate.c \
+	server/plan/bind_query.c \
+	server/plan/bind_select.c \
+	server/plan/bind_table.c \
+	server/plan/bind_values.c \
+	server/plan/bind_window.c \
+	server/plan/bind_with.c \
+	server/plan/binder.c \
+	server/plan/binder.h \
+	server/plan/binding.h \
+	server/plan/clause_text.c \
+	server/plan/clause_text.h \
+	server/plan/lift.c \
+	server/plan/near_name.c \
+	server/plan/near_name.h \
+	server/plan/plan_sql.c \
+	server/plan/plan_sql.h \
+	server/plan/plan_text.c \
+	server/plan/plan_text.h \
 	server/plan/rel.c \
 	server/plan/rel.h \
 	server/plan/rel_copy.c \
-	server/plan/rel_map.c
+	server/plan/rel_map.c \
+	server/plan/scope.c \
+	server/plan/scope.h

@@ -10,12 +10,30 @@ const Expr *column_expr(Context *cx, Column column)
     return expr_column(cx, column.id, column.type);
 }
 
+ExprList column_exprs(Context *cx, ColumnList columns)
+{
+    const Expr **exprs = scratch_array(cx, &cx->arena, const Expr *, columns.count);
+    if (!exprs)
+        return (ExprList){0};
+    for (size_t i = 0; i < columns.count; i++)
+        exprs[i] = column_expr(cx, columns.items[i]);
+    return (ExprList){.items = exprs, .count = failed(cx) ? 0 : columns.count};
+}
+
 ptrdiff_t column_find(ColumnList columns, ColumnId id)
 {
     for (size_t i = 0; i < columns.count; i++)
         if (columns.items[i].id == id)
             return (ptrdiff_t)i;
     return -1;
+}
+
+bool expr_contains(const Expr *expr, ExprKind kind)
+{
+    for (size_t i = 0; i < expr->operand_count; i++)
+        if (expr_contains(expr->operands[i], kind))
+            return true;
+    return expr->kind == kind;
 }
 
 /* With no spare capacity, whoever pushes to a node's list gets a copy. */
@@ -197,5 +215,10 @@ const Rel *rel_buffer_scan(Context *cx, uint32_t buffer, ColumnList columns, con
 
 const Rel *rel_with_inputs(Context *cx, const Rel *rel, const Rel *const *inputs)
 {
-    return rel ? make(cx, rel, inputs, rel->input_count) : NULL;
+    if (!rel)
+        return NULL;
+    for (size_t i = 0; i < rel->input_count; i++)
+        if (inputs[i] != rel->inputs[i])
+            return make(cx, rel, inputs, rel->input_count);
+    return rel;
 }

@@ -202,8 +202,12 @@ struct Rel {
 /* A column with a new id, and an expression that reads a column. */
 Column column_new(Context *cx, Type type, const char *name);
 const Expr *column_expr(Context *cx, Column column);
+ExprList column_exprs(Context *cx, ColumnList columns);
 /* Its place in the list, or -1. */
 ptrdiff_t column_find(ColumnList columns, ColumnId id);
+
+/* Whether any node of the expression is of that kind. It does not enter a sub-query's plan. */
+bool expr_contains(const Expr *expr, ExprKind kind);
 
 const Rel *rel_scan(Context *cx, const RelScan *scan);
 const Rel *rel_values(Context *cx, ColumnList columns, const Expr *const *cells, size_t row_count);
@@ -225,10 +229,17 @@ const Rel *rel_with(Context *cx, uint32_t buffer, const Rel *definition, const R
 const Rel *rel_recursive(Context *cx, uint32_t buffer, bool all, const Rel *seed, const Rel *step, ColumnList columns);
 const Rel *rel_buffer_scan(Context *cx, uint32_t buffer, ColumnList columns, const uint32_t *positions);
 
-/* The same node over other inputs. The columns that it passes through are worked out again. */
+/* The same node over other inputs. The columns that it passes through are worked out again. Returns `rel`
+ * itself if they are the same. */
 const Rel *rel_with_inputs(Context *cx, const Rel *rel, const Rel *const *inputs);
 /* The same node with each of its own expressions, but not its inputs', replaced by map(expression).
  * Returns `rel` itself if none changed. */
 const Rel *rel_map_exprs(Context *cx, const Rel *rel, ExprRewriter map, void *argument);
 /* A copy of the tree, sub-queries included, in which every column and buffer that it defines has a new id. */
 const Rel *rel_copy_renamed(Context *cx, const Rel *rel);
+/* The same for the sub-queries of an expression. */
+const Expr *expr_copy_renamed(Context *cx, const Expr *expr);
+
+/* As SQL spells them. WINDOW_AGGREGATE has no name. */
+const char *set_kind_name(SetKind kind);
+const char *window_function_name(WindowFunction function);

@@ -98,16 +98,29 @@ static const Rel *copy_tree(Context *cx, const Rel *rel, Renaming *renaming)
         columns[i].id = defines_column(rel, i) ? define(cx, renaming, columns[i].id) : renamed(renaming, columns[i].id);
     }
     node.columns = (ColumnList){.items = columns, .count = rel->columns.count};
-    return rel_with_inputs(cx, &node, inputs);
+    node.inputs = inputs;
+    return failed(cx) ? NULL : arena_copy(cx, &node, 1, sizeof node);
+}
+
+static Renaming renaming_in(Context *cx, Arena *scratch)
+{
+    return (Renaming){allocate_zeroed_in(cx, scratch, (size_t)cx->last_id + 1, sizeof(uint32_t))};
 }
 
 const Rel *rel_copy_renamed(Context *cx, const Rel *rel)
 {
-    if (!rel)
-        return NULL;
     Arena scratch = {.budget = cx->arena.budget};
-    Renaming renaming = {allocate_zeroed_in(cx, &scratch, (size_t)cx->last_id + 1, sizeof(uint32_t))};
-    const Rel *copy = renaming.new_ids ? copy_tree(cx, rel, &renaming) : NULL;
+    Renaming renaming = renaming_in(cx, &scratch);
+    const Rel *copy = rel && renaming.new_ids ? copy_tree(cx, rel, &renaming) : NULL;
+    arena_free(&scratch);
+    return copy;
+}
+
+const Expr *expr_copy_renamed(Context *cx, const Expr *expr)
+{
+    Arena scratch = {.budget = cx->arena.budget};
+    Renaming renaming = renaming_in(cx, &scratch);
+    const Expr *copy = expr && renaming.new_ids ? copy_expr(cx, expr, &renaming) : NULL;
     arena_free(&scratch);
     return copy;
 }

@@ -70,8 +70,9 @@ typedef struct AstWindow {
     const AstFrame *frame;
 } AstWindow;
 
-/* What may stand in and after the parentheses of an aggregate or window function. */
+/* What a call may have besides its name and arguments. */
 typedef struct AstCallClauses {
+    AstName schema; /* of a user's function */
     bool distinct, star, ignore_nulls;
     bool within_group; /* `order` was written WITHIN GROUP, not among the arguments */
     AstOrderList order;
@@ -88,7 +89,7 @@ typedef enum AstExprKind {
     AST_BINARY,    /* text: the bytes */
     AST_INTERVAL,  /* arguments: the quantity; name and last_unit: the fields, as in DAY TO SECOND */
     AST_PARAMETER, /* parameter: from 0 within the statement */
-    AST_DEFAULT,   /* the keyword, in VALUES and SET */
+    AST_DEFAULT,   /* the keyword, in VALUES and SET; elsewhere a column */
     AST_COLUMN,    /* path */
     AST_STAR,      /* path: the qualifier, if any; arguments: the columns of EXCLUDE */
     AST_UNIT,      /* name: a unit of time, as in EXTRACT */
@@ -96,7 +97,7 @@ typedef enum AstExprKind {
     AST_CALL,      /* name, arguments and clauses (may be NULL); flag: written inside {fn } */
     AST_AND,       /* two or more arguments */
     AST_OR,
-    AST_NOT,
+    AST_NOT,     /* flag: IS NOT NULL, which for a row is more than the opposite of IS NULL */
     AST_CASE,    /* arguments: [operand, if flag] {when, then} else */
     AST_CAST,    /* arguments: the value; type; flag: NULL instead of an error. DATE '...' is a cast too */
     AST_BETWEEN, /* arguments: value, low, high; flag: SYMMETRIC */
@@ -252,6 +253,7 @@ struct AstQuery {
     bool all;       /* of a set operation */
     bool recursive; /* of `with` */
     Span span;
+    const char *source; /* the whole text that spans refer to */
     AstCommonTableList with;
     union {
         const AstSelect *select;

@@ -68,7 +68,7 @@ typedef struct TypeSize {
 } TypeSize;
 
 Type build_type(Parser *parser, AstName name, bool varying, TypeSize size);
-Type build_interval_type(Parser *parser, AstName unit);
+Type build_interval_type(Parser *parser, AstName unit, AstName last_unit);
 /* Whether the name is one that {fn CONVERT} takes, such as SQL_INTEGER. */
 bool is_type_name(AstName name);
 

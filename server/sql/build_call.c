@@ -72,7 +72,10 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
     if (strcmp(function, "CONVERT") == 0 && arguments.count == 2)
         return build_convert(parser, place, arguments.items[0], arguments.items[1]);
     mark_unit_argument(parser, function, arguments);
-    return node_list(parser, place, AST_CALL, function, arguments);
+    AstExpr *call = node_list(parser, place, AST_CALL, function, arguments);
+    if (name.count > 1)
+        clauses_of(parser, place, call)->schema = name.items[name.count - 2];
+    return call;
 }
 
 /* `allowed` is a list of words, with a space before and after each. */
@@ -126,7 +129,9 @@ AstExpr *build_aggregate(Parser *parser, Place *place, AstPath name, bool distin
                          AstOrderList order)
 {
     AstExpr *call = build_call(parser, place, name, arguments);
-    *clauses_of(parser, place, call) = (AstCallClauses){.distinct = distinct, .order = order};
+    AstCallClauses *clauses = clauses_of(parser, place, call);
+    clauses->distinct = distinct;
+    clauses->order = order;
     return call;
 }
 

@@ -160,6 +160,8 @@ AstExpr *build_case(Parser *parser, Place *place, AstExpr *operand, AstExprList 
 
 AstExpr *build_cast(Parser *parser, Place *place, AstExpr *value, Type type)
 {
+    if (type_is_interval(type) && parser->interval_fields[0].text)
+        return build_interval(parser, place, value, parser->interval_fields[0], parser->interval_fields[1]);
     AstExpr *expr = node(place, AST_CAST, NULL, value);
     if (expr)
         expr->type = type;

@@ -8,6 +8,7 @@ enum {
 AstQuery *build_query(Parser *parser, Place *place, AstQuery query)
 {
     query.span = place->span;
+    query.source = (const char *)parser->text;
     return deepen(parser, place, LEVELS_PER_QUERY) ? arena_copy(parser->cx, &query, 1, sizeof query) : NULL;
 }
 

@@ -95,6 +95,7 @@ Type build_type(Parser *parser, AstName name, bool varying, TypeSize size)
         REAL_MANTISSA_BITS = 24
     };
     Type type = type_of(find_type(name));
+    parser->interval_fields[0].text = NULL;
     if (type.id == TYPE_NULL)
         return refuse_type(parser, name, "is not known");
     if (type.id == TYPE_DECIMAL)
@@ -115,8 +116,10 @@ Type build_type(Parser *parser, AstName name, bool varying, TypeSize size)
     return type;
 }
 
-Type build_interval_type(Parser *parser, AstName unit)
+Type build_interval_type(Parser *parser, AstName unit, AstName last_unit)
 {
+    parser->interval_fields[0] = unit;
+    parser->interval_fields[1] = last_unit;
     if (name_is(unit, "YEAR") || name_is(unit, "MONTH"))
         return type_of(TYPE_INTERVAL_YEAR_MONTH);
     if (name_is(unit, "DAY") || name_is(unit, "HOUR") || name_is(unit, "MINUTE") || name_is(unit, "SECOND"))

@@ -298,9 +298,8 @@ type
     | WORD PRECISION { expect_word(parser, $1, "DOUBLE"); $$ = type_of(TYPE_DOUBLE); }
     | WORD type_size WITHOUT WORD WORD
         { expect_word(parser, $4, "TIME"); expect_word(parser, $5, "ZONE"); $$ = build_type(parser, $1, false, $2); }
-    | INTERVAL interval_field %prec SHORTER { $$ = build_interval_type(parser, $2); }
-    | INTERVAL interval_field TO interval_field
-        { build_interval_type(parser, $4); $$ = build_interval_type(parser, $2); }
+    | INTERVAL interval_field %prec SHORTER { $$ = build_interval_type(parser, $2, (AstName){0}); }
+    | INTERVAL interval_field TO interval_field { $$ = build_interval_type(parser, $2, $4); }
     ;
 
 type_size
@@ -322,6 +321,8 @@ expr
     | expr comparison expr %prec "=" { $$ = build_comparison(parser, &@$, $2, $1, $3); }
     | expr comparison ALL candidates { $$ = build_quantified(parser, &@$, $2, true, $1, $4); }
     | expr "<=>" expr { $$ = OPERATOR(@$, "IS NOT DISTINCT FROM", $1, $3); }
+    | expr IS NULL { $$ = OPERATOR(@$, "IS NULL", $1); }
+    | expr IS NOT NULL { $$ = build_flagged(build_negated(parser, &@$, OPERATOR(@$, "IS NULL", $1), true), true); }
     | expr IS negation truth_test { $$ = build_negated(parser, &@$, OPERATOR(@$, $4, $1), $3); }
     | expr IS negation DISTINCT FROM expr %prec "="
         { $$ = build_negated(parser, &@$, OPERATOR(@$, "IS NOT DISTINCT FROM", $1, $6), !$3); }
@@ -337,8 +338,7 @@ comparison
     ;
 
 truth_test
-    : NULL { $$ = "IS NULL"; }
-    | UNKNOWN { $$ = "IS NULL"; }
+    : UNKNOWN { $$ = "IS NULL"; }
     | TRUE { $$ = "IS TRUE"; }
     | FALSE { $$ = "IS FALSE"; }
     ;

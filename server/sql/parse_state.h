@@ -21,6 +21,7 @@ typedef struct Parser {
     AstStatement *statement; /* the one being read */
     bool has_hint;           /* its model_priority came from a hint, which outranks a comment */
     AstStatementList statements;
+    AstName interval_fields[2];  /* of the type just read, which a Type cannot hold */
     AstCallClauses lost_clauses; /* takes what is written to a call that could not be made */
     union {
         const AstQuery *query;
