@@ -24,7 +24,8 @@ static const Expr *bind_name_here(Scope *scope, AstPath path, bool is_innermost)
     if (path.count == 1 && is_innermost && scope->clause.aliases) {
         bool is_out_of_reach = match.range && scope->block->is_grouped && !scope->block->is_binding_keys &&
                                !is_grouped_by(cx, scope->block, column.id);
-        const Expr *item = !match.range || is_out_of_reach ? bind_alias(scope, path.items[0]) : NULL;
+        const Expr *item =
+            !match.range || is_out_of_reach ? bind_alias(scope, path.items[0], scope->block->items.count) : NULL;
         if (item || failed(cx))
             return item;
     }
@@ -40,6 +41,8 @@ static const Expr *bind_name(Scope *scope, AstPath path)
     const Expr *expr = NULL;
     for (Scope *owner = scope; owner && !expr && !failed(cx); owner = owner->parent)
         expr = bind_name_here(owner, path, owner == scope);
+    if (!expr && !failed(cx) && path.count == 1 && scope->block)
+        expr = bind_alias(scope, path.items[0], scope->block->earlier_items);
     if (!expr && !failed(cx) && path.count == 1)
         expr = bind_bare_function(scope, path.items[0]);
     if (!expr && !failed(cx))

@@ -126,7 +126,7 @@ static bool publish_ranges(Context *cx, Join *join, JoinKind kind, RangeList *ra
     return kind == JOIN_SEMI || kind == JOIN_ANTI || append_ranges(cx, ranges, join->right);
 }
 
-/* `siblings` holds the tables to the left, which only LATERAL can see. */
+/* `siblings` holds the tables to the left, which only LATERAL and ON can see. */
 static const Rel *bind_table(Scope *parent, Scope *siblings, const AstTable *table, RangeList *ranges);
 
 static const Rel *bind_join(Scope *parent, Scope *siblings, const AstTable *table, RangeList *ranges)
@@ -145,7 +145,7 @@ static const Rel *bind_join(Scope *parent, Scope *siblings, const AstTable *tabl
     if (is_lateral && (kind == JOIN_RIGHT || kind == JOIN_FULL))
         return fail_at(cx, join.ast->right->span, SQLSTATE_SYNTAX,
                        "LATERAL cannot read the left side of a RIGHT or FULL join");
-    const Expr *condition = bind_join_condition(parent, &join, table->span);
+    const Expr *condition = bind_join_condition(siblings, &join, table->span);
     const Rel *rel = (is_lateral ? rel_lateral_join : rel_join)(cx, kind, left, right, condition);
     if (rel && kind == JOIN_FULL && join.merged.count)
         rel = coalesce_merged_columns(cx, &join, rel);
@@ -213,6 +213,14 @@ static const Rel *bind_single_range(Scope *parent, Scope *siblings, const AstTab
     return rel && range_of_columns(cx, NULL, rel->columns, range) ? rel : NULL;
 }
 
+static const Rel *bind_sample(Binder *binder, const Rel *input, const AstExpr *percent)
+{
+    Context *cx = binder->cx;
+    const Expr *share = bind_operand(&(Scope){.binder = binder, .clause.name = "TABLESAMPLE"}, percent);
+    const Expr *draw = expr_binary(cx, "*", expr_call(cx, "RAND", NULL, 0), expr_bigint(cx, 100));
+    return rel_filter(cx, input, finish_expression(binder, percent->span, expr_compare(cx, COMPARE_LESS, draw, share)));
+}
+
 static const Rel *bind_table(Scope *parent, Scope *siblings, const AstTable *table, RangeList *ranges)
 {
     Binder *binder = parent->binder;
@@ -224,6 +232,8 @@ static const Rel *bind_table(Scope *parent, Scope *siblings, const AstTable *tab
         rel = bind_join(parent, siblings, table, ranges);
     else if ((rel = bind_single_range(parent, siblings, table, &range)) && apply_alias(binder->cx, table, &range))
         list_push(binder->cx, ranges, range);
+    if (table->sample && !failed(binder->cx))
+        rel = bind_sample(binder, rel, table->sample);
     binder_ascend(binder, 1);
     place_error(binder->cx, table->span);
     return failed(binder->cx) ? NULL : rel;

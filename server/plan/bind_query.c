@@ -152,6 +152,24 @@ static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstExpr
     return column_expr(cx, input->columns.items[index >= 0 ? (size_t)index : match.index]);
 }
 
+bool expand_order(Context *cx, AstOrderList *order, size_t column_count)
+{
+    if (order->count == 0 || order->items[0].expr->kind != AST_STAR)
+        return true;
+    AstOrder key = order->items[0];
+    Span span = key.expr->span;
+    *order = (AstOrderList){0};
+    for (size_t i = 0; i < column_count; i++) {
+        const char *position = arena_printf(cx, "%zu", i + 1);
+        if (!position)
+            return false;
+        key.expr = arena_copy(cx, &(AstExpr){.kind = AST_NUMBER, .span = span, .text = string_of(position)}, 1,
+                              sizeof(AstExpr));
+        list_push(cx, order, key);
+    }
+    return !failed(cx);
+}
+
 static const Rel *bind_result_order(Scope *parent, const Rel *input, AstOrderList order)
 {
     Context *cx = parent->binder->cx;
@@ -159,7 +177,7 @@ static const Rel *bind_result_order(Scope *parent, const Rel *input, AstOrderLis
     SortKeyList keys = {0};
     if (!input || order.count == 0)
         return input;
-    if (!range_of_columns(cx, NULL, input->columns, &range))
+    if (!expand_order(cx, &order, input->columns.count) || !range_of_columns(cx, NULL, input->columns, &range))
         return NULL;
     Scope scope = scope_within(parent, "this ORDER BY");
     scope.ranges = (RangeList){.items = &range, .count = 1};

@@ -95,20 +95,23 @@ const Expr *bind_select_item(Scope *scope, const SelectItem *item)
         return item->expr;
     Clause clause = scope->clause;
     clause.aliases = false;
+    size_t earlier_items = scope->block->earlier_items;
+    scope->block->earlier_items = (size_t)(item - scope->block->items.items);
     scope->binder->expansions++;
     const Expr *expr = bind_in_clause(scope, clause, item->ast);
     scope->binder->expansions--;
+    scope->block->earlier_items = earlier_items;
     return expr;
 }
 
 /* The item of that name, or -1. Two that differ are a failure. */
-static ptrdiff_t find_item(Scope *scope, AstName name, bool needs_alias)
+static ptrdiff_t find_item(Scope *scope, AstName name, size_t item_count, bool needs_alias)
 {
     const SelectItem *items = scope->block->items.items;
     NameSearch search = name_search(scope->binder, name.text);
     ptrdiff_t found = -1;
     bool is_ambiguous = false;
-    for (size_t i = 0; i < scope->block->items.count; i++) {
+    for (size_t i = 0; i < item_count; i++) {
         unsigned matches = search.count;
         if (needs_alias && !items[i].has_alias)
             continue;
@@ -124,9 +127,9 @@ static ptrdiff_t find_item(Scope *scope, AstName name, bool needs_alias)
     return is_ambiguous ? -1 : found;
 }
 
-const Expr *bind_alias(Scope *scope, AstName name)
+const Expr *bind_alias(Scope *scope, AstName name, size_t item_count)
 {
-    ptrdiff_t item = find_item(scope, name, true);
+    ptrdiff_t item = find_item(scope, name, item_count, true);
     return item >= 0 ? bind_select_item(scope, &scope->block->items.items[item]) : NULL;
 }
 
@@ -149,6 +152,7 @@ static bool bind_items(Scope *scope)
     for (size_t i = 0; i < block->items.count; i++) {
         SelectItem *item = &block->items.items[i];
         uint64_t last_aggregate = block->last_aggregate, window_uses = block->window_uses;
+        block->earlier_items = i;
         if (item->ast && !(item->expr = bind_expression(scope, item->ast)))
             return false;
         if (item->ast && !item->name && !(item->name = default_name(scope, item->ast, i)))
@@ -157,6 +161,7 @@ static bool bind_items(Scope *scope)
         if (block->select->group_by.all && is_plain && !group_by_item(binder->cx, block, item->expr))
             return false;
     }
+    block->earlier_items = 0;
     return true;
 }
 
@@ -167,7 +172,7 @@ static const Expr *bind_order_key(Scope *scope, const AstExpr *ast, ptrdiff_t *i
     if (!find_ordinal(cx, ast, scope->block->items.count, scope->clause.name, item))
         return NULL;
     if (ast->kind == AST_COLUMN && ast->path.count == 1)
-        *item = find_item(scope, ast->path.items[0], false);
+        *item = find_item(scope, ast->path.items[0], scope->block->items.count, false);
     if (failed(cx))
         return NULL;
     return *item >= 0 ? scope->block->items.items[*item].expr : bind_expression(scope, ast);
@@ -177,6 +182,8 @@ static bool bind_order(Scope *scope, AstOrderList order, Clauses *clauses)
 {
     Context *cx = scope->binder->cx;
     scope->clause = (Clause){"ORDER BY", true, true, true};
+    if (!expand_order(cx, &order, scope->block->items.count))
+        return false;
     clauses->order_items = scratch_array(cx, &cx->arena, ptrdiff_t, order.count);
     for (size_t i = 0; i < order.count && !failed(cx); i++) {
         const Expr *key = bind_order_key(scope, order.items[i].expr, &clauses->order_items[i]);

@@ -118,6 +118,7 @@ typedef struct KeyQuery {
 struct Block {
     const AstSelect *select; /* NULL in a PIVOT */
     LIST(SelectItem) items;
+    size_t earlier_items; /* while an item is bound: how many come before it */
 
     bool is_grouped;
     bool is_binding_keys;
@@ -169,7 +170,8 @@ typedef struct Lift {
     Span span;
 } Lift;
 
-const Expr *lift_expression(Context *cx, const Expr *expr, void *lift);
+/* `argument` is the Lift. */
+const Expr *lift_expression(Context *cx, const Expr *expr, void *argument);
 
 /* bind_window.c */
 
@@ -182,15 +184,17 @@ const Expr *add_row_number(Scope *scope, ExprList partition, SortKeyList order);
 /* bind_select.c */
 
 const Rel *bind_select(Scope *parent, const AstQuery *query);
-/* The select item that the name stands for, bound anew. NULL, recording nothing, if it stands for none. */
-const Expr *bind_alias(Scope *scope, AstName name);
+/* Which of the first items the name stands for, bound anew. NULL, recording nothing, if it stands for none. */
+const Expr *bind_alias(Scope *scope, AstName name, size_t item_count);
 const Expr *bind_select_item(Scope *scope, const SelectItem *item);
 
 /* bind_query.c */
 
 /* The result's columns carry their names. */
 const Rel *bind_nested_query(Scope *parent, const AstQuery *query);
-const Rel *bind_limit(Scope *parent, const Rel *input, const AstExpr *limit, const AstExpr *offset);
+const Rel *bind_limit(Scope *scope, const Rel *input, const AstExpr *limit, const AstExpr *offset);
+/* Turns ORDER BY ALL into ordinals. */
+MUST_USE bool expand_order(Context *cx, AstOrderList *order, size_t column_count);
 const Rel *bind_order_and_limit(Scope *scope, const Rel *input, const AstQuery *query);
 /* These widen a type, or those of the columns, to hold the other's values too. */
 MUST_USE bool widen_type(Context *cx, Span span, const char *operation, Type *type, Type other);
@@ -225,5 +229,5 @@ const Rel *close_with(const Scope *parent, const Scope *scope, const Rel *body);
 MUST_USE bool check_name_count(Context *cx, AstName table, AstNameList names, size_t column_count);
 const Rel *bind_table_reference(Scope *parent, const AstTable *table, RangeList *ranges);
 const Rel *bind_named_table(Scope *parent, const AstTable *ast, Range *range);
-const Rel *bind_pivot(Scope *parent, const AstPivot *pivot);
-const Rel *bind_unpivot(Scope *parent, const AstUnpivot *unpivot);
+const Rel *bind_pivot(Scope *parent, const AstPivot *ast);
+const Rel *bind_unpivot(Scope *parent, const AstUnpivot *ast);

@@ -25,7 +25,7 @@ typedef enum AstNullOrder {
 } AstNullOrder;
 
 typedef struct AstOrder {
-    const AstExpr *expr;
+    const AstExpr *expr; /* an AST_STAR for ORDER BY ALL */
     bool descending;
     AstNullOrder nulls;
 } AstOrder;
@@ -200,6 +200,7 @@ struct AstTable {
     Span span;
     AstName alias;
     AstNameList column_aliases;
+    const AstExpr *sample; /* the percentage of TABLESAMPLE */
     union {
         AstPath path;
         const AstQuery *query;

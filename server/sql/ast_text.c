@@ -197,6 +197,7 @@ static void write_table(Outline *out, const AstTable *table)
         write_table(out, table->unpivot.input);
         break;
     }
+    write_clause(out, "Sample", table->sample);
     outline_close(out);
 }
 

@@ -98,6 +98,7 @@ AstQuery *finish_query(Parser *parser, Place *place, AstWith with, AstQuery *bod
 AstTable *build_table(Parser *parser, Place *place, AstTable table);
 AstTable *build_join(Parser *parser, Place *place, AstJoin join);
 AstTable *build_aliased(Parser *parser, Place *place, AstTable *table, const AstAlias *alias);
+AstTable *build_sample(Parser *parser, AstTable *table, AstName method, const AstExpr *percent);
 AstExpr *build_grouping_item(AstExpr *expr);
 /* GROUP BY items WITH ROLLUP */
 AstExprList build_grouping_suffix(Parser *parser, Place *place, AstExprList items, AstName word);

@@ -91,6 +91,16 @@ AstTable *build_aliased(Parser *parser, Place *place, AstTable *table, const Ast
     return table;
 }
 
+AstTable *build_sample(Parser *parser, AstTable *table, AstName method, const AstExpr *percent)
+{
+    if (!name_is(method, "SYSTEM"))
+        expect_word(parser, method, "BERNOULLI");
+    if (table->sample)
+        return fail_at(parser->cx, method.span, SQLSTATE_SYNTAX, "a table can be sampled only once");
+    table->sample = percent;
+    return table;
+}
+
 AstExpr *build_grouping_item(AstExpr *expr)
 {
     if (expr->kind == AST_CALL && !expr->clauses && strcmp(expr->name, "ROLLUP") == 0)

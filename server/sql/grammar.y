@@ -123,7 +123,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     ORDER OUTER RIGHT SELECT SOME SYMMETRIC TABLE THEN TO TRAILING TRUE UNION UNIQUE USING VALUES WHEN WHERE WITH
 /* These may be any name but an alias without AS (see clause_keyword): */
 %token <name> ANTI APPLY DIMENSIONS END ESCAPE EXCLUDE FILTER IGNORE ILIKE LIMIT MEASURES MINUS OFFSET OVER OVERLAPS
-    PARTITION PIVOT PRECISION QUALIFY REGEXP RESPECT RLIKE SEMI SET SIMILAR UNPIVOT VARYING WINDOW WITHIN WITHOUT
+    PARTITION PIVOT PRECISION QUALIFY REGEXP RESPECT RLIKE SEMI SET SIMILAR TABLESAMPLE UNPIVOT VARYING WINDOW WITHIN WITHOUT
 /* These may be any name (see free_keyword): */
 %token <name> ACCELERATE ADD AGGREGATE ALTER ARRAY ASC ASYNC BEGIN BUILD BY CANCEL CASCADE CHECKPOINT COMMIT COMPACT
     COPY CREATE CURRENT DEFAULT DELETE DESC DROP DUPLICATE EXPLAIN FIRST FN FOLLOWING FOREIGN FUNCTION GLOBAL
@@ -274,8 +274,7 @@ name_or_list: name { START($$, $1); } | name_list ;
 
 clause_keyword
     : ANTI | APPLY | DIMENSIONS | END | ESCAPE | EXCLUDE | FILTER | IGNORE | ILIKE | LIMIT | MEASURES | MINUS | OFFSET
-    | OVER | OVERLAPS | PARTITION | PIVOT | PRECISION | QUALIFY | REGEXP | RESPECT | RLIKE | SEMI | SET | SIMILAR
-    | UNPIVOT | VARYING | WINDOW | WITHIN | WITHOUT
+    | OVER | OVERLAPS | PARTITION | PIVOT | PRECISION | QUALIFY | REGEXP | RESPECT | RLIKE | SEMI | SET | SIMILAR | TABLESAMPLE | UNPIVOT | VARYING | WINDOW | WITHIN | WITHOUT
     ;
 
 free_keyword
@@ -691,7 +690,10 @@ named_windows
 
 named_window: name AS window { $$ = $3; $$->name = $1; } ;
 
-order_by: ORDER BY sort_keys { $$ = $3; } ;
+order_by
+    : ORDER BY sort_keys { $$ = $3; }
+    | ORDER BY ALL direction null_order { START($$, (AstOrder){build_path(parser, &@3, AST_STAR, (AstPath){0}), $4, $5}); }
+    ;
 
 optional_order_by: %empty { CLEAR($$); } | order_by ;
 
@@ -772,6 +774,7 @@ outer: %empty | OUTER ;
 
 table_factor
     : table_primary table_alias { $$ = build_aliased(parser, &@$, $1, $2); }
+    | table_factor TABLESAMPLE WORD "(" expr ")" { $$ = build_sample(parser, $1, $3, $5); }
     | table_factor PIVOT "(" items FOR name_or_list IN item_list ")" table_alias
         {
             AstTable pivot = {.kind = AST_TABLE_PIVOT, .pivot = {$1, $4, $6, $8}};

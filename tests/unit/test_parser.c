@@ -51,8 +51,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(DROP_PROJECT) "drop project if exists p",
         EXAMPLE(CREATE_SCHEMA) "create schema if not exists \"s\"",
         EXAMPLE(DROP_SCHEMA) "drop schema s cascade",
-        EXAMPLE(CREATE_TABLE) "create table t (date date not null, usage.core bigint default -1 constraint k primary "
-                              "key (date desc)) salt_buckets = 4, versions = 1 split on ('a', 'b')",
+        EXAMPLE(CREATE_TABLE) "create table t (f.c int default -1 constraint k primary key (c)) v = 1 split on (5)",
         EXAMPLE(ALTER_TABLE) "alter table t add if not exists a int, b double precision",
         EXAMPLE(DROP_TABLE) "drop table index",
         EXAMPLE(TRUNCATE) "truncate table t",
@@ -77,7 +76,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(RESET) "reset indexes",
         EXAMPLE(SHOW) "show indexes",
         EXAMPLE(CREATE_MODEL) "create model m from f join d on f.a = d.a dimensions (year(f.t) as y) measures (sum(x)) "
-                              "partition by f.t",
+                              " partition by t",
         EXAMPLE(ALTER_MODEL) "alter model m add measures (count(distinct a))",
         EXAMPLE(DROP_MODEL) "drop model m",
         EXAMPLE(SHOW_CREATE_MODEL) "show create model m",
