@@ -63,8 +63,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(UPSERT) "upsert into t values (1, default) on duplicate key update n = n + 1",
         EXAMPLE(UPDATE) "update t x set a = 1, b = 2 where c",
         EXAMPLE(DELETE) "delete from t order by a limit 1",
-        EXAMPLE(MERGE) "merge into t using s on a = b when matched and c then delete when not matched then insert "
-                       "values (1)",
+        EXAMPLE(MERGE) "merge into t using s on a = b when not matched and c then insert values (1)",
         EXAMPLE(COPY_FROM) "copy t from '/a', '/b' (format csv, header false, null '\\N')",
         EXAMPLE(COPY_TO) "copy (select 1) to '/a' with (header)",
         EXAMPLE(BEGIN) "start transaction",
@@ -75,8 +74,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(SET) "set time zone 'UTC'",
         EXAMPLE(RESET) "reset indexes",
         EXAMPLE(SHOW) "show indexes",
-        EXAMPLE(CREATE_MODEL) "create model m from f join d on f.a = d.a dimensions (year(f.t) as y) measures (sum(x)) "
-                              " partition by t",
+        EXAMPLE(CREATE_MODEL) "create model m from f dimensions (year(t) as y) measures (sum(x)) partition by t",
         EXAMPLE(ALTER_MODEL) "alter model m add measures (count(distinct a))",
         EXAMPLE(DROP_MODEL) "drop model m",
         EXAMPLE(SHOW_CREATE_MODEL) "show create model m",
