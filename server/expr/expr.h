@@ -83,9 +83,11 @@ const Expr *expr_subquery(Context *cx, SubqueryKind kind, const Rel *query, cons
 
 /* Resolves an upper-case name or an operator among the built-in functions. Units of time are text constants. Each
  * function has one form in the result: YEAR(x) becomes EXTRACT('YEAR', x), FLOOR(x, 'DAY') becomes
- * DATE_TRUNC('DAY', x), a unary minus NEGATE(x), and NULLIF a CASE. */
+ * DATE_TRUNC('DAY', x), a unary minus NEGATE(x), and IF a CASE. */
 const Expr *expr_call(Context *cx, const char *name, const Expr *const *operands, size_t count);
 bool function_exists(const char *name);
+/* Lists the names of the scalar and aggregate functions, from 0; NULL past the last. */
+const char *builtin_name(size_t index);
 const Expr *expr_binary(Context *cx, const char *name, const Expr *left, const Expr *right);
 /* An explicit CAST. Returns the operand if it has that type already. A DECIMAL of precision 0 keeps the fraction. */
 const Expr *expr_cast(Context *cx, const Expr *operand, Type type);

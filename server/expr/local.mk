@@ -1,5 +1,25 @@
 libashlar_a_SOURCES += \
+	server/expr/aggregate_call.c \
+	server/expr/call.c \
+	server/expr/catching.c \
+	server/expr/choice.c \
+	server/expr/compare.c \
+	server/expr/comparison.c \
+	server/expr/compile.c \
+	server/expr/condition_shorthand.c \
+	server/expr/dictionary_cache.c \
+	server/expr/evaluator.c \
 	server/expr/evaluator.h \
 	server/expr/expr.h \
+	server/expr/expr_text.c \
 	server/expr/expr_text.h \
-	server/expr/split.h
+	server/expr/item_set.c \
+	server/expr/logic.c \
+	server/expr/lookup.c \
+	server/expr/lookup.h \
+	server/expr/node.c \
+	server/expr/node.h \
+	server/expr/program.h \
+	server/expr/split.h \
+	server/expr/time_shorthand.c \
+	server/expr/walk.c

@@ -20,7 +20,7 @@ typedef struct SplitPart {
 } SplitPart;
 
 typedef struct AggregateSplit {
-    const Aggregate *whole;
+    AggregateCall whole;
     SplitPart parts[SPLIT_MAX_PARTS];
     size_t count; /* 0 if the call cannot be split: DISTINCT that matters, LISTAGG, ARG_MIN and the like */
 } AggregateSplit;

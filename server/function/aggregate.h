@@ -10,6 +10,15 @@
 
 typedef struct AggregateFunction AggregateFunction;
 
+/* How a call is kept in an index: as the named aggregates of its arguments, each of which has a `rollup`, and a scalar
+ * function of their results. With no function, the one result is cast to the call's type. */
+typedef struct AggregateStore {
+    const char *partials[3];
+    const char *finish;
+    size_t value_count; /* if not 0, only so many arguments go to the partials; the rest, constants, go to `finish` */
+    bool shows_type;    /* `finish` takes a NULL of the call's type first */
+} AggregateStore;
+
 /* A function resolved for its argument types. Immutable. */
 typedef struct Aggregate {
     const AggregateFunction *function;
@@ -20,6 +29,7 @@ typedef struct Aggregate {
     Type type;
     size_t state_size; /* a multiple of 8 */
     double fraction;   /* of a percentile */
+    AggregateStore store;
 } Aggregate;
 
 typedef struct AggregateRun {
@@ -39,13 +49,6 @@ static inline void *state_at(States states, size_t group)
     return states.base + group * states.stride;
 }
 
-/* How a call is kept in an index: as the named aggregates of its arguments, each of which has a `rollup`, and a scalar
- * function of their results. With no function, the one result is cast to the call's type. */
-typedef struct AggregateStore {
-    const char *partials[3];
-    const char *finish;
-} AggregateStore;
-
 struct AggregateFunction {
     const char *name;
     const char *signature;
@@ -62,10 +65,11 @@ struct AggregateFunction {
     bool never_null;         /* even for no rows */
     bool takes_order;        /* other functions drop an order, since it changes nothing */
     size_t state_size;
-    /* Refines the types that the signature gave and the aggregate's state size, or refuses the call. */
+    /* Refines the types that the signature gave and the aggregate's state size and store, or refuses the call. */
     bool (*bind)(Binding *binding, Aggregate *aggregate);
     const char *rollup;   /* the aggregate that combines this one's results into its result for all their rows */
-    AggregateStore store; /* for a function that has no rollup itself */
+    AggregateStore store; /* if the function is not its own partial */
+    AggregateStore distinct_store;
     const char *doc, *aliases;
     int variant;
 };

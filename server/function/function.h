@@ -6,6 +6,7 @@
 #include "function/signature.h"
 
 typedef struct Call Call;
+typedef struct Expr Expr;
 
 typedef enum FunctionFlag {
     FUNCTION_FAILS = 1 << 0,      /* some arguments raise an error */
@@ -16,7 +17,7 @@ typedef enum FunctionFlag {
     FUNCTION_SESSION = 1 << 5,    /* fixed within a statement, but reads its clock, zone or user */
     FUNCTION_MONOTONIC = 1 << 6,  /* never falls as its one argument that is not a constant rises */
     FUNCTION_CHEAP = 1 << 7,      /* costs no more than picking out the rows that need it would */
-    FUNCTION_CATCHES = 1 << 8     /* the evaluator hands it, in place of errors, which rows of its argument failed */
+    FUNCTION_CATCHES = 1 << 8     /* has no kernel: the evaluator catches its argument's errors */
 } FunctionFlag;
 
 typedef struct Function {
@@ -31,6 +32,10 @@ typedef struct Function {
     bool (*batch)(Call *call);
     /* Refines the types that the signature gave, or refuses the call. */
     bool (*bind)(Binding *binding);
+    /* Whether this constant, as the last argument, rules out the errors that FUNCTION_FAILS warns of. */
+    bool (*is_safe_with)(Type type, Value constant, Type result);
+    /* In place of kernels: builds the expression that a call is short for, from its converted arguments. */
+    const Expr *(*expand)(Context *cx, const struct Function *function, const Expr *const *operands, size_t count);
     const char *aliases; /* other names, separated by blanks */
     const char *syntax;  /* how SQL writes it, such as "$1 + $2", if not as NAME(arguments) */
     int variant;         /* lets entries share a kernel */

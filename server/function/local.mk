@@ -1,7 +1,37 @@
 libashlar_a_SOURCES += \
+	server/function/accumulate.c \
+	server/function/accumulate.h \
 	server/function/aggregate.h \
+	server/function/arithmetic.c \
+	server/function/call.c \
+	server/function/call.h \
+	server/function/cast.c \
+	server/function/cast.h \
+	server/function/coercion.c \
 	server/function/coercion.h \
+	server/function/count.c \
+	server/function/decimal.c \
+	server/function/decimal.h \
+	server/function/extreme.c \
 	server/function/function.h \
+	server/function/letter_case.c \
+	server/function/letter_case.h \
+	server/function/like.c \
+	server/function/moment.h \
+	server/function/registry.c \
+	server/function/registry.h \
+	server/function/search.c \
+	server/function/search.h \
+	server/function/signature.c \
 	server/function/signature.h \
+	server/function/sum.c \
+	server/function/time_arithmetic.c \
+	server/function/time_field.c \
+	server/function/time_unit.c \
 	server/function/time_unit.h \
-	server/function/time_zone.h
+	server/function/time_zone.c \
+	server/function/time_zone.h \
+	server/function/total.c \
+	server/function/total.h \
+	server/function/zone_rule.c \
+	server/function/zone_rule.h

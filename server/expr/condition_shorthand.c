@@ -1,0 +1,96 @@
+/* Functions and operators that are short for comparisons, CASE and COALESCE. */
+#include "expr/node.h"
+#include "function/registry.h"
+
+static const Expr *expand_first(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)cx, (void)function, (void)count;
+    return operands[0];
+}
+
+static const Expr *expand_negate(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function;
+    return expr_call(cx, "NEGATE", operands, count);
+}
+
+static const Expr *expand_compare(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_compare(cx, function->variant, operands[0], operands[1]);
+}
+
+static const Expr *expand_is_null(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    const Expr *test = expr_is_null(cx, operands[0]);
+    return function->variant ? test : expr_not(cx, test);
+}
+
+static const Expr *expand_is(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_is_true(cx, function->variant ? operands[0] : expr_not(cx, operands[0]));
+}
+
+static const Expr *expand_coalesce(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function;
+    return expr_coalesce(cx, operands, count);
+}
+
+static const Expr *expand_if(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const Expr *condition = function->variant ? expr_not(cx, expr_is_null(cx, operands[0])) : operands[0];
+    const Expr *otherwise = count > 2 ? operands[2] : expr_null(cx, type_of(TYPE_NULL));
+    return expr_case(cx, (const Expr *[]){condition, operands[1], otherwise}, 3);
+}
+
+static const Expr *expand_decode(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function;
+    ExprList branches = {0};
+    for (size_t i = 1; i + 1 < count; i += 2) {
+        list_push(cx, &branches, expr_compare(cx, COMPARE_NOT_DISTINCT, operands[0], operands[i]));
+        list_push(cx, &branches, operands[i + 1]);
+    }
+    list_push(cx, &branches, count % 2 == 0 ? operands[count - 1] : expr_null(cx, type_of(TYPE_NULL)));
+    return failed(cx) ? NULL : expr_case(cx, branches.items, branches.count);
+}
+
+#define COMPARISON(name, comparison)                                                   \
+    {                                                                                  \
+        name, "any, any -> boolean", .expand = expand_compare, .variant = (comparison) \
+    }
+
+static const Function functions[] = {
+    {"+", "number -> first", .expand = expand_first},
+    {"+", "interval -> first", .expand = expand_first},
+    {"-", "number -> first", .expand = expand_negate},
+    {"-", "interval -> first", .expand = expand_negate},
+    COMPARISON("=", COMPARE_EQUAL),
+    COMPARISON("<>", COMPARE_NOT_EQUAL),
+    COMPARISON("<", COMPARE_LESS),
+    COMPARISON("<=", COMPARE_LESS_EQUAL),
+    COMPARISON(">", COMPARE_GREATER),
+    COMPARISON(">=", COMPARE_GREATER_EQUAL),
+    COMPARISON("IS NOT DISTINCT FROM", COMPARE_NOT_DISTINCT),
+    {"IS NULL", "any -> boolean", .expand = expand_is_null, .variant = true},
+    {"IS TRUE", "boolean -> boolean", .expand = expand_is, .variant = true},
+    {"IS FALSE", "boolean -> boolean", .expand = expand_is, .variant = false},
+    {"ISNULL", "any -> boolean", .doc = "Whether the value is NULL; with two arguments, as COALESCE.",
+     .expand = expand_is_null, .variant = true},
+    {"ISNULL", "same, same -> same", .expand = expand_coalesce},
+    {"ISNOTNULL", "any -> boolean", .doc = "Whether the value is not NULL.", .expand = expand_is_null},
+    {"COALESCE", "same... -> same", .doc = "The first value that is not NULL. Later ones are not evaluated.",
+     .expand = expand_coalesce, .aliases = "IFNULL NVL"},
+    {"IF", "boolean, same, same? -> same", .doc = "The second value if the condition is TRUE, and otherwise the third.",
+     .expand = expand_if, .aliases = "IIF"},
+    {"NVL2", "any, same, same -> same", .doc = "The second value if the first is not NULL, and otherwise the third.",
+     .expand = expand_if, .variant = true},
+    {"DECODE", "any, any, any... -> any",
+     .doc = "Takes a value, pairs of a match and its result, and optionally a default. NULL matches NULL.",
+     .expand = expand_decode},
+};
+
+const Family condition_shorthand_family = {"Conditions", SCALARS(functions)};

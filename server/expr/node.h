@@ -1,0 +1,33 @@
+/* node.h: what the builders of expressions share. Other floors use expr.h. */
+#pragma once
+#include "expr/expr.h"
+#include "function/call.h"
+
+/* False if a builder has failed to make one of them. */
+bool operands_present(const Expr *const *operands, size_t count);
+
+/* A copy of `node` over a copy of the operands, with its nullability worked out. */
+const Expr *node_new(Context *cx, Expr node, const Expr *const *operands, size_t count);
+
+/* These three look at the node alone, not into its operands. */
+bool node_equal(const Expr *a, const Expr *b);
+uint64_t node_hash(const Expr *expr);
+bool node_can_fail(const Expr *expr);
+
+/* Sets up the kernel of an EXPR_CALL or an EXPR_CAST. */
+MUST_USE bool node_start_call(Context *cx, const Expr *expr, Call *call);
+
+/* The value of a call or cast of constants. The node itself if it is no such thing, or raises an error. */
+const Expr *node_fold(Context *cx, const Expr *expr);
+
+const Expr *expr_convert(Context *cx, const Expr *operand, Type type, CastMode mode);
+
+/* An implicit cast. It adds no node where the value already has the right form, so the result may have a narrower
+ * type than was asked for. */
+const Expr *expr_coerce(Context *cx, const Expr *operand, Type type);
+
+/* Whether the error that cx holds is the fault of a value, and not of the statement or the machine. */
+static inline bool failed_on_data(const Context *cx)
+{
+    return cx->error.sqlstate[0] == '2' && cx->error.sqlstate[1] == '2';
+}

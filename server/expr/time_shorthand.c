@@ -1,0 +1,101 @@
+/* The many spellings of EXTRACT, DATE_TRUNC, TIMESTAMPADD and TIMESTAMPDIFF. Plans hold only those four, so rules and
+ * indexes need to know no others. */
+#include "expr/node.h"
+#include "function/registry.h"
+
+enum {
+    DOWN,
+    UP,
+    NEAREST
+};
+
+static const char *const roundings[] = {[DOWN] = "DATE_TRUNC", [UP] = "DATE_CEIL", [NEAREST] = "DATE_ROUND"};
+
+static const Expr *unit_of(Context *cx, const Function *function)
+{
+    return expr_text(cx, string_of(time_units[function->variant].name));
+}
+
+static const Expr *expand_field(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_binary(cx, "EXTRACT", unit_of(cx, function), operands[0]);
+}
+
+static const Expr *expand_rounding(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_binary(cx, roundings[function->variant], operands[1], operands[0]);
+}
+
+static const Expr *expand_add(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_call(cx, "TIMESTAMPADD", (const Expr *[]){unit_of(cx, function), operands[1], operands[0]}, 3);
+}
+
+static const Expr *expand_operator(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    return expr_call(cx, (const char[]){(char)function->variant, '\0'}, operands, count);
+}
+
+/* Counts the boundaries crossed, as SQL Server and BigQuery do. */
+static const Expr *expand_difference(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const Expr *unit = count == 3 ? operands[0] : unit_of(cx, function);
+    const Expr *from = expr_binary(cx, "DATE_TRUNC", unit, operands[1]);
+    const Expr *to = expr_binary(cx, "DATE_TRUNC", unit, operands[count == 3 ? 2 : 0]);
+    return expr_call(cx, "TIMESTAMPDIFF", (const Expr *[]){unit, from, to}, 3);
+}
+
+static const Expr *expand_cast(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    return expr_cast(cx, operands[0], type_of(function->variant));
+}
+
+#define FIELD(name, unit, description, other_names)                                                    \
+    {                                                                                                  \
+        name, "any -> bigint", .doc = (description), .expand = expand_field, .aliases = (other_names), \
+                               .variant = (unit)                                                       \
+    }
+
+static const Function functions[] = {
+    FIELD("YEAR", UNIT_YEAR, "The year.", NULL),
+    FIELD("QUARTER", UNIT_QUARTER, "The quarter, from 1 to 4.", NULL),
+    FIELD("MONTH", UNIT_MONTH, "The month, from 1 to 12.", NULL),
+    FIELD("WEEK", UNIT_WEEK, "The ISO week of the year, from 1 to 53.", "WEEKOFYEAR"),
+    FIELD("DAYOFYEAR", UNIT_DOY, "The day of the year, from 1 to 366.", NULL),
+    FIELD("DAYOFMONTH", UNIT_DAY, "The day of the month, from 1 to 31.", "DAY"),
+    FIELD("DAYOFWEEK", UNIT_DOW, "The day of the week, from 1 for Sunday to 7.", NULL),
+    FIELD("HOUR", UNIT_HOUR, "The hour, from 0 to 23.", NULL),
+    FIELD("MINUTE", UNIT_MINUTE, "The minute, from 0 to 59.", NULL),
+    FIELD("SECOND", UNIT_SECOND, "The whole second, from 0 to 59.", NULL),
+    {"FLOOR", "datetime, unit -> first", .doc = "`FLOOR(t TO MONTH)` is DATE_TRUNC.", .expand = expand_rounding},
+    {"TRUNCATE", "datetime, unit -> first", .doc = "`TRUNC(t, 'MONTH')` is DATE_TRUNC.", .expand = expand_rounding},
+    {"CEIL", "datetime, unit -> first", .doc = "`CEIL(t TO MONTH)` is DATE_CEIL.", .expand = expand_rounding,
+     .variant = UP},
+    {"ROUND", "datetime, unit -> first", .doc = "`ROUND(t, 'DAY')` is DATE_ROUND.", .expand = expand_rounding,
+     .variant = NEAREST},
+    {"ADD_MONTHS", "datetime, integer -> first", .doc = "Adds months, as TIMESTAMPADD does.", .expand = expand_add,
+     .variant = UNIT_MONTH},
+    {"DATE_ADD", "datetime, integer -> first", .doc = "Adds days, or an interval.", .expand = expand_operator,
+     .variant = '+'},
+    {"DATE_ADD", "datetime, interval -> first", .expand = expand_operator, .variant = '+'},
+    {"DATE_SUB", "datetime, integer -> first", .doc = "Subtracts days, or an interval.", .expand = expand_operator,
+     .variant = '-'},
+    {"DATE_SUB", "datetime, interval -> first", .expand = expand_operator, .variant = '-'},
+    {"DATEDIFF", "unit, datetime, datetime -> bigint",
+     .doc =
+         "The boundaries of the unit that lie between the first time and the second. With no unit, the days from the "
+         "second to the first.",
+     .expand = expand_difference},
+    {"DATEDIFF", "datetime, datetime -> bigint", .expand = expand_difference, .variant = UNIT_DAY},
+    {"DATE", "datetime -> date", .doc = "The value as a DATE.", .expand = expand_cast, .variant = TYPE_DATE},
+    {"TO_DATE", "datetime -> date", .expand = expand_cast, .variant = TYPE_DATE},
+    {"TO_TIMESTAMP", "datetime -> timestamp", .expand = expand_cast, .variant = TYPE_TIMESTAMP},
+    {"TO_TIME", "text -> time", .expand = expand_cast, .variant = TYPE_TIME},
+    {"TO_CHAR", "any -> text", .expand = expand_cast, .variant = TYPE_VARCHAR},
+};
+
+const Family time_shorthand_family = {"Dates and times", SCALARS(functions)};

@@ -1,0 +1,147 @@
+#include "function/accumulate.h"
+
+const uint32_t *groups_or_first(const uint32_t *groups)
+{
+    static const uint32_t first_group[VECTOR_CAPACITY];
+    return groups ? groups : first_group;
+}
+
+const uint8_t *nulls_of_any(const Vector *arguments, size_t argument_count, size_t count, uint8_t *room)
+{
+    const uint8_t *nulls = NULL;
+    for (size_t i = 0; i < argument_count; i++) {
+        const uint8_t *more = arguments[i].nulls;
+        if (nulls && more) {
+            for (size_t row = 0; row < count; row++)
+                room[row] = nulls[row] | more[row];
+            nulls = room;
+        } else if (more) {
+            nulls = more;
+        }
+    }
+    return nulls;
+}
+
+size_t count_present(const uint8_t *nulls, size_t count)
+{
+    uint16_t absent = 0;
+    for (size_t row = 0; nulls && row < count; row++)
+        absent += nulls[row];
+    return count - absent;
+}
+
+void counts_add(States states, const uint32_t *groups, const uint8_t *nulls, size_t count)
+{
+    if (!groups)
+        *(int64_t *)states.base += (int64_t)count_present(nulls, count);
+    else if (nulls)
+        for (size_t row = 0; row < count; row++)
+            *(int64_t *)state_at(states, groups[row]) += !nulls[row];
+    else
+        for (size_t row = 0; row < count; row++)
+            ++*(int64_t *)state_at(states, groups[row]);
+}
+
+void counts_merge(States states, const uint32_t *groups, States from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *(int64_t *)state_at(states, group_of(groups, i)) += *(const int64_t *)state_at(from, i);
+}
+
+bool kept_set(const AggregateRun *run, Physical physical, KeptValue *kept, Value value)
+{
+    kept->is_set = true;
+    kept->is_null = value.is_null;
+    if (value.is_null)
+        return true;
+    if (physical != PHYSICAL_STRING) {
+        kept->wide = value.wide;
+        return true;
+    }
+    char *room = (char *)kept->string.data;
+    if (!room || value.string.length > kept->capacity) {
+        kept->capacity = (uint32_t)MAX(value.string.length, 2 * (size_t)kept->capacity);
+        if (!(room = scratch_array(run->cx, run->arena, char, kept->capacity)))
+            return false;
+    }
+    if (value.string.length > 0)
+        memcpy(room, value.string.data, value.string.length);
+    kept->string = (String){room, value.string.length};
+    return true;
+}
+
+Value kept_value(const KeptValue *kept)
+{
+    return kept->is_set && !kept->is_null ? (Value){.wide = kept->wide} : NULL_VALUE;
+}
+
+/* Texts are copied, because a later update would write over them. */
+bool kept_finish(const AggregateRun *run, States states, size_t count, Vector *out)
+{
+    for (size_t i = 0; i < count; i++)
+        vector_set(out, i, kept_value(state_at(states, i)));
+    return out->physical != PHYSICAL_STRING || vector_keep_strings(run->cx, run->arena, out, count);
+}
+
+void *pile_extend(const AggregateRun *run, Pile *pile, size_t length)
+{
+    if (!pile->data || length > pile->capacity - pile->length) {
+        size_t capacity = MAX(2 * pile->capacity, pile->length + length);
+        char *data = scratch_array(run->cx, run->arena, char, capacity);
+        if (!data)
+            return NULL;
+        *pile = (Pile){pile->data ? memcpy(data, pile->data, pile->length) : data, pile->length, capacity};
+    }
+    pile->length += length;
+    return pile->data + pile->length - length;
+}
+
+bool pile_append(const AggregateRun *run, Pile *pile, const void *data, size_t length)
+{
+    void *room = pile_extend(run, pile, length);
+    if (room && length > 0)
+        memcpy(room, data, length);
+    return room != NULL;
+}
+
+bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Pile *more = state_at(from, i);
+        if (more->data && !pile_append(run, state_at(states, group_of(groups, i)), more->data, more->length))
+            return false;
+    }
+    return true;
+}
+
+bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, Value value)
+{
+    if (physical != PHYSICAL_STRING)
+        return pile_append(run, pile, &value, physical_width(physical));
+    uint32_t length = (uint32_t)value.string.length;
+    return pile_append(run, pile, &length, sizeof length) && pile_append(run, pile, value.string.data, length);
+}
+
+static bool take_bytes(String *records, size_t length, String *taken)
+{
+    if (records->length < length)
+        return false;
+    *taken = (String){records->data, length};
+    *records = (String){records->data + length, records->length - length};
+    return true;
+}
+
+bool record_read_value(String *records, Physical physical, Value *value)
+{
+    String head;
+    *value = (Value){0};
+    if (!take_bytes(records, physical == PHYSICAL_STRING ? sizeof(uint32_t) : physical_width(physical), &head))
+        return false;
+    memcpy(value, head.data, head.length);
+    return physical != PHYSICAL_STRING || take_bytes(records, (size_t)value->integer, &value->string);
+}
+
+bool refuse_state(Context *cx)
+{
+    return reject(cx, SQLSTATE_BAD_ARGUMENT, "the bytes are not a stored state of this aggregate");
+}

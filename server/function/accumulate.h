@@ -1,0 +1,82 @@
+/* accumulate.h: what the definitions of aggregate functions share. */
+#pragma once
+#include "function/call.h"
+#include "function/registry.h"
+
+static inline size_t group_of(const uint32_t *groups, size_t row)
+{
+    return groups ? groups[row] : 0;
+}
+
+/* The states of a field that lies so far into each state. */
+static inline States states_at_offset(States states, size_t offset)
+{
+    return (States){states.base + offset, states.stride};
+}
+
+/* Runs the statement for each row that is not NULL, with `state` at its group's state. The loop is written twice, so
+ * that vectors with no NULLs pay for no test. */
+#define FOR_EACH_GROUPED(State, states, groups, nulls, count, ...) \
+    do {                                                           \
+        if (nulls) {                                               \
+            for (size_t row = 0; row < (count); row++) {           \
+                State *state = state_at(states, (groups)[row]);    \
+                if (!(nulls)[row])                                 \
+                    __VA_ARGS__;                                   \
+            }                                                      \
+        } else {                                                   \
+            for (size_t row = 0; row < (count); row++) {           \
+                State *state = state_at(states, (groups)[row]);    \
+                __VA_ARGS__;                                       \
+            }                                                      \
+        }                                                          \
+    } while (0)
+
+/* For kernels that have no loop of their own for a single group. */
+const uint32_t *groups_or_first(const uint32_t *groups);
+
+/* Flags the rows where any of the arguments is NULL, in `room` if need be. NULL if none can be. */
+const uint8_t *nulls_of_any(const Vector *arguments, size_t argument_count, size_t count, uint8_t *room);
+
+size_t count_present(const uint8_t *nulls, size_t count);
+
+/* COUNT's own kernels, on an int64_t: other states embed one. */
+void counts_add(States states, const uint32_t *groups, const uint8_t *nulls, size_t count);
+void counts_merge(States states, const uint32_t *groups, States from, size_t count);
+
+/* A value of any type that a state owns. A text's bytes are reused for the next one that fits. */
+typedef struct KeptValue {
+    union {
+        int64_t integer;
+        Int128 wide;
+        String string;
+    };
+    uint32_t capacity;
+    bool is_set, is_null;
+} KeptValue;
+
+MUST_USE bool kept_set(const AggregateRun *run, Physical physical, KeptValue *kept, Value value);
+/* NULL if it was never set. */
+Value kept_value(const KeptValue *kept);
+/* An aggregate's `finish`, for states that start with a KeptValue. */
+MUST_USE bool kept_finish(const AggregateRun *run, States states, size_t count, Vector *out);
+
+/* Bytes that grow in the run's arena. */
+typedef struct Pile {
+    char *data;
+    size_t length, capacity;
+} Pile;
+
+/* Adds `length` uninitialised bytes and returns where they start. */
+MUST_USE void *pile_extend(const AggregateRun *run, Pile *pile, size_t length);
+MUST_USE bool pile_append(const AggregateRun *run, Pile *pile, const void *data, size_t length);
+/* An aggregate's `merge`, for states that are a Pile of records in any order. */
+MUST_USE bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count);
+
+/* A value that is not NULL as a record: its bytes, after their number if it is a string. */
+MUST_USE bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, Value value);
+/* Takes one such record from the front. False at the end, and for a record that is cut short. */
+bool record_read_value(String *records, Physical physical, Value *value);
+
+/* For bytes that are not the state that they were given as. */
+bool refuse_state(Context *cx);

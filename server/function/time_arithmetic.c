@@ -1,0 +1,237 @@
+/* Sums and differences of dates, times and intervals. */
+#include <math.h>
+
+#include "function/decimal.h"
+#include "function/moment.h"
+#include "function/registry.h"
+
+enum {
+    FORWARD = 1,
+    BACKWARD = -1
+};
+
+/* Keeps the time of day. A day past the end of the month reached becomes its last. */
+static bool give_months_later(Call *call, size_t row, int64_t moment, Int128 months)
+{
+    int64_t date;
+    if (!fits_int64(months) || !date_add_months(timestamp_date(moment), (int64_t)months, &date))
+        return call_overflow(call, row);
+    return give_moment(call, row, date * MICROS_PER_DAY + timestamp_time(moment));
+}
+
+static bool shift(Call *call, size_t row)
+{
+    int64_t moment = moment_at(call, 0, row);
+    Int128 amount = (Int128)integer_at(call, 1, row) * call->function->variant;
+    Type by = call->arguments[1].type;
+    if (by.id == TYPE_INTERVAL_YEAR_MONTH)
+        return give_months_later(call, row, moment, amount);
+    return give_moment(call, row, moment + (type_is_integer(by) ? amount * MICROS_PER_DAY : amount));
+}
+
+/* Adds a constant, in the units that the first argument is held in. */
+VECTORISED static bool add_constant(Call *call, size_t argument, int64_t amount)
+{
+    const uint64_t *restrict in = call->arguments[argument].values;
+    uint64_t *restrict out = call->result.values;
+    const TypeInfo *range = &type_table[call->type.id];
+    uint64_t least = (uint64_t)range->minimum, span = (uint64_t)range->maximum - least, outside = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        out[row] = in[row] + (uint64_t)amount;
+        outside |= out[row] - least > span;
+    }
+    return !outside;
+}
+
+static bool shift_by_constant(Call *call, size_t argument, Int128 microseconds)
+{
+    if (call->arguments[argument].type.id != call->type.id || magnitude_of(microseconds) > TIMESTAMP_MAX)
+        return false;
+    return add_constant(call, argument, (int64_t)microseconds / (call->type.id == TYPE_DATE ? MICROS_PER_DAY : 1));
+}
+
+static bool shift_batch(Call *call)
+{
+    Type by = call->arguments[1].type;
+    Int128 amount = (Int128)integer_at(call, 1, 0) * call->function->variant;
+    return is_constant(call, 1) && by.id != TYPE_INTERVAL_YEAR_MONTH &&
+           shift_by_constant(call, 0, type_is_integer(by) ? amount * MICROS_PER_DAY : amount);
+}
+
+/* A DATE stays one only where the result is sure to be at midnight. */
+static bool bind_shift(Binding *binding)
+{
+    Type by = binding->types[1];
+    if (binding->result.id == TYPE_TIME && by.id != TYPE_INTERVAL_DAY_SECOND)
+        return reject(binding->cx, SQLSTATE_SYNTAX, "cannot move a TIME by %s", TYPE_TEXT(by));
+    bool is_whole_days = binding->constants[1] && binding->constants[1]->integer % MICROS_PER_DAY == 0;
+    if (binding->result.id == TYPE_DATE && by.id == TYPE_INTERVAL_DAY_SECOND && !is_whole_days)
+        binding->result = type_of(TYPE_TIMESTAMP);
+    return true;
+}
+
+static bool add_units(Call *call, size_t row)
+{
+    const TimeUnitInfo *unit = &time_units[call->unit];
+    Int128 count = integer_at(call, 1, row);
+    int64_t moment = moment_at(call, 2, row);
+    if (unit->months)
+        return give_months_later(call, row, moment, count * unit->months);
+    return give_moment(call, row, moment + (call->unit == UNIT_NANOSECOND ? count / 1000 : count * unit->microseconds));
+}
+
+static bool add_units_batch(Call *call)
+{
+    int64_t length = time_units[call->unit].microseconds;
+    return length && is_constant(call, 1) && shift_by_constant(call, 2, (Int128)integer_at(call, 1, 0) * length);
+}
+
+static bool bind_length_unit(const Binding *binding, TimeUnit *unit)
+{
+    return bound_unit(binding, unit) && (*unit < UNIT_DOW || refuse_unit(binding, *unit, "a length of time"));
+}
+
+static bool bind_add_units(Binding *binding)
+{
+    TimeUnit unit;
+    if (!bind_length_unit(binding, &unit))
+        return false;
+    binding->result = binding->types[2];
+    if (binding->result.id == TYPE_DATE && unit < UNIT_DAY)
+        binding->result = type_of(TYPE_TIMESTAMP);
+    return binding->result.id != TYPE_TIME || !time_units[unit].months || refuse_unit(binding, unit, "TIME");
+}
+
+/* The most months that can be added to the earlier moment without passing the later. */
+static int64_t whole_months(int64_t from, int64_t to)
+{
+    if (from > to)
+        return -whole_months(to, from);
+    CivilDate start = date_to_civil(timestamp_date(from)), end = date_to_civil(timestamp_date(to));
+    int32_t day = MIN(start.day, days_in_month(end.year, end.month));
+    bool falls_short = end.day < day || (end.day == day && timestamp_time(to) < timestamp_time(from));
+    return (end.year - start.year) * 12 + end.month - start.month - falls_short;
+}
+
+static bool count_units(Call *call, size_t row)
+{
+    const TimeUnitInfo *unit = &time_units[call->unit];
+    int64_t from = moment_at(call, 1, row), to = moment_at(call, 2, row);
+    if (call->unit == UNIT_NANOSECOND)
+        return give_exact(call, row, (Int128)(to - from) * 1000);
+    return give_integer(call, row,
+                        unit->months ? whole_months(from, to) / unit->months : (to - from) / unit->microseconds);
+}
+
+static bool subtract_dates(Call *call, size_t later, size_t earlier)
+{
+    if (call->arguments[later].type.id != TYPE_DATE || call->arguments[earlier].type.id != TYPE_DATE)
+        return false;
+    Argument a = call->arguments[later], b = call->arguments[earlier];
+    uint64_t *restrict out = call->result.values;
+    for (size_t row = 0, count = call->count; row < count; row++)
+        out[row] = (uint64_t)a.integers[row & a.row_mask] - (uint64_t)b.integers[row & b.row_mask];
+    return true;
+}
+
+static bool count_units_batch(Call *call)
+{
+    return call->unit == UNIT_DAY && subtract_dates(call, 2, 1);
+}
+
+static bool bind_count_units(Binding *binding)
+{
+    TimeUnit unit;
+    return bind_length_unit(binding, &unit);
+}
+
+static bool days_between_batch(Call *call)
+{
+    return subtract_dates(call, 0, 1);
+}
+
+static bool time_between(Call *call, size_t row)
+{
+    return give_integer(call, row, moment_at(call, 0, row) - moment_at(call, 1, row));
+}
+
+/* Whole if the days of the month agree or both end their months; otherwise a month counts as 31 days. */
+static bool months_between(Call *call, size_t row)
+{
+    int64_t a = moment_at(call, 0, row), b = moment_at(call, 1, row);
+    CivilDate later = date_to_civil(timestamp_date(a)), earlier = date_to_civil(timestamp_date(b));
+    double months = (later.year - earlier.year) * 12 + later.month - earlier.month;
+    if (later.day == earlier.day || (later.day == days_in_month(later.year, later.month) &&
+                                     earlier.day == days_in_month(earlier.year, earlier.month)))
+        return give_real(call, row, months);
+    int64_t rest = (later.day - earlier.day) * MICROS_PER_DAY + timestamp_time(a) - timestamp_time(b);
+    return give_real(call, row, months + (double)rest / (double)(31 * MICROS_PER_DAY));
+}
+
+static bool add_intervals(Call *call, size_t row)
+{
+    return give_exact(call, row, integer_at(call, 0, row) + (Int128)integer_at(call, 1, row) * call->function->variant);
+}
+
+static bool negate_interval(Call *call, size_t row)
+{
+    Int128 value = integer_at(call, 0, row);
+    return give_exact(call, row, call->function->variant == BACKWARD || value < 0 ? -value : value);
+}
+
+static bool scale_interval(Call *call, size_t row)
+{
+    bool divides = call->function->variant == BACKWARD;
+    Type by = call->arguments[1].type;
+    int64_t length = integer_at(call, 0, row);
+    if (divides && (type_is_floating(by) ? real_at(call, 1, row) == 0 : exact_at(call, 1, row) == 0))
+        return call_divide_by_zero(call, row);
+    if (type_is_floating(by)) {
+        double scaled =
+            round(divides ? (double)length / real_at(call, 1, row) : (double)length * real_at(call, 1, row));
+        return fabs(scaled) < 0x1p63 ? give_integer(call, row, (int64_t)scaled) : call_overflow(call, row);
+    }
+    Int128 number = exact_at(call, 1, row), one = power_of_ten(by.scale), scaled;
+    bool fits = decimal_multiply_divide(length, divides ? one : number, divides ? number : one, &scaled);
+    return fits ? give_exact(call, row, scaled) : call_overflow(call, row);
+}
+
+#define PLUS .syntax = "$1 + $2", .variant = FORWARD
+#define MINUS .syntax = "$1 - $2", .variant = BACKWARD
+
+static const Function functions[] = {
+    {"+", "datetime, interval -> first", shift, FUNCTION_FAILS,
+     "Moves a time by an interval or a number of days. A DATE becomes a TIMESTAMP unless the interval is in months or "
+     "is a "
+     "constant number of days.",
+     shift_batch, bind_shift, PLUS},
+    {"+", "datetime, bigint -> first", shift, FUNCTION_FAILS | FUNCTION_MONOTONIC, NULL, shift_batch, bind_shift, PLUS},
+    {"+", "year_month, year_month -> year_month", add_intervals, FUNCTION_FAILS, PLUS},
+    {"+", "day_second, day_second -> day_second", add_intervals, FUNCTION_FAILS, PLUS},
+    {"-", "datetime, interval -> first", shift, FUNCTION_FAILS,
+     "Moves a time back, or gives the days between two dates or the interval between two times.", shift_batch,
+     bind_shift, MINUS},
+    {"-", "datetime, bigint -> first", shift, FUNCTION_FAILS, NULL, shift_batch, bind_shift, MINUS},
+    {"-", "date, date -> bigint", .flags = FUNCTION_CHEAP, .batch = days_between_batch, MINUS},
+    {"-", "timestamp, timestamp -> day_second", time_between, MINUS},
+    {"-", "time, time -> day_second", time_between, MINUS},
+    {"-", "year_month, year_month -> year_month", add_intervals, FUNCTION_FAILS, MINUS},
+    {"-", "day_second, day_second -> day_second", add_intervals, FUNCTION_FAILS, MINUS},
+    {"*", "interval, number -> first", scale_interval, FUNCTION_FAILS, "Multiplies an interval.", .syntax = "$1 * $2"},
+    {"/", "interval, number -> first", scale_interval, FUNCTION_FAILS, "Divides an interval.", .syntax = "$1 / $2",
+     .variant = BACKWARD},
+    {"NEGATE", "interval -> first", negate_interval, FUNCTION_FAILS, .syntax = "-$1", .variant = BACKWARD},
+    {"ABS", "interval -> first", negate_interval, FUNCTION_FAILS},
+    {"TIMESTAMPADD", "unit, integer, datetime -> datetime", add_units, FUNCTION_FAILS,
+     "Adds so many units. A day past the end of a month becomes its last, and a DATE becomes a TIMESTAMP for units "
+     "below "
+     "DAY.",
+     add_units_batch, bind_add_units, .aliases = "DATEADD", .syntax = "TIMESTAMPADD(#1, $2, $3)"},
+    {"TIMESTAMPDIFF", "unit, datetime, datetime -> bigint", count_units, FUNCTION_FAILS,
+     "The whole units from the first time to the second.", count_units_batch, bind_count_units,
+     .syntax = "TIMESTAMPDIFF(#1, $2, $3)"},
+    {"MONTHS_BETWEEN", "timestamp, timestamp -> double", months_between, 0,
+     "The months from the second time to the first, with a fraction in months of 31 days."},
+};
+
+const Family time_arithmetic_family = {"Dates and times", SCALARS(functions)};
