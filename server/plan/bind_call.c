@@ -1,5 +1,7 @@
 /* Calls: which kind of function a name is, and the expansion of users' functions. */
+#include "function/registry.h"
 #include "plan/binding.h"
+#include "plan/near_name.h"
 #include "sql/parser.h"
 
 /* An argument is bound at each use, in the caller's scope, so that the limits see the tree that results. */
@@ -60,16 +62,15 @@ static const Expr *expand_function(Scope *caller, const AstExpr *ast, const SqlF
     return function->result.id == TYPE_NULL ? result : expr_assign(cx, result, function->result);
 }
 
-static const Object *find_user_function(const Binder *binder, const AstExpr *ast)
+static const Object *find_user_function(const Binder *binder, const char *schema, const char *name)
 {
     const BindOptions *options = &binder->options;
     if (!options->project)
         return NULL;
-    const char *schema = ast->clauses ? ast->clauses->schema.text : NULL;
     const Object *object = NULL;
     if (!schema && options->schema && binder->stored_depth == 0)
-        object = snapshot_find_function(options->snapshot, options->project->id, options->schema, ast->name);
-    return object ? object : snapshot_find_function(options->snapshot, options->project->id, schema, ast->name);
+        object = snapshot_find_function(options->snapshot, options->project->id, options->schema, name);
+    return object ? object : snapshot_find_function(options->snapshot, options->project->id, schema, name);
 }
 
 /* MASSIN(value, 'table') asks whether the table's first column holds the value. */
@@ -112,36 +113,59 @@ static const Expr *bind_built_in(Scope *scope, const AstExpr *ast)
     return expr_call(cx, ast->name, arguments.items, arguments.count);
 }
 
-static bool has_aggregate_clauses(const AstCallClauses *clauses)
+static const Expr *report_missing_function(Context *cx, const AstExpr *ast, const char *schema)
 {
-    return clauses && (clauses->distinct || clauses->star || clauses->ignore_nulls || clauses->order.count ||
-                       clauses->within_distinct.count || clauses->filter);
+    NearName near = near_name(ast->name);
+    for (size_t f = 0; f < function_family_count && !schema; f++) {
+        const Family *family = function_families[f];
+        for (size_t i = 0; i < family->aggregate_count; i++)
+            near_name_offer(&near, family->aggregates[i].name[0] == '$' ? NULL : family->aggregates[i].name);
+        for (size_t i = 0; i < family->scalar_count; i++)
+            near_name_offer(&near, family->scalars[i].name[0] == '$' ? NULL : family->scalars[i].name);
+    }
+    for (WindowFunction function = WINDOW_ROW_NUMBER; function <= WINDOW_NTH_VALUE && !schema; function++)
+        near_name_offer(&near, window_function_name(function));
+    return fail(cx, SQLSTATE_SYNTAX, "function \"%s%s%s\" not found%s", schema ? schema : "", schema ? "." : "",
+                ast->name, near_name_hint(cx, &near));
+}
+
+static bool is_grouping_function(const char *name)
+{
+    return strcmp(name, "GROUPING") == 0 || strcmp(name, "GROUPING_ID") == 0 || strcmp(name, "GROUP_ID") == 0;
+}
+
+static bool check_scalar_clauses(Context *cx, const AstExpr *ast)
+{
+    const AstCallClauses *clauses = ast->clauses;
+    if (clauses && (clauses->distinct || clauses->star || clauses->ignore_nulls || clauses->order.count ||
+                    clauses->within_distinct.count || clauses->filter || clauses->over))
+        return reject(cx, SQLSTATE_SYNTAX, "%s is not an aggregate or a window function", ast->name);
+    return true;
 }
 
 const Expr *bind_call(Scope *scope, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
-    const char *name = ast->name;
-    bool has_schema = ast->clauses && ast->clauses->schema.text;
-    if (ast->clauses && ast->clauses->over)
-        return bind_window_call(scope, ast);
-    if (!has_schema && aggregate_exists(name))
-        return bind_aggregate(scope, ast);
-    if (window_function_find(name) != WINDOW_AGGREGATE)
-        return fail(cx, SQLSTATE_SYNTAX, "%s needs OVER", name);
-    if (has_aggregate_clauses(ast->clauses))
-        return fail(cx, SQLSTATE_SYNTAX, "%s is not an aggregate", name);
-    if (strcmp(name, "GROUPING") == 0 || strcmp(name, "GROUPING_ID") == 0 || strcmp(name, "GROUP_ID") == 0)
-        return bind_grouping_function(scope, ast);
-    if (strcmp(name, "MASSIN") == 0)
-        return bind_massin(scope, ast);
-    const Object *object = !has_schema && function_exists(name) ? NULL : find_user_function(scope->binder, ast);
-    if (object)
-        return note_dependency(scope->binder, object->id, 0) ? expand_function(scope, ast, sql_function_of(object))
-                                                             : NULL;
-    if (has_schema)
-        return fail(cx, SQLSTATE_SYNTAX, "function \"%s.%s\" not found", ast->clauses->schema.text, name);
-    return bind_built_in(scope, ast);
+    const char *name = ast->name, *schema = ast->clauses ? ast->clauses->schema.text : NULL;
+    bool is_windowed = ast->clauses && ast->clauses->over;
+    if (!schema) {
+        if (aggregate_exists(name))
+            return is_windowed ? bind_window_call(scope, ast) : bind_aggregate(scope, ast);
+        if (function_exists(name))
+            return check_scalar_clauses(cx, ast) ? bind_built_in(scope, ast) : NULL;
+        if (window_function_find(name) != WINDOW_AGGREGATE)
+            return is_windowed ? bind_window_call(scope, ast) : fail(cx, SQLSTATE_SYNTAX, "%s needs OVER", name);
+        if (is_grouping_function(name))
+            return check_scalar_clauses(cx, ast) ? bind_grouping_function(scope, ast) : NULL;
+        if (strcmp(name, "MASSIN") == 0)
+            return check_scalar_clauses(cx, ast) ? bind_massin(scope, ast) : NULL;
+    }
+    const Object *object = find_user_function(scope->binder, schema, name);
+    if (!object)
+        return report_missing_function(cx, ast, schema);
+    if (!check_scalar_clauses(cx, ast) || !note_dependency(scope->binder, object->id, 0))
+        return NULL;
+    return expand_function(scope, ast, sql_function_of(object));
 }
 
 const Expr *bind_bare_function(Scope *scope, AstName name)

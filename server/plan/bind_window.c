@@ -245,8 +245,6 @@ static const Expr *bind_call_and_window(Scope *scope, const AstExpr *ast)
     if (call.function != WINDOW_AGGREGATE) {
         if (!bind_ranking_or_value(scope, ast, &call, &type))
             return NULL;
-    } else if (!aggregate_exists(ast->name)) {
-        return fail(cx, SQLSTATE_SYNTAX, "%s is not an aggregate or a window function", ast->name);
     } else if (bind_aggregate_call(scope, ast, &call.aggregate)) {
         type = call.aggregate.aggregate->type;
     } else {
