@@ -195,9 +195,9 @@ void part_release(Part *part)
     free(part);
 }
 
-void part_remove_when_released(Part *part)
+void part_remove_when_released(Part *part, bool remove)
 {
-    part->should_remove = true;
+    part->should_remove = remove;
 }
 
 size_t part_row_count(const Part *part)

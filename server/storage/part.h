@@ -18,8 +18,8 @@ Part *part_retain(Part *part);
 
 /* Accepts NULL. */
 void part_release(Part *part);
-/* Has the last release remove the part's file. */
-void part_remove_when_released(Part *part);
+/* Says whether the last release removes the part's file. */
+void part_remove_when_released(Part *part, bool remove);
 
 size_t part_row_count(const Part *part);
 size_t part_byte_count(const Part *part);

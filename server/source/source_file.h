@@ -1,0 +1,61 @@
+/* source_file.h: a file of rows in any format, read on all cores into a table's types. Open it, match it to the
+ * columns, then read it. It lives in the context that opened it. Errors name the file, line, column and value. */
+#pragma once
+#include "base/list.h"
+#include "source/file_options.h"
+#include "vector/vector.h"
+
+typedef struct SourceColumn {
+    const char *name;
+    Type type;
+    bool has_default; /* a file may leave it out even if it is NOT NULL */
+} SourceColumn;
+
+typedef LIST(SourceColumn) SourceColumnList;
+typedef LIST(uint32_t) SourcePlaceList;
+
+typedef struct BadRow {
+    const char *file;
+    uint64_t line;
+    const char *column; /* NULL if the fault is the whole row's */
+    String value, reason;
+} BadRow;
+
+/* Both are called from several threads, each with its own context and lane. */
+typedef struct RowSink {
+    /* `first_row` is above 0, and orders the rows as the file does. */
+    bool (*accept)(Context *cx, void *argument, size_t lane, const Batch *batch, uint64_t first_row);
+    /* If NULL, the first bad row fails the read. */
+    bool (*refuse)(Context *cx, void *argument, size_t lane, const BadRow *row);
+    void *argument;
+} RowSink;
+
+typedef struct SourceFile SourceFile;
+
+typedef struct SourceReader {
+    /* Names and types that hold every value of the file, for a new table. */
+    bool (*describe)(Context *cx, SourceFile *file, SourceColumnList *columns);
+    /* Finds which of the columns the file gives, by name if it has names and else in order. */
+    bool (*match)(Context *cx, SourceFile *file, SourceColumnList columns, SourcePlaceList *given);
+    /* The batches have the given columns, in that list's order. */
+    bool (*read)(Context *cx, SourceFile *file, const RowSink *sink);
+} SourceReader;
+
+struct SourceFile {
+    const SourceReader *reader;
+    const char *name; /* for messages */
+    int descriptor;   /* of a regular file; the caller closes it */
+    FileOptions options;
+};
+
+MUST_USE SourceFile *source_file_open(Context *cx, int descriptor, const char *name, const FileOptions *options);
+
+/* The place of the column that a file's heading names: exactly, or else ignoring case, blanks and punctuation.
+ * -1 if there is not exactly one. */
+ptrdiff_t source_find_column(SourceColumnList columns, String heading);
+
+/* Refuses a file that leaves out a column which cannot be NULL and has no default. */
+MUST_USE bool source_check_given(Context *cx, const SourceFile *file, SourceColumnList columns, SourcePlaceList given);
+
+/* Records the row as cx's error. */
+bool source_fail(Context *cx, const char *sqlstate, const BadRow *row);
