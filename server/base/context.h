@@ -23,6 +23,7 @@ typedef struct TimeZone TimeZone;
 
 /* Shared by all the threads of one statement. A zeroed Control imposes nothing. */
 typedef struct Control {
+    uint64_t query_id; /* for log lines; 0 outside a statement */
     Budget budget;
     atomic_bool cancelled;
     int64_t deadline; /* on clock_monotonic(); 0 for none */
