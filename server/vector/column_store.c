@@ -118,11 +118,25 @@ bool column_store_append(Context *cx, ColumnStore *store, const Vector *columns,
     return true;
 }
 
+static void swap_column(ColumnStore *a, ColumnStore *b, size_t index)
+{
+    Vector column = a->columns[index];
+    StoredColumn stored = a->stored[index];
+    a->columns[index] = b->columns[index];
+    a->stored[index] = b->stored[index];
+    b->columns[index] = column;
+    b->stored[index] = stored;
+}
+
 bool column_store_absorb(Context *cx, ColumnStore *into, ColumnStore *from)
 {
     if (!has_room_for(cx, into, from->count))
         return false;
     for (size_t i = 0; i < into->column_count && from->count > 0; i++) {
+        if (into->count == 0) {
+            swap_column(into, from, i);
+            continue;
+        }
         Vector room;
         if (!extend_column(cx, into, i, from->count, from->columns[i].nulls != NULL, &room))
             return false;

@@ -1,0 +1,213 @@
+#include "exec/join_table.h"
+
+#include "vector/dictionary_encode.h"
+
+enum {
+    /* Keys that span no more than this, or are this dense, need no ranks. */
+    SMALL_KEY_SPAN = 1 << 18,
+    DENSE_KEY_SPAN_PER_ROW = 3
+};
+
+bool join_table_init(Context *cx, JoinTable *table, const JoinPlan *plan)
+{
+    *table = (JoinTable){.plan = plan};
+    context_init_child(&table->memory, cx);
+    table->rows = column_store_new(&table->memory, plan->stored_physicals, plan->stored.count);
+    return context_take_error(cx, &table->memory);
+}
+
+void join_table_free(JoinTable *table)
+{
+    context_free(&table->memory);
+    table->rows = NULL;
+}
+
+const KeyFilter *join_table_key_filter(JoinTable *table, size_t key)
+{
+    const Vector *values = &table->rows->columns[key];
+    size_t count = table->rows->count;
+    if (table->direct)
+        return table->direct;
+    if (values->physical != PHYSICAL_INT64 || (table->plan->matches_null[key] && values->nulls && memchr(values->nulls, 1, count)))
+        return NULL;
+    return key_filter_build(&table->memory, values, count);
+}
+
+static uint32_t *new_row_numbers(JoinTable *table, size_t count)
+{
+    uint32_t *rows = scratch_array(&table->memory, &table->memory.arena, uint32_t, count);
+    return rows ? memset(rows, 0xFF, count * sizeof *rows) : NULL;
+}
+
+SIMD_CLONES static void count_ranks(const uint64_t *words, size_t count, uint32_t *restrict ranks)
+{
+    uint32_t rank = 0;
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = rank;
+        rank += (uint32_t)__builtin_popcountll(words[i]);
+    }
+}
+
+/* The place in `heads` of each key, or KEY_NOT_FOUND. */
+SIMD_CLONES static void find_by_rank(const JoinTable *table, const int64_t *keys, size_t count, uint32_t *restrict slots)
+{
+    const uint64_t lowest = (uint64_t)table->direct->min, last = (uint64_t)table->direct->max - lowest;
+    const uint64_t *words = table->direct->words;
+    const uint32_t *ranks = table->ranks;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t offset = (uint64_t)keys[i] - lowest, safe = MIN(offset, last);
+        uint64_t up_to_key = words[safe / 64] << (63 - safe % 64);
+        uint32_t is_member = (uint32_t)(up_to_key >> 63) & (offset <= last);
+        slots[i] = (ranks[safe / 64] + (uint32_t)__builtin_popcountll(up_to_key) - 1) | (is_member - 1);
+    }
+}
+
+SIMD_CLONES static void find_by_distance(const KeyFilter *set, const int64_t *keys, size_t count, uint32_t *restrict slots)
+{
+    const int64_t lowest = set->min, highest = set->max;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t is_inside = (keys[i] >= lowest) & (keys[i] <= highest);
+        slots[i] = ((uint32_t)keys[i] - (uint32_t)lowest) | (is_inside - 1);
+    }
+}
+
+static void forget_nulls(const Vector *key, size_t count, uint32_t *slots)
+{
+    for (size_t i = 0; i < count && key->nulls; i++)
+        slots[i] |= -(uint32_t)key->nulls[i];
+}
+
+static void find_directly(const JoinTable *table, const Vector *key, size_t count, uint32_t *slots)
+{
+    if (table->ranks)
+        find_by_rank(table, key->integers, count, slots);
+    else
+        find_by_distance(table->direct, key->integers, count, slots);
+    forget_nulls(key, count, slots);
+}
+
+/* Returns the number of slots. */
+static size_t address_directly(JoinTable *table, const KeyFilter *set)
+{
+    table->direct = set;
+    size_t span = set->min > set->max ? 0 : (size_t)set->max - (size_t)set->min + 1, rows = table->rows->count;
+    if (set->kind == KEY_FILTER_RANGE || span <= MIN(rows * 64, (size_t)SMALL_KEY_SPAN) || span <= rows * DENSE_KEY_SPAN_PER_ROW)
+        return span;
+    size_t word_count = (span + 63) / 64;
+    table->ranks = scratch_array(&table->memory, &table->memory.arena, uint32_t, word_count);
+    if (table->ranks)
+        count_ranks(set->words, word_count, table->ranks);
+    return set->key_count;
+}
+
+/* Returns the number of slots. */
+static size_t choose_addressing(JoinTable *table)
+{
+    const JoinPlan *plan = table->plan;
+    if (plan->key_count == 0)
+        return 1;
+    const KeyFilter *set = plan->key_count == 1 ? join_table_key_filter(table, 0) : NULL;
+    if (set && set->kind != KEY_FILTER_BLOOM)
+        return address_directly(table, set);
+    table->hashed = key_table_new(&table->memory, plan->stored_physicals, plan->key_count);
+    return table->hashed && key_table_reserve(&table->memory, table->hashed, table->rows->count) ? table->rows->count : 0;
+}
+
+static bool slots_of_right_rows(JoinTable *table, const Batch *rows, uint32_t *slots)
+{
+    const JoinPlan *plan = table->plan;
+    if (table->direct) {
+        find_directly(table, &rows->columns[0], rows->count, slots);
+    } else if (table->hashed) {
+        uint64_t hashes[VECTOR_CAPACITY];
+        vector_hash(rows->columns, plan->key_count, rows->count, hashes);
+        if (!key_table_insert(&table->memory, table->hashed, rows->columns, hashes, rows->count, slots))
+            return false;
+        for (size_t key = 0; key < plan->key_count; key++) {
+            if (!plan->matches_null[key])
+                forget_nulls(&rows->columns[key], rows->count, slots);
+        }
+    } else {
+        memset(slots, 0, rows->count * sizeof *slots);
+    }
+    return true;
+}
+
+/* Goes from the last row to the first, so that chains are in the rows' order. */
+static bool link_rows(JoinTable *table)
+{
+    Batch rows = {arena_array(&table->memory, Vector, table->rows->column_count)};
+    uint32_t slots[VECTOR_CAPACITY];
+    for (size_t batch = (table->rows->count + VECTOR_CAPACITY - 1) / VECTOR_CAPACITY; batch-- > 0;) {
+        size_t first = batch * VECTOR_CAPACITY;
+        if (!context_check(&table->memory))
+            return false;
+        column_store_view(table->rows, first, &rows);
+        if (!slots_of_right_rows(table, &rows, slots))
+            return false;
+        for (size_t i = rows.count; i-- > 0;) {
+            if (slots[i] == KEY_NOT_FOUND)
+                continue;
+            uint32_t *head = &table->heads[slots[i]];
+            if (*head != NO_ROW) {
+                if (!table->next && !(table->next = new_row_numbers(table, table->rows->count)))
+                    return false;
+                table->next[first + i] = *head;
+            }
+            *head = (uint32_t)(first + i);
+        }
+    }
+    return true;
+}
+
+/* Text that repeats leaves the join as codes, which grouping can address densely. */
+static bool encode_text(JoinTable *table)
+{
+    const ColumnStore *rows = table->rows;
+    Vector *columns = arena_copy(&table->memory, rows->columns, rows->column_count, sizeof *columns);
+    for (size_t i = 0; columns && i < rows->column_count; i++) {
+        if (table->plan->is_read[i] && columns[i].physical == PHYSICAL_STRING &&
+            !dictionary_encode(&table->memory, &columns[i], rows->count))
+            return false;
+    }
+    return (table->columns = columns) != NULL;
+}
+
+bool join_table_build(Context *cx, JoinTable *table)
+{
+    Context *memory = &table->memory;
+    if (join_yields_right_last(table->plan->kind))
+        table->matched = allocate_zeroed_in(memory, &memory->arena, table->rows->count, 1);
+    table->heads = new_row_numbers(table, choose_addressing(table));
+    if (!failed(memory) && link_rows(table))
+        encode_text(table);
+    return context_take_error(cx, memory);
+}
+
+bool join_table_find(Lane *lane, const JoinTable *table, Vector *keys, size_t *count, uint32_t *left_rows,
+                     uint32_t *right_rows)
+{
+    size_t row_count = *count, found = 0;
+    uint32_t slots[VECTOR_CAPACITY];
+    if (table->direct) {
+        if (!vector_flatten(lane->cx, &lane->scratch, keys, row_count, keys))
+            return false;
+        find_directly(table, keys, row_count, slots);
+    } else if (table->hashed) {
+        uint64_t hashes[VECTOR_CAPACITY];
+        vector_hash(keys, table->plan->key_count, row_count, hashes);
+        key_table_find(table->hashed, keys, hashes, row_count, slots);
+    } else {
+        memset(slots, 0, row_count * sizeof *slots);
+    }
+    const uint32_t *heads = table->heads;
+    for (size_t row = 0; row < row_count && table->rows->count > 0; row++) {
+        uint32_t is_missing = slots[row] == KEY_NOT_FOUND;
+        uint32_t head = heads[slots[row] & (is_missing - 1)] | -is_missing;
+        left_rows[found] = (uint32_t)row;
+        right_rows[found] = head;
+        found += head != NO_ROW;
+    }
+    *count = found;
+    return true;
+}

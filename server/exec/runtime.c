@@ -1,0 +1,85 @@
+#include "exec/runtime.h"
+
+#include "base/pool.h"
+#include "exec/operator.h"
+#include "exec/stream.h"
+
+enum {
+    ROWS_PER_LANE = 16 * VECTOR_CAPACITY, /* fewer are done before a worker has woken */
+    SMALLEST_SPILL = 64 << 10,
+    SPILL_HEADROOM = 3 /* what is held must still be able to grow, and to be indexed or sorted */
+};
+
+void runtime_init(Runtime *runtime, const Context *parent, const ExecutionOptions *options)
+{
+    *runtime = (Runtime){.lane_count = pool_threads()};
+    context_init_child(&runtime->context, parent);
+    if (options)
+        runtime->options = *options;
+}
+
+void runtime_stop(Runtime *runtime)
+{
+    for (size_t i = 0; i < runtime->streams.count; i++)
+        stream_stop(runtime->streams.items[i]);
+    for (size_t i = 0; i < runtime->operators.count; i++)
+        operator_release(runtime->operators.items[i]);
+}
+
+void runtime_free(Runtime *runtime)
+{
+    runtime_stop(runtime);
+    for (size_t lane = 1; lane < runtime->lane_count && runtime->helper_contexts; lane++)
+        context_free(runtime_context(runtime, lane));
+    context_free(&runtime->context);
+}
+
+size_t runtime_lanes_for(Runtime *runtime, size_t rows)
+{
+    size_t lanes = MIN(rows / ROWS_PER_LANE, runtime->lane_count);
+    if (lanes <= 1)
+        return 1;
+    if (!runtime->helper_contexts) {
+        Context *cx = &runtime->context;
+        runtime->helper_contexts = scratch_array(cx, &cx->arena, Context, runtime->lane_count - 1);
+        if (!runtime->helper_contexts)
+            return 0;
+        for (size_t lane = 1; lane < runtime->lane_count; lane++)
+            context_init_child(runtime_context(runtime, lane), cx);
+    }
+    return lanes;
+}
+
+typedef struct Crew {
+    void (*work)(void *argument, size_t lane);
+    void *argument;
+    atomic_size_t last_lane;
+} Crew;
+
+static void join_crew(void *argument)
+{
+    Crew *crew = argument;
+    crew->work(crew->argument, atomic_fetch_add(&crew->last_lane, 1) + 1);
+}
+
+bool runtime_run_lanes(Runtime *runtime, size_t lanes, void (*work)(void *argument, size_t lane), void *argument)
+{
+    if (lanes == 0)
+        return false;
+    Crew crew = {work, argument};
+    PoolOffer offer = {.run = join_crew, .argument = &crew};
+    pool_offer(&offer, lanes - 1);
+    work(argument, 0);
+    if (lanes > 1)
+        pool_withdraw(&offer);
+    for (size_t lane = 1; lane < lanes; lane++)
+        context_take_error(&runtime->context, runtime_context(runtime, lane));
+    return !failed(&runtime->context);
+}
+
+bool runtime_should_spill(const Runtime *runtime, size_t bytes)
+{
+    const Control *control = runtime->context.control;
+    return bytes > SMALLEST_SPILL && control && control->spill_directory &&
+           bytes * SPILL_HEADROOM * runtime->lane_count > budget_available(&control->budget);
+}

@@ -1,0 +1,76 @@
+/* The source that reads a table or an index. */
+#include <inttypes.h>
+
+#include "exec/compile.h"
+
+typedef struct ScanOperator {
+    Operator base;
+    Scan *scan;
+    /* How much of this scan the runtime's totals hold. */
+    _Atomic uint64_t rows_charged, bytes_charged;
+} ScanOperator;
+
+static bool start(Operator *base, size_t *rows)
+{
+    return scan_start(operator_context(base), ((ScanOperator *)base)->scan, rows);
+}
+
+static bool open_lane(Operator *base, Lane *lane)
+{
+    Scanner **scanner = lane->state;
+    return (*scanner = scanner_new(lane->cx, ((ScanOperator *)base)->scan)) != NULL;
+}
+
+static bool charge(Context *cx, _Atomic uint64_t *total, _Atomic uint64_t *charged, uint64_t amount, uint64_t cap,
+                   const char *unit)
+{
+    uint64_t change = amount - atomic_exchange(charged, amount);
+    if (cap == 0 || atomic_fetch_add(total, change) + change <= cap)
+        return true;
+    return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "the query scans more than the limit of %" PRIu64 " %s", cap, unit);
+}
+
+static bool step(Operator *base, Lane *lane, Batch *out)
+{
+    ScanOperator *self = (ScanOperator *)base;
+    Runtime *runtime = base->runtime;
+    if (!scanner_next(*(Scanner **)lane->state, out))
+        return false;
+    const ExecutionOptions *caps = &runtime->options;
+    if (!caps->max_rows_scanned && !caps->max_bytes_scanned)
+        return true;
+    ScanCounters read = scan_counters(self->scan);
+    return charge(lane->cx, &runtime->rows_scanned, &self->rows_charged, read.rows_scanned, caps->max_rows_scanned, "rows") &&
+           charge(lane->cx, &runtime->bytes_scanned, &self->bytes_charged, read.bytes_scanned, caps->max_bytes_scanned, "bytes");
+}
+
+static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filter)
+{
+    ptrdiff_t place = layout_find(base->layout, column);
+    base->drops_rows = true;
+    return place >= 0 && scan_add_key_filter(operator_context(base), ((ScanOperator *)base)->scan, (size_t)place, filter);
+}
+
+static const OperatorClass scan_class = {
+    .lane_state_size = sizeof(Scanner *),
+    .start = start,
+    .open = open_lane,
+    .step = step,
+    .restrict_keys = restrict_keys,
+};
+
+Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed)
+{
+    (void)needed;
+    ScanOperator *self = operator_new(runtime, &scan_class, sizeof *self, rel, rel->columns);
+    if (!self || !(self->scan = scan_new(&runtime->context, &rel->scan.spec)))
+        return NULL;
+    self->base.drops_rows = rel->scan.spec.filters.count > 0;
+    return &self->base;
+}
+
+ScanCounters scan_operator_counters(const Operator *self)
+{
+    const Scan *scan = self->kind == &scan_class ? ((const ScanOperator *)self)->scan : NULL;
+    return scan ? scan_counters(scan) : (ScanCounters){0};
+}

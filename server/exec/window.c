@@ -1,0 +1,199 @@
+/* Window functions: a source that reads its input sorted by partition and order, holds a few whole partitions at a
+ * time, and yields them with the results. The sort may spill; one partition must fit in memory. */
+#include "exec/compile.h"
+#include "exec/stream.h"
+#include "exec/window_rows.h"
+#include "vector/column_store.h"
+
+enum {
+    ROWS_AT_ONCE = 8 * VECTOR_CAPACITY /* partitions are gathered until they have this many */
+};
+
+typedef struct WindowOperator {
+    Operator base;
+    size_t passed_count; /* the first of the input's columns, which are yielded too */
+    SortOrder partition, order;
+    WindowCallPlan *calls;
+    size_t call_count;
+
+    Stream *input;
+    Batch ahead; /* read from the input but not yet gathered */
+    ColumnStore *gathered;
+    Arena memory; /* for the results of the gathered rows */
+    Vector *results;
+    size_t next_row;
+} WindowOperator;
+
+static bool start(Operator *base, size_t *rows)
+{
+    WindowOperator *self = (WindowOperator *)base;
+    *rows = 0;
+    return stream_next(self->input, &self->ahead);
+}
+
+/* How many of the rows ahead belong with those gathered. */
+static size_t rows_to_gather(const WindowOperator *self)
+{
+    const ColumnStore *gathered = self->gathered;
+    size_t count = self->ahead.count;
+    if (gathered->count < ROWS_AT_ONCE)
+        return count;
+    uint32_t last[VECTOR_CAPACITY];
+    uint8_t is_changed[VECTOR_CAPACITY] = {0};
+    for (size_t i = 0; i < count; i++)
+        last[i] = (uint32_t)gathered->count - 1;
+    mark_changed_keys(self->partition, self->ahead.columns, 0, gathered->columns, last, count, is_changed);
+    const uint8_t *first_changed = memchr(is_changed, 1, count);
+    return first_changed ? (size_t)(first_changed - is_changed) : count;
+}
+
+static bool gather_partitions(WindowOperator *self, Context *cx)
+{
+    Batch *ahead = &self->ahead;
+    column_store_clear(self->gathered);
+    while (ahead->count > 0) {
+        size_t count = rows_to_gather(self);
+        if (!column_store_append(cx, self->gathered, ahead->columns, NULL, count))
+            return false;
+        if (count < ahead->count) {
+            for (size_t i = 0; i < ahead->column_count; i++)
+                ahead->columns[i] = vector_slice(ahead->columns[i], count);
+            ahead->count -= count;
+            break;
+        }
+        if (!stream_next(self->input, ahead))
+            return false;
+    }
+    return true;
+}
+
+static bool compute_call(const WindowRows *rows, const WindowCallPlan *plan, Vector *out)
+{
+    if (!context_check(rows->cx) || !vector_new(rows->cx, rows->arena, physical_of(plan->type), rows->count, true, out))
+        return false;
+    switch (plan->call->function) {
+    case WINDOW_AGGREGATE:
+        return window_aggregate(rows, plan, out);
+    case WINDOW_LAG:
+    case WINDOW_LEAD:
+    case WINDOW_FIRST_VALUE:
+    case WINDOW_LAST_VALUE:
+    case WINDOW_NTH_VALUE:
+        return window_navigate(rows, plan, out);
+    default:
+        return window_rank(rows, plan, out);
+    }
+}
+
+static bool compute_results(WindowOperator *self, Context *cx)
+{
+    arena_reset(&self->memory);
+    WindowRows rows = {cx, &self->memory, self->gathered->columns, self->gathered->count, self->order};
+    if (!window_rows_divide(&rows, self->partition))
+        return false;
+    for (size_t i = 0; i < self->call_count; i++) {
+        if (!compute_call(&rows, &self->calls[i], &self->results[i]))
+            return false;
+        if (!memchr(self->results[i].nulls, 1, rows.count))
+            self->results[i].nulls = NULL;
+    }
+    return true;
+}
+
+static bool step(Operator *base, Lane *lane, Batch *out)
+{
+    WindowOperator *self = (WindowOperator *)base;
+    if (self->next_row == self->gathered->count) {
+        if (self->ahead.count == 0)
+            return true;
+        self->next_row = 0;
+        if (!gather_partitions(self, lane->cx) || !compute_results(self, lane->cx))
+            return false;
+    }
+    for (size_t i = 0; i < out->column_count; i++) {
+        Vector column = i < self->passed_count ? self->gathered->columns[i] : self->results[i - self->passed_count];
+        out->columns[i] = vector_slice(column, self->next_row);
+    }
+    out->count = MIN(self->gathered->count - self->next_row, (size_t)VECTOR_CAPACITY);
+    self->next_row += out->count;
+    return true;
+}
+
+static void release(Operator *base)
+{
+    WindowOperator *self = (WindowOperator *)base;
+    arena_free(&self->memory);
+    if (self->gathered)
+        column_store_release(self->gathered);
+}
+
+static const OperatorClass window_class = {.start = start, .step = step, .release = release};
+
+static bool plan_call(Context *cx, const WindowCall *call, Type type, ExprList *exprs, WindowCallPlan *plan)
+{
+    bool is_aggregate = call->function == WINDOW_AGGREGATE;
+    size_t count = is_aggregate ? call->aggregate.aggregate->argument_count : call->arguments.count;
+    *plan = (WindowCallPlan){call, type, arena_array(cx, size_t, count)};
+    for (size_t i = 0; i < count && plan->arguments; i++) {
+        const Expr *argument = is_aggregate ? filtered_argument(cx, &call->aggregate, i) : call->arguments.items[i];
+        plan->arguments[i] = expr_list_place(cx, exprs, argument);
+    }
+    plan->filter = expr_list_place(cx, exprs, is_aggregate ? call->aggregate.filter : NULL);
+    plan->start_bound = expr_list_place(cx, exprs, call->frame.start.value);
+    plan->end_bound = expr_list_place(cx, exprs, call->frame.end.value);
+    return !failed(cx);
+}
+
+static Operator *compile_sorted_input(WindowOperator *self, ExprList exprs)
+{
+    Context *cx = operator_context(&self->base);
+    const Rel *rel = self->base.rel;
+    const RelWindow *window = &rel->window;
+    size_t split = window->partition.count, key_count = split + window->order.count;
+    SortColumn *keys = arena_array(cx, SortColumn, key_count);
+    if (!keys)
+        return NULL;
+    for (size_t i = 0; i < key_count; i++) {
+        SortKey key = i < split ? (SortKey){window->partition.items[i]} : window->order.items[i - split];
+        keys[i] = (SortColumn){(uint32_t)expr_list_place(cx, &exprs, key.expr), key.descending, key.nulls_first};
+    }
+    self->partition = (SortOrder){keys, split};
+    self->order = (SortOrder){keys + split, window->order.count};
+    Operator *input = compile_exprs(self->base.runtime, rel, rel->inputs[0], exprs);
+    if (key_count == 0)
+        return input;
+    Operator *sort = sort_operator_new(rel, input, (SortOrder){keys, key_count}, exprs.count, NO_LIMIT);
+    if (sort)
+        sort->is_auxiliary = true;
+    return sort;
+}
+
+Operator *compile_window(Runtime *runtime, const Rel *rel, ColumnIdList needed)
+{
+    Context *cx = &runtime->context;
+    const RelWindow *window = &rel->window;
+    const Column *results = rel->columns.items + rel->columns.count - window->call_count;
+    ColumnList columns = columns_among(cx, rel->inputs[0]->columns, needed);
+    ExprList exprs = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        list_push(cx, &exprs, column_expr(cx, columns.items[i]));
+    for (size_t i = 0; i < window->call_count; i++)
+        list_push(cx, &columns, results[i]);
+    WindowOperator *self = operator_new(runtime, &window_class, sizeof *self, rel, columns);
+    if (!self)
+        return NULL;
+    self->passed_count = exprs.count;
+    self->call_count = window->call_count;
+    self->calls = arena_array(cx, WindowCallPlan, window->call_count);
+    self->results = arena_array(cx, Vector, window->call_count);
+    self->memory.budget = cx->arena.budget;
+    for (size_t i = 0; i < window->call_count && !failed(cx); i++)
+        plan_call(cx, &window->calls[i], results[i].type, &exprs, &self->calls[i]);
+    Operator *input = failed(cx) ? NULL : compile_sorted_input(self, exprs);
+    const Physical *physicals = input ? physicals_of_columns(cx, input->columns) : NULL;
+    if (!physicals || !operator_add_input(&self->base, input))
+        return NULL;
+    self->input = stream_new(input);
+    self->gathered = column_store_new(cx, physicals, input->columns.count);
+    return failed(cx) ? NULL : &self->base;
+}

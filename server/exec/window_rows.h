@@ -1,0 +1,58 @@
+/* window_rows.h: whole partitions of a window's sorted input, held in memory, and the frame of each row. */
+#pragma once
+#include "plan/rel.h"
+
+typedef struct RowRange {
+    uint32_t start, end;
+} RowRange;
+
+/* Runs of neighbouring rows. Run n is the rows from starts[n] up to starts[n + 1]. */
+typedef struct RowRuns {
+    uint32_t *of_row;
+    uint32_t *starts;
+} RowRuns;
+
+typedef struct WindowRows {
+    Context *cx;
+    Arena *arena; /* lasts as long as these rows */
+    const Vector *columns;
+    size_t count;
+    SortOrder order;
+    RowRuns partitions, peers;
+} WindowRows;
+
+/* One call, with the places among the columns of what it reads. */
+typedef struct WindowCallPlan {
+    const WindowCall *call;
+    Type type;
+    size_t *arguments;
+    size_t filter, start_bound, end_bound;
+} WindowCallPlan;
+
+/* A frame with its exclusion taken out: what comes before that, the row itself if it stays, and what comes after. */
+enum {
+    FRAME_PIECES = 3
+};
+
+typedef struct Frame {
+    RowRange pieces[FRAME_PIECES];
+} Frame;
+
+static inline RowRange run_around(RowRuns runs, size_t row)
+{
+    return (RowRange){runs.starts[runs.of_row[row]], runs.starts[runs.of_row[row] + 1]};
+}
+
+/* Marks the rows, of up to VECTOR_CAPACITY in `a`, whose keys differ from those of their rows in `b`. */
+void mark_changed_keys(SortOrder keys, const Vector *a, size_t a_first, const Vector *b, const uint32_t *b_rows,
+                       size_t count, uint8_t *is_changed);
+
+/* Finds the partitions and peers of rows that are sorted by partition, then by rows->order. */
+MUST_USE bool window_rows_divide(WindowRows *rows, SortOrder partition);
+
+MUST_USE bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Frame *frame);
+
+/* These fill a flat vector that has zeroed nulls and a place for each row. */
+MUST_USE bool window_rank(const WindowRows *rows, const WindowCallPlan *plan, Vector *out);
+MUST_USE bool window_navigate(const WindowRows *rows, const WindowCallPlan *plan, Vector *out);
+MUST_USE bool window_aggregate(const WindowRows *rows, const WindowCallPlan *plan, Vector *out);
