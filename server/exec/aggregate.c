@@ -128,8 +128,8 @@ static void feed_distinct_rows(void *argument, size_t number)
     Vector *row = lane ? ((AggregateLane *)lane->state)->row : NULL;
     uint32_t groups[VECTOR_CAPACITY];
     size_t count;
-    while (lane && context_check(lane->cx) && grouping_read(self->calls[feed->call].distinct, lane, row, &count) && count > 0 &&
-           grouping_locate(self->grouping, number, 0, row, count, groups) &&
+    while (lane && context_check(lane->cx) && grouping_read(self->calls[feed->call].distinct, lane, row, &count) &&
+           count > 0 && grouping_locate(self->grouping, number, 0, row, count, groups) &&
            grouping_update(self->grouping, number, feed->call, groups, row + self->key_count, count))
         arena_reset(&lane->scratch);
 }
@@ -234,8 +234,12 @@ static Grouping *new_grouping(AggregateOperator *self, const AggregateCall *dist
         list_push(cx, &keys, distinct->arguments[i]);
     if (failed(cx))
         return NULL;
-    GroupingSpec grouping = {physicals_of_exprs(cx, keys), keys.count, spec->calls, distinct ? 0 : spec->call_count,
-                             spec->sets ? spec->set_count : 1, self->base.rel->inputs[0]->estimated_rows};
+    GroupingSpec grouping = {physicals_of_exprs(cx, keys),
+                             keys.count,
+                             spec->calls,
+                             distinct ? 0 : spec->call_count,
+                             spec->sets ? spec->set_count : 1,
+                             self->base.rel->inputs[0]->estimated_rows};
     return grouping_new(&self->base, grouping);
 }
 

@@ -41,8 +41,10 @@ Operator *compile_filter(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     Context *cx = &runtime->context;
     const Expr *condition = rel->condition;
     Operator *input = compile_for(runtime, rel->inputs[0], (ExprList){&condition, 1}, needed);
-    FilterOperator *self = operator_new(runtime, &filter_class, sizeof *self, rel, columns_among(cx, rel->columns, needed));
-    if (!self || !operator_add_input(&self->base, input) || !(self->places = arena_array(cx, size_t, self->base.columns.count)))
+    FilterOperator *self =
+        operator_new(runtime, &filter_class, sizeof *self, rel, columns_among(cx, rel->columns, needed));
+    if (!self || !operator_add_input(&self->base, input) ||
+        !(self->places = arena_array(cx, size_t, self->base.columns.count)))
         return NULL;
     for (size_t i = 0; i < self->base.layout.count; i++)
         self->places[i] = (size_t)layout_find(input->layout, self->base.layout.items[i]);

@@ -5,7 +5,7 @@
 #include "vector/key_table.h"
 
 enum {
-    FIRST_REVIEW = 1 << 16,    /* groups at which a lane first asks whether its table pays */
+    FIRST_REVIEW = 1 << 16,       /* groups at which a lane first asks whether its table pays */
     MOST_MERGED_AT_ONCE = 1 << 17 /* more groups than this are merged by partition, on all lanes */
 };
 
@@ -15,7 +15,7 @@ typedef struct LaneGroups {
     Buffer states;
     Arena state_memory;  /* what states point to */
     GroupCache **caches; /* one for each set; NULL after the table was first emptied */
-    Spool **partitions; /* this lane's place in the grouping's spools */
+    Spool **partitions;  /* this lane's place in the grouping's spools */
     size_t next_review;
     size_t rows, revisits; /* since the table was empty; a revisit finds a group that an earlier batch made */
     size_t dense_rows, hashed_rows;
@@ -28,7 +28,7 @@ struct Grouping {
     size_t *state_offsets;
     size_t state_width;
     LaneGroups **lanes;
-    Spool **spools; /* each lane's partitions */
+    Spool **spools;     /* each lane's partitions */
     LaneGroups *merged; /* holds every group, unless they are in partitions */
     atomic_size_t next; /* group of `merged`, or partition, to read */
 };
@@ -60,7 +60,8 @@ static LaneGroups *lane_groups(Grouping *grouping, size_t number)
     GroupCache **caches = arena_array(cx, GroupCache *, grouping->spec.set_count);
     if (failed(cx))
         return NULL;
-    *groups = (LaneGroups){cx, table, buffer_for(cx), {.budget = cx->arena.budget}, caches, &grouping->spools[number], FIRST_REVIEW};
+    *groups = (LaneGroups){
+        cx, table, buffer_for(cx), {.budget = cx->arena.budget}, caches, &grouping->spools[number], FIRST_REVIEW};
     return grouping->lanes[number] = groups;
 }
 
@@ -107,7 +108,8 @@ static bool empty_into_partitions(const Grouping *grouping, LaneGroups *groups)
     if (!*groups->partitions && !(*groups->partitions = spool_new(groups->cx, grouping->owner, shape)))
         return false;
     const KeyTable *table = groups->table;
-    if (!spool_scatter(*groups->partitions, table->keys->columns, groups->states.data, (uint64_t *)table->hashes.data, group_count(groups)))
+    if (!spool_scatter(*groups->partitions, table->keys->columns, groups->states.data, (uint64_t *)table->hashes.data,
+                       group_count(groups)))
         return false;
     clear_table(groups);
     return true;

@@ -60,7 +60,8 @@ static bool finish_right(Operator *base)
         JoinLane *lane = operator_lane_state(base, number);
         if (!lane || !lane->right.rows)
             continue;
-        if (self->is_partitioned ? !spill_right(self, &lane->right) : !column_store_absorb(cx, self->table.rows, lane->right.rows))
+        if (self->is_partitioned ? !spill_right(self, &lane->right)
+                                 : !column_store_absorb(cx, self->table.rows, lane->right.rows))
             return context_take_error(cx, lane->right.cx);
     }
     return self->is_partitioned || join_table_build(cx, &self->table);
@@ -80,8 +81,9 @@ static bool filter_left_scans(JoinOperator *self)
         const KeyFilter *filter = left_key->kind == EXPR_COLUMN ? join_table_key_filter(&self->table, key) : NULL;
         is_exact = filter && operator_restrict_keys(plan->left, left_key->column, filter) && self->table.direct;
     }
-    self->is_done_by_scan = is_exact && !plan->residual &&
-                            (plan->kind == JOIN_SEMI || (plan->kind == JOIN_INNER && !self->table.next && !reads_right_columns(plan)));
+    self->is_done_by_scan =
+        is_exact && !plan->residual &&
+        (plan->kind == JOIN_SEMI || (plan->kind == JOIN_INNER && !self->table.next && !reads_right_columns(plan)));
     return context_take_error(operator_context(&self->base), &self->table.memory);
 }
 
@@ -156,7 +158,8 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
     for (size_t key = 0; key < plan->key_count && !plan->key_is_mark_test; key++) {
         const Expr *left = plan->left_keys.items[key], *right = plan->stored.items[key];
         if (left->kind == EXPR_COLUMN && right->kind == EXPR_COLUMN && (from.is_right ? right : left)->column == column)
-            operator_restrict_keys(from.is_right ? plan->left : plan->right, (from.is_right ? left : right)->column, filter);
+            operator_restrict_keys(from.is_right ? plan->left : plan->right, (from.is_right ? left : right)->column,
+                                   filter);
     }
     return operator_restrict_keys(from.is_right ? plan->right : plan->left, column, filter);
 }

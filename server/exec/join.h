@@ -15,7 +15,7 @@ typedef struct JoinOperator {
     JoinPlan plan;
     RightSummary summary;
     atomic_bool is_partitioned;
-    JoinTable table; /* unless partitioned */
+    JoinTable table;      /* unless partitioned */
     bool is_done_by_scan; /* the key filter leaves exactly the rows that the join would yield */
 } JoinOperator;
 

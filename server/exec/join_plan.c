@@ -84,7 +84,8 @@ static bool place_right_columns(Context *cx, const Rel *right, JoinPlan *plan, J
     for (size_t i = 0; i < row->layout.count && row->columns; i++) {
         ptrdiff_t found = column_find(right->columns, row->layout.items[i]);
         if (found >= 0)
-            row->columns[i] = (JoinColumn){true, expr_list_place(cx, &plan->stored, column_expr(cx, right->columns.items[found]))};
+            row->columns[i] =
+                (JoinColumn){true, expr_list_place(cx, &plan->stored, column_expr(cx, right->columns.items[found]))};
         else
             list_push(cx, left_needed, row->layout.items[i]);
     }

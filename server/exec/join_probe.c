@@ -55,7 +55,8 @@ static bool assemble(Lane *lane, const JoinTable *table, JoinRow row, const uint
         JoinColumn from = row.columns[i];
         const uint32_t *rows = from.is_right ? right : left;
         if (!rows) {
-            Physical physical = from.is_right ? plan->stored_physicals[from.place] : physical_of(plan->left->columns.items[from.place].type);
+            Physical physical = from.is_right ? plan->stored_physicals[from.place]
+                                              : physical_of(plan->left->columns.items[from.place].type);
             out->columns[i] = vector_null(physical);
             continue;
         }
@@ -182,7 +183,8 @@ static bool begin_batch(JoinProbe *probe, const JoinTable *table)
     if (!keys || !join_table_find(lane, table, keys, &waiting->count, waiting->left, waiting->right))
         return false;
     bool is_in_list = probe->plan->key_is_mark_test && probe->summary->has_rows;
-    memset(probe->outcomes, is_in_list && probe->summary->has_null_key ? OUTCOME_UNKNOWN : OUTCOME_NO_MATCH, lane->input.count);
+    memset(probe->outcomes, is_in_list && probe->summary->has_null_key ? OUTCOME_UNKNOWN : OUTCOME_NO_MATCH,
+           lane->input.count);
     for (size_t row = 0; is_in_list && vector_may_have_nulls(keys) && row < lane->input.count; row++) {
         if (vector_get(keys, row).is_null)
             probe->outcomes[row] = OUTCOME_UNKNOWN;
@@ -214,7 +216,8 @@ static bool yield_marks(JoinProbe *probe, const JoinTable *table, Batch *out)
     Lane *lane = probe->lane;
     Vector *marks = &out->columns[out->column_count - 1];
     out->count = lane->input.count;
-    if (!vector_new(lane->cx, &lane->scratch, PHYSICAL_INT64, out->count, probe->plan->key_is_mark_test || probe->mark_test, marks))
+    if (!vector_new(lane->cx, &lane->scratch, PHYSICAL_INT64, out->count,
+                    probe->plan->key_is_mark_test || probe->mark_test, marks))
         return false;
     for (size_t row = 0; row < out->count; row++)
         marks->integers[row] = probe->outcomes[row] == OUTCOME_MATCH;

@@ -26,7 +26,8 @@ bool join_side_spill(JoinSide *side)
         if (!side->partitions || !spool_evict(side->partitions))
             return false;
     }
-    bool spilled = spool_scatter(side->partitions, side->rows->columns, NULL, (uint64_t *)side->hashes.data, side->rows->count);
+    bool spilled =
+        spool_scatter(side->partitions, side->rows->columns, NULL, (uint64_t *)side->hashes.data, side->rows->count);
     column_store_release(side->rows);
     buffer_free(&side->hashes);
     return spilled;

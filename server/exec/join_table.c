@@ -28,7 +28,8 @@ const KeyFilter *join_table_key_filter(JoinTable *table, size_t key)
     size_t count = table->rows->count;
     if (table->direct)
         return table->direct;
-    if (values->physical != PHYSICAL_INT64 || (table->plan->matches_null[key] && values->nulls && memchr(values->nulls, 1, count)))
+    if (values->physical != PHYSICAL_INT64 ||
+        (table->plan->matches_null[key] && values->nulls && memchr(values->nulls, 1, count)))
         return NULL;
     return key_filter_build(&table->memory, values, count);
 }
@@ -49,7 +50,8 @@ SIMD_CLONES static void count_ranks(const uint64_t *words, size_t count, uint32_
 }
 
 /* The place in `heads` of each key, or KEY_NOT_FOUND. */
-SIMD_CLONES static void find_by_rank(const JoinTable *table, const int64_t *keys, size_t count, uint32_t *restrict slots)
+SIMD_CLONES static void find_by_rank(const JoinTable *table, const int64_t *keys, size_t count,
+                                     uint32_t *restrict slots)
 {
     const uint64_t lowest = (uint64_t)table->direct->min, last = (uint64_t)table->direct->max - lowest;
     const uint64_t *words = table->direct->words;
@@ -62,7 +64,8 @@ SIMD_CLONES static void find_by_rank(const JoinTable *table, const int64_t *keys
     }
 }
 
-SIMD_CLONES static void find_by_distance(const KeyFilter *set, const int64_t *keys, size_t count, uint32_t *restrict slots)
+SIMD_CLONES static void find_by_distance(const KeyFilter *set, const int64_t *keys, size_t count,
+                                         uint32_t *restrict slots)
 {
     const int64_t lowest = set->min, highest = set->max;
     for (size_t i = 0; i < count; i++) {
@@ -91,7 +94,8 @@ static size_t address_directly(JoinTable *table, const KeyFilter *set)
 {
     table->direct = set;
     size_t span = set->min > set->max ? 0 : (size_t)set->max - (size_t)set->min + 1, rows = table->rows->count;
-    if (set->kind == KEY_FILTER_RANGE || span <= MIN(rows * 64, (size_t)SMALL_KEY_SPAN) || span <= rows * DENSE_KEY_SPAN_PER_ROW)
+    if (set->kind == KEY_FILTER_RANGE || span <= MIN(rows * 64, (size_t)SMALL_KEY_SPAN) ||
+        span <= rows * DENSE_KEY_SPAN_PER_ROW)
         return span;
     size_t word_count = (span + 63) / 64;
     table->ranks = scratch_array(&table->memory, &table->memory.arena, uint32_t, word_count);
@@ -110,7 +114,8 @@ static size_t choose_addressing(JoinTable *table)
     if (set && set->kind != KEY_FILTER_BLOOM)
         return address_directly(table, set);
     table->hashed = key_table_new(&table->memory, plan->stored_physicals, plan->key_count);
-    return table->hashed && key_table_reserve(&table->memory, table->hashed, table->rows->count) ? table->rows->count : 0;
+    return table->hashed && key_table_reserve(&table->memory, table->hashed, table->rows->count) ? table->rows->count
+                                                                                                 : 0;
 }
 
 static bool slots_of_right_rows(JoinTable *table, const Batch *rows, uint32_t *slots)

@@ -14,11 +14,11 @@ typedef struct JoinTable {
     ColumnStore *rows;
     const Vector *columns; /* those of `rows`, with repetitive text as dictionary vectors */
 
-    const KeyFilter *direct; /* the set of keys, if they are addressed directly */
-    uint32_t *ranks;         /* the keys before each word of its bitmap; NULL if addressed by distance */
-    KeyTable *hashed;        /* otherwise */
-    uint32_t *heads;         /* the first row of each key */
-    uint32_t *next;          /* the next row with the same key; NULL if keys are unique */
+    const KeyFilter *direct;  /* the set of keys, if they are addressed directly */
+    uint32_t *ranks;          /* the keys before each word of its bitmap; NULL if addressed by distance */
+    KeyTable *hashed;         /* otherwise */
+    uint32_t *heads;          /* the first row of each key */
+    uint32_t *next;           /* the next row with the same key; NULL if keys are unique */
     _Atomic uint8_t *matched; /* for each row, if the join needs to know */
 } JoinTable;
 

@@ -50,7 +50,8 @@ static bool load_partition(const JoinOperator *join, Lane *lane, size_t partitio
         for (size_t chunk = 0; chunk < spool_chunk_count(spool, partition); chunk++) {
             Batch rows;
             arena_reset(&lane->scratch);
-            if (!context_check(lane->cx) || !spool_read(lane->cx, &lane->scratch, spool, partition, chunk, &rows, NULL) ||
+            if (!context_check(lane->cx) ||
+                !spool_read(lane->cx, &lane->scratch, spool, partition, chunk, &rows, NULL) ||
                 !column_store_append(lane->cx, own->table.rows, rows.columns, NULL, rows.count))
                 return false;
         }

@@ -9,6 +9,17 @@ libashlar_a_SOURCES += \
 	server/exec/group_cache.h \
 	server/exec/grouping.c \
 	server/exec/grouping.h \
+	server/exec/join.c \
+	server/exec/join.h \
+	server/exec/join_plan.c \
+	server/exec/join_plan.h \
+	server/exec/join_probe.c \
+	server/exec/join_probe.h \
+	server/exec/join_side.c \
+	server/exec/join_side.h \
+	server/exec/join_table.c \
+	server/exec/join_table.h \
+	server/exec/join_tail.c \
 	server/exec/limit.c \
 	server/exec/operator.c \
 	server/exec/operator.h \
@@ -19,10 +30,19 @@ libashlar_a_SOURCES += \
 	server/exec/runtime.c \
 	server/exec/runtime.h \
 	server/exec/scan.c \
+	server/exec/sort.c \
+	server/exec/sort_merge.c \
+	server/exec/sort_merge.h \
 	server/exec/spool.c \
 	server/exec/spool.h \
 	server/exec/stream.c \
 	server/exec/stream.h \
 	server/exec/union.c \
 	server/exec/values.c \
+	server/exec/window.c \
+	server/exec/window_aggregate.c \
+	server/exec/window_navigate.c \
+	server/exec/window_rank.c \
+	server/exec/window_rows.c \
+	server/exec/window_rows.h \
 	server/exec/with.c

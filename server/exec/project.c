@@ -70,5 +70,6 @@ Operator *compile_project(Runtime *runtime, const Rel *rel, ColumnIdList needed)
             list_push(cx, &exprs, rel->exprs[i]);
         }
     }
-    return project_operator_new(rel, compile_for(runtime, rel->inputs[0], exprs, (ColumnIdList){0}), columns, exprs.items);
+    return project_operator_new(rel, compile_for(runtime, rel->inputs[0], exprs, (ColumnIdList){0}), columns,
+                                exprs.items);
 }

@@ -38,7 +38,8 @@ static bool begin_round(RecursiveOperator *self)
     Runtime *outer = self->base.runtime;
     const Rel *rel = self->base.rel;
     if (self->round_count > MAX_ROUNDS)
-        return reject(&outer->context, SQLSTATE_LIMIT_EXCEEDED, "a recursive query ran more than %d rounds", MAX_ROUNDS);
+        return reject(&outer->context, SQLSTATE_LIMIT_EXCEEDED, "a recursive query ran more than %d rounds",
+                      MAX_ROUNDS);
     bool is_step = self->round_count > 0;
     Round *round = &self->rounds[self->round_count % 2], *previous = &self->rounds[++self->round_count % 2];
     end_round(round);

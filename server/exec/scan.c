@@ -40,15 +40,18 @@ static bool step(Operator *base, Lane *lane, Batch *out)
     if (!caps->max_rows_scanned && !caps->max_bytes_scanned)
         return true;
     ScanCounters read = scan_counters(self->scan);
-    return charge(lane->cx, &runtime->rows_scanned, &self->rows_charged, read.rows_scanned, caps->max_rows_scanned, "rows") &&
-           charge(lane->cx, &runtime->bytes_scanned, &self->bytes_charged, read.bytes_scanned, caps->max_bytes_scanned, "bytes");
+    return charge(lane->cx, &runtime->rows_scanned, &self->rows_charged, read.rows_scanned, caps->max_rows_scanned,
+                  "rows") &&
+           charge(lane->cx, &runtime->bytes_scanned, &self->bytes_charged, read.bytes_scanned, caps->max_bytes_scanned,
+                  "bytes");
 }
 
 static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filter)
 {
     ptrdiff_t place = layout_find(base->layout, column);
     base->drops_rows = true;
-    return place >= 0 && scan_add_key_filter(operator_context(base), ((ScanOperator *)base)->scan, (size_t)place, filter);
+    return place >= 0 &&
+           scan_add_key_filter(operator_context(base), ((ScanOperator *)base)->scan, (size_t)place, filter);
 }
 
 static const OperatorClass scan_class = {

@@ -46,7 +46,8 @@ static bool write_run(SortOperator *self, Lane *lane)
     SortLane *own = lane->state;
     const uint32_t *rows = sort_lane(self, lane);
     Spool *run = rows ? spool_new(lane->cx, &self->base, self->shape) : NULL;
-    if (!run || !spool_evict(run) || !spool_append(run, 0, own->rows->columns, NULL, rows, MIN(own->rows->count, self->limit)))
+    if (!run || !spool_evict(run) ||
+        !spool_append(run, 0, own->rows->columns, NULL, rows, MIN(own->rows->count, self->limit)))
         return false;
     spool_release(run); /* only its staging memory: the rows are on disk */
     column_store_release(own->rows);
@@ -75,9 +76,9 @@ static size_t select_by_first_key(SortColumn key, const Vector *column, size_t c
 {
     bool is_plain = column->shape == VECTOR_FLAT && !column->nulls && !last.is_null;
     size_t kept = 0;
-#define KEEP_UNLESS_AFTER(values, bound)                                                          \
-    for (size_t row = 0; row < count; row++) {                                                    \
-        rows[kept] = (uint32_t)row;                                                               \
+#define KEEP_UNLESS_AFTER(values, bound)                                                           \
+    for (size_t row = 0; row < count; row++) {                                                     \
+        rows[kept] = (uint32_t)row;                                                                \
         kept += !(key.descending ? column->values[row] < (bound) : column->values[row] > (bound)); \
     }
     if (is_plain && column->physical == PHYSICAL_INT64) {
@@ -97,7 +98,8 @@ static size_t select_contenders(const SortOperator *self, const ColumnStore *bes
 {
     SortColumn key = self->order.keys[0];
     size_t last = self->limit - 1, kept = 0;
-    size_t count = select_by_first_key(key, &batch->columns[key.column], batch->count, vector_get(&best->columns[key.column], last), rows);
+    size_t count = select_by_first_key(key, &batch->columns[key.column], batch->count,
+                                       vector_get(&best->columns[key.column], last), rows);
     for (size_t i = 0; i < count; i++) {
         rows[kept] = rows[i];
         kept += compare_rows(self->order, batch->columns, rows[i], best->columns, last) < 0;
@@ -115,7 +117,9 @@ static bool accept(Operator *base, Lane *lane, const Batch *batch)
         return false;
     if (own->rows->count >= VECTOR_CAPACITY && own->rows->count / 2 >= self->limit && self->order.count > 0)
         return trim_to_limit(self, lane);
-    enum { SORTING_BYTES_PER_ROW = 28 };
+    enum {
+        SORTING_BYTES_PER_ROW = 28
+    };
     size_t bytes = column_store_bytes(own->rows) + own->rows->count * SORTING_BYTES_PER_ROW;
     return own->rows->count == 0 || !runtime_should_spill(base->runtime, bytes) || write_run(self, lane);
 }
@@ -168,7 +172,8 @@ static bool step(Operator *base, Lane *lane, Batch *out)
     SortOperator *self = (SortOperator *)base;
     if (self->merge) {
         for (size_t i = 0; i < out->column_count; i++) {
-            if (!vector_new(lane->cx, &lane->scratch, self->shape.physicals[i], VECTOR_CAPACITY, true, &out->columns[i]))
+            if (!vector_new(lane->cx, &lane->scratch, self->shape.physicals[i], VECTOR_CAPACITY, true,
+                            &out->columns[i]))
                 return false;
         }
         return sort_merge_next(self->merge, out);
@@ -211,7 +216,8 @@ Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, si
 {
     if (!input)
         return NULL;
-    SortOperator *self = operator_new(input->runtime, &sort_class, sizeof *self, rel, (ColumnList){input->columns.items, output_count});
+    SortOperator *self =
+        operator_new(input->runtime, &sort_class, sizeof *self, rel, (ColumnList){input->columns.items, output_count});
     const Physical *physicals = physicals_of_columns(operator_context(input), input->columns);
     if (!self || !physicals || !operator_add_input(&self->base, input) || !spill_file_prepare(input->runtime))
         return NULL;

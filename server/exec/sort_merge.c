@@ -56,7 +56,8 @@ SortMerge *sort_merge_new(Context *cx, Spool *const *runs, size_t run_count, Sor
     SortMerge *merge = arena_new(cx, SortMerge);
     if (!merge)
         return NULL;
-    *merge = (SortMerge){cx, order, arena_array(cx, Run, run_count), run_count, arena_array(cx, Run *, run_count), run_count};
+    *merge = (SortMerge){cx,       order, arena_array(cx, Run, run_count), run_count, arena_array(cx, Run *, run_count),
+                         run_count};
     if (failed(cx) || !context_defer(cx, release, merge))
         return NULL;
     for (size_t i = 0; i < run_count; i++) {

@@ -143,7 +143,8 @@ static bool stage_column(Spool *spool, size_t index, const Vector *column, const
     spool->staging.data[index] = (char)has_nulls;
     String strings[VECTOR_CAPACITY];
     uint8_t nulls[VECTOR_CAPACITY];
-    Vector flat = {column->physical, VECTOR_FLAT, {is_text ? (void *)strings : room + null_bytes}, has_nulls ? nulls : NULL};
+    Vector flat = {
+        column->physical, VECTOR_FLAT, {is_text ? (void *)strings : room + null_bytes}, has_nulls ? nulls : NULL};
     vector_copy(column, rows, count, &flat);
     memcpy(room, nulls, has_nulls ? count : 0);
     return !is_text || stage_strings(spool, &flat, count);

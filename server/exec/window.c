@@ -38,7 +38,7 @@ static size_t rows_to_gather(const WindowOperator *self)
     size_t count = self->ahead.count;
     if (gathered->count < ROWS_AT_ONCE)
         return count;
-    uint32_t last[VECTOR_CAPACITY];
+    uint32_t last[VECTOR_CAPACITY] = {0};
     uint8_t is_changed[VECTOR_CAPACITY] = {0};
     for (size_t i = 0; i < count; i++)
         last[i] = (uint32_t)gathered->count - 1;

@@ -162,7 +162,8 @@ static bool add_level(StateTree *tree)
         for (size_t side = 0; side < 2; side++) {
             States from = {state_at(below, 2 * first + side), 2 * below.stride};
             if (!context_check(run.cx) ||
-                !run.aggregate->function->merge(&run, (States){state_at(level, first), level.stride}, all_rows, from, MIN(count - first, (size_t)VECTOR_CAPACITY)))
+                !run.aggregate->function->merge(&run, (States){state_at(level, first), level.stride}, all_rows, from,
+                                                MIN(count - first, (size_t)VECTOR_CAPACITY)))
                 return false;
         }
     }
@@ -175,7 +176,8 @@ static bool merge_queued(StateTree *tree)
     AggregateRun run = {tree->framing->rows->cx, tree->framing->aggregate, &tree->frames};
     size_t count = tree->queued_count;
     tree->queued_count = 0;
-    return context_check(run.cx) && run.aggregate->function->merge(&run, tree->results, tree->targets, tree->queued, count);
+    return context_check(run.cx) &&
+           run.aggregate->function->merge(&run, tree->results, tree->targets, tree->queued, count);
 }
 
 /* Covers the range from left to right with the largest states that fit, so that order-sensitive aggregates hold. */
@@ -189,7 +191,8 @@ static bool queue_range(StateTree *tree, RowRange range, size_t target)
             if (!add_level(tree))
                 return false;
         }
-        memcpy(state_at(tree->queued, tree->queued_count), state_at(tree->levels[level], range.start >> level), tree->queued.stride);
+        memcpy(state_at(tree->queued, tree->queued_count), state_at(tree->levels[level], range.start >> level),
+               tree->queued.stride);
         tree->targets[tree->queued_count++] = (uint32_t)target;
         if (tree->queued_count == VECTOR_CAPACITY && !merge_queued(tree))
             return false;
@@ -218,11 +221,14 @@ static bool aggregate_batch_by_tree(StateTree *tree, size_t first, size_t count)
 
 static bool aggregate_by_tree(Framing *framing)
 {
-    enum { RESULTS_AT_ONCE = 256 }; /* some states hold all their frame's values */
+    enum {
+        RESULTS_AT_ONCE = 256
+    }; /* some states hold all their frame's values */
     size_t count = framing->rows->count;
     StateTree tree = {framing, {new_states(framing, &framing->states, count)}, 1, {.budget = framing->states.budget}};
     tree.queued = new_states(framing, &framing->states, VECTOR_CAPACITY);
-    bool succeeded = !failed(framing->rows->cx) && add_rows(framing, tree.levels[0], (RowRange){0, (uint32_t)count}, true, 0);
+    bool succeeded =
+        !failed(framing->rows->cx) && add_rows(framing, tree.levels[0], (RowRange){0, (uint32_t)count}, true, 0);
     for (size_t first = 0; first < count && succeeded; first += RESULTS_AT_ONCE)
         succeeded = aggregate_batch_by_tree(&tree, first, MIN(count - first, (size_t)RESULTS_AT_ONCE));
     arena_free(&tree.frames);
@@ -233,7 +239,8 @@ bool window_aggregate(const WindowRows *rows, const WindowCallPlan *plan, Vector
 {
     const WindowCall *call = plan->call;
     const Aggregate *aggregate = call->aggregate.aggregate;
-    Framing framing = {rows, plan, aggregate, {.budget = rows->arena->budget}, {.budget = rows->arena->budget}, .out = out};
+    Framing framing = {rows,      plan, aggregate, {.budget = rows->arena->budget}, {.budget = rows->arena->budget},
+                       .out = out};
     framing.arguments = scratch_array(rows->cx, rows->arena, Vector, aggregate->argument_count);
     bool is_distinct = call->aggregate.distinct && !aggregate->function->ignores_duplicates;
     if (!framing.arguments || (is_distinct && !number_values(&framing)))

@@ -57,7 +57,8 @@ static Value shifted_value(const WindowRows *rows, const WindowCallPlan *plan, C
                                 : vector_get(&rows->columns[plan->arguments[0]], (size_t)found);
 }
 
-static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, Counted counted, size_t row, Value *value)
+static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, Counted counted, size_t row,
+                           Value *value)
 {
     *value = NULL_VALUE;
     uint64_t skip = 0;

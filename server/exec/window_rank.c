@@ -15,7 +15,9 @@ static bool number_tile(const WindowRows *rows, const WindowCallPlan *plan, size
     if (!buckets.is_null && buckets.integer <= 0)
         return reject(rows->cx, SQLSTATE_BAD_ARGUMENT, "NTILE needs at least one bucket");
     out->nulls[row] = buckets.is_null;
-    out->integers[row] = buckets.is_null ? 0 : bucket_of((int64_t)row - partition.start, partition.end - partition.start, buckets.integer);
+    out->integers[row] =
+        buckets.is_null ? 0
+                        : bucket_of((int64_t)row - partition.start, partition.end - partition.start, buckets.integer);
     return true;
 }
 

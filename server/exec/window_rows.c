@@ -48,7 +48,8 @@ bool window_rows_divide(WindowRows *rows, SortOrder partition)
     if (!is_start)
         return false;
     is_start[0] = 1;
-    return find_runs(rows, partition, is_start, &rows->partitions) && find_runs(rows, rows->order, is_start, &rows->peers);
+    return find_runs(rows, partition, is_start, &rows->partitions) &&
+           find_runs(rows, rows->order, is_start, &rows->peers);
 }
 
 /* The first row of the partition that is not before the bound or, for a frame's end, that is after it. */
@@ -96,14 +97,16 @@ static bool find_bound(const WindowRows *rows, const WindowCallPlan *plan, size_
         *found = (uint32_t)clamp((int64_t)row + distance + is_end, partition.start, partition.end);
     } else {
         const uint32_t *group_of = rows->peers.of_row;
-        *found = rows->peers.starts[clamp(group_of[row] + distance + is_end, group_of[partition.start], group_of[partition.end - 1] + 1)];
+        *found = rows->peers.starts[clamp(group_of[row] + distance + is_end, group_of[partition.start],
+                                          group_of[partition.end - 1] + 1)];
     }
     return true;
 }
 
 static RowRange within(RowRange range, RowRange limits)
 {
-    return (RowRange){(uint32_t)clamp(range.start, limits.start, limits.end), (uint32_t)clamp(range.end, limits.start, limits.end)};
+    return (RowRange){(uint32_t)clamp(range.start, limits.start, limits.end),
+                      (uint32_t)clamp(range.end, limits.start, limits.end)};
 }
 
 bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Frame *frame)
@@ -119,6 +122,8 @@ bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t 
     }
     RowRange itself = {(uint32_t)row, (uint32_t)row + 1};
     RowRange excluded = within(exclusion == EXCLUDE_CURRENT_ROW ? itself : run_around(rows->peers, row), whole);
-    *frame = (Frame){{{whole.start, excluded.start}, exclusion == EXCLUDE_TIES ? within(itself, whole) : (RowRange){0}, {excluded.end, whole.end}}};
+    *frame = (Frame){{{whole.start, excluded.start},
+                      exclusion == EXCLUDE_TIES ? within(itself, whole) : (RowRange){0},
+                      {excluded.end, whole.end}}};
     return true;
 }

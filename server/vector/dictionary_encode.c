@@ -30,7 +30,8 @@ static bool encode_batch(Context *cx, KeyTable *table, Recent *recent, Vector te
         const Recent *entry = recent_for(recent, text.strings[row]);
         codes[row] = entry->code;
         rows[unknown] = (uint32_t)row;
-        unknown += (entry->text.data != text.strings[row].data) | (entry->text.length != text.strings[row].length) | nulls[row];
+        unknown += (entry->text.data != text.strings[row].data) | (entry->text.length != text.strings[row].length) |
+                   nulls[row];
     }
     String strings[VECTOR_CAPACITY];
     uint8_t string_nulls[VECTOR_CAPACITY];

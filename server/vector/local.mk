@@ -1,6 +1,8 @@
 libashlar_a_SOURCES += \
 	server/vector/column_store.c \
 	server/vector/column_store.h \
+	server/vector/dictionary_encode.c \
+	server/vector/dictionary_encode.h \
 	server/vector/key_filter.c \
 	server/vector/key_filter.h \
 	server/vector/key_table.c \
