@@ -7,7 +7,7 @@
 typedef struct Database Database;
 
 typedef struct DatabaseOptions {
-    bool is_read_only;  /* changes no file, and refuses commits with 25006 */
+    bool is_read_only;  /* tidies nothing, and refuses commits with 25006 */
     bool manual_upkeep; /* starts no thread: nothing is compacted or checkpointed until asked */
     Budget *budget;     /* that background work is charged to; may be NULL */
     /* Told of each failure in the background; may be NULL. */
@@ -40,14 +40,14 @@ MUST_USE Part *database_store_part(Context *cx, Database *database, Part *part);
 typedef void (*CommitListener)(void *argument, const Snapshot *latest);
 void database_listen(Database *database, CommitListener listener, void *argument);
 
-/* Moves recent rows into part files, brings SQLite up to date and drops the log before that point. */
+/* Brings SQLite up to date and drops the log before that point. */
 MUST_USE bool database_checkpoint(Context *cx, Database *database);
 
 /* Rewrites the table into as few parts as it can, without its deleted rows. */
 MUST_USE bool database_compact(Context *cx, Database *database, ObjectId table);
 
-/* Copies the snapshot to a directory, new or empty, that a server can start from. Writes go on meanwhile. */
-MUST_USE bool database_backup(Context *cx, const Snapshot *snapshot, const char *directory);
+/* Copies one of its snapshots to a directory, new or empty, that a server can start from. Writes go on meanwhile. */
+MUST_USE bool database_backup(Context *cx, Database *database, const Snapshot *snapshot, const char *directory);
 
 typedef LIST(const char *) ProblemList;
 

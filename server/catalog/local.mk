@@ -1,10 +1,62 @@
 libashlar_a_SOURCES += \
+	server/catalog/backup.c \
+	server/catalog/checkpoint.c \
+	server/catalog/checkpoint.h \
+	server/catalog/commit.c \
+	server/catalog/commit.h \
+	server/catalog/counted.c \
+	server/catalog/counted.h \
+	server/catalog/database.c \
 	server/catalog/database.h \
+	server/catalog/database_state.h \
+	server/catalog/definition.c \
+	server/catalog/definition.h \
+	server/catalog/draft.h \
+	server/catalog/drop.c \
+	server/catalog/entry.c \
+	server/catalog/entry.h \
+	server/catalog/function.c \
 	server/catalog/function.h \
+	server/catalog/history.c \
+	server/catalog/history.h \
+	server/catalog/key_search.c \
+	server/catalog/key_search.h \
+	server/catalog/keyed_parts.c \
+	server/catalog/keyed_parts.h \
+	server/catalog/marks.c \
+	server/catalog/marks.h \
+	server/catalog/merge.c \
+	server/catalog/merge.h \
+	server/catalog/merge_policy.c \
 	server/catalog/object.h \
+	server/catalog/project.c \
 	server/catalog/project.h \
+	server/catalog/put.c \
+	server/catalog/rebase.c \
+	server/catalog/rebase.h \
+	server/catalog/record.c \
+	server/catalog/record.h \
+	server/catalog/recovery.c \
+	server/catalog/recovery.h \
+	server/catalog/relocation.c \
+	server/catalog/relocation.h \
+	server/catalog/row_edit.c \
+	server/catalog/row_edit.h \
+	server/catalog/snapshot.c \
 	server/catalog/snapshot.h \
+	server/catalog/table.c \
 	server/catalog/table.h \
+	server/catalog/table_codec.c \
+	server/catalog/table_deleter.c \
 	server/catalog/table_deleter.h \
+	server/catalog/table_layout.c \
+	server/catalog/table_layout.h \
+	server/catalog/table_writer.c \
 	server/catalog/table_writer.h \
-	server/catalog/transaction.h
+	server/catalog/transaction.c \
+	server/catalog/transaction.h \
+	server/catalog/transaction_state.h \
+	server/catalog/tree.c \
+	server/catalog/tree.h \
+	server/catalog/upkeep.c \
+	server/catalog/upkeep.h

@@ -49,6 +49,8 @@ typedef struct Object {
 typedef LIST(const Object *) ObjectList;
 
 const char *object_kind_name(ObjectKind kind);
+/* The same for an object from a snapshot, but "view" for a view. */
+const char *object_noun(const Object *object);
 
 /* Builds the in-memory form in cx's arena. That may point at the payload and the name, but not at the Object itself
  * nor at its list of parts. */

@@ -16,7 +16,7 @@ void snapshot_release(const Snapshot *snapshot);
 
 /* The last commit that it includes. */
 uint64_t snapshot_commit(const Snapshot *snapshot);
-/* The last commit that put or dropped an object. Writes to a table's rows leave it alone. */
+/* The last commit that put or dropped an object. Writes to rows, and temporary tables, leave it alone. */
 uint64_t snapshot_definitions_version(const Snapshot *snapshot);
 
 const Object *snapshot_object(const Snapshot *snapshot, ObjectId id);

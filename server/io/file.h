@@ -21,6 +21,11 @@ MUST_USE const char *path_join(Context *cx, const char *directory, const char *n
 const char *path_name(const char *path);
 bool path_exists(const char *path);
 
+/* The path of a file that is named by a number, such that names sort as numbers do. The extension has its dot. */
+MUST_USE const char *path_numbered(Context *cx, const char *directory, uint64_t number, const char *extension);
+/* The number in such a path; 0 for any other. */
+uint64_t path_number(const char *path, const char *extension);
+
 MUST_USE bool file_open(Context *cx, const char *path, FileMode mode, File *file);
 void file_close(File *file);
 MUST_USE bool file_write_at(Context *cx, const File *file, uint64_t offset, String bytes);
@@ -34,8 +39,8 @@ MUST_USE bool file_map(Context *cx, const char *path, String *bytes);
 /* Creates or replaces the file and syncs it, but not its directory. A failure leaves no file. */
 MUST_USE bool file_save(Context *cx, const char *path, String bytes);
 
-/* After a crash the file holds either what it held before or all the bytes. Durable on return. */
-MUST_USE bool file_replace(Context *cx, const char *path, String bytes);
+/* Within one directory, replacing any file of that name. Durable on return. */
+MUST_USE bool file_rename(Context *cx, const char *from, const char *to);
 
 /* A file that is not there is no failure. */
 MUST_USE bool file_remove(Context *cx, const char *path);

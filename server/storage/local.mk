@@ -6,6 +6,8 @@ libashlar_a_SOURCES += \
 	server/storage/column.h \
 	server/storage/column_encoder.c \
 	server/storage/column_encoder.h \
+	server/storage/commit_log.c \
+	server/storage/commit_log.h \
 	server/storage/distinct_sketch.c \
 	server/storage/distinct_sketch.h \
 	server/storage/double_image.c \

@@ -1,0 +1,272 @@
+#include "catalog/commit.h"
+
+#include "base/clock.h"
+#include "catalog/record.h"
+
+enum {
+    TURN_POLL_MICROS = 20 * MICROS_PER_MILLI,
+    LARGEST_KEPT_FRAME = 1 << 20
+};
+
+struct Waiter {
+    Context *cx; /* gets the error, if its group fails */
+    bool is_done;
+    Waiter *next;
+};
+
+static void finish_waiters(Waiter *waiter, const Context *outcome)
+{
+    for (; waiter; waiter = waiter->next) {
+        context_take_error(waiter->cx, outcome);
+        waiter->is_done = true;
+    }
+}
+
+static void publish(Database *database, const Snapshot *snapshot, Relocation *relocation)
+{
+    pthread_mutex_lock(&database->published_lock);
+    const Snapshot *old_snapshot = database->published;
+    Relocation *old_relocation = database->published_relocation;
+    database->published = snapshot_retain(snapshot);
+    database->published_relocation = relocation_retain(relocation);
+    pthread_mutex_unlock(&database->published_lock);
+    snapshot_release(old_snapshot);
+    relocation_release(old_relocation);
+}
+
+/* The commits that were queued meanwhile were built on the failed ones, so they fail too. */
+static void abandon_unwritten(Database *database, const Context *outcome)
+{
+    Commits *commits = &database->commits;
+    finish_waiters(commits->waiters, outcome);
+    commits->waiters = NULL;
+    commits->queued.length = 0;
+    snapshot_release(commits->head);
+    commits->head = snapshot_retain(database->published);
+    for (Relocation *lost = database->published_relocation; (lost = atomic_load(&lost->next));)
+        atomic_store(&lost->is_void, true);
+}
+
+static void track_doubt(Commits *commits, const Snapshot *group)
+{
+    if (!commits->log.is_in_doubt) {
+        snapshot_release(commits->in_doubt);
+        commits->in_doubt = NULL;
+    } else if (!commits->in_doubt) {
+        commits->in_doubt = snapshot_retain(group);
+    }
+}
+
+/* Without the lock, but as the one thread that has the log. */
+static bool write_and_publish(Context *cx, Database *database, const Snapshot *group, Relocation *relocation)
+{
+    Commits *commits = &database->commits;
+    bool written = commit_log_append(cx, &commits->log, database->published->commit + 1, &commits->writing);
+    track_doubt(commits, group);
+    if (written) {
+        commits->logged_bytes += commits->writing.length;
+        publish(database, group, relocation);
+    }
+    commits->writing.length = 0;
+    if (commits->writing.capacity > LARGEST_KEPT_FRAME)
+        buffer_free(&commits->writing);
+    return written;
+}
+
+static void write_group(Database *database)
+{
+    Commits *commits = &database->commits;
+    Buffer spare = commits->writing;
+    commits->writing = commits->queued;
+    commits->queued = spare;
+    Waiter *waiters = commits->waiters;
+    commits->waiters = NULL;
+    const Snapshot *group = snapshot_retain(commits->head);
+    Relocation *relocation = relocation_retain(commits->last_relocation);
+    commits->is_writing = true;
+    pthread_mutex_unlock(&commits->lock);
+
+    Context cx;
+    context_init(&cx, NULL);
+    bool written = commits->writing.length == 0 || write_and_publish(&cx, database, group, relocation);
+    snapshot_release(group);
+    relocation_release(relocation);
+
+    pthread_mutex_lock(&commits->lock);
+    commits->is_writing = false;
+    finish_waiters(waiters, &cx);
+    if (!written)
+        abandon_unwritten(database, &cx);
+    context_free(&cx);
+    pthread_cond_broadcast(&commits->changed);
+}
+
+/* Under the lock. It cannot be cancelled: the commit may already be on its way to the disk. */
+static bool wait_until_durable(Context *cx, Database *database)
+{
+    Commits *commits = &database->commits;
+    Waiter waiter = {cx, false, commits->waiters};
+    commits->waiters = &waiter;
+    while (!waiter.is_done) {
+        if (commits->is_writing)
+            pthread_cond_wait(&commits->changed, &commits->lock);
+        else
+            write_group(database);
+    }
+    return !failed(cx); /* NOLINT(clang-analyzer-core.StackAddressEscape): a finished waiter is off the list */
+}
+
+static bool queue_record(Context *cx, Database *database, Snapshot *draft)
+{
+    Commits *commits = &database->commits;
+    size_t start = commits->queued.length;
+    DefinitionList touched = {0};
+    if (!snapshot_touched(cx, draft, &touched) || (start == 0 && !commit_log_start_frame(cx, &commits->queued)))
+        return false;
+    Encoder out = {cx, &commits->queued};
+    encode_number(&out, draft->commit);
+    encode_number(&out, atomic_load(&database->last_id));
+    encode_number(&out, touched.count);
+    for (size_t i = 0; i < touched.count; i++) {
+        ObjectId id = touched.items[i]->object.id;
+        Entry *after = snapshot_entry(draft, id);
+        if (after)
+            after->logged_at = draft->commit;
+        encode_number(&out, id);
+        record_encode(&out, snapshot_entry(commits->head, id), after);
+    }
+    if (failed(cx))
+        commits->queued.length = start;
+    return !failed(cx);
+}
+
+static void add_relocation(Commits *commits, Relocation *relocation)
+{
+    relocation->commit = commits->head->commit;
+    atomic_store(&commits->last_relocation->next, relocation_retain(relocation));
+    relocation_release(commits->last_relocation);
+    commits->last_relocation = relocation_retain(relocation);
+}
+
+static bool enqueue(Context *cx, Database *database, const Commit *commit)
+{
+    Commits *commits = &database->commits;
+    Snapshot *draft = draft_new(cx, commits->head);
+    if (!draft)
+        return false;
+    draft->commit++;
+    if (!commit->build(cx, commits->head, draft, commit->argument) || !queue_record(cx, database, draft))
+        return false;
+    draft_forget_touched(draft);
+    snapshot_release(commits->head);
+    commits->head = snapshot_retain(draft);
+    if (commit->relocation)
+        add_relocation(commits, commit->relocation);
+    return true;
+}
+
+/* Under the lock. */
+static bool wait_a_little(Context *cx, Commits *commits)
+{
+    int64_t until = clock_monotonic() + TURN_POLL_MICROS;
+    struct timespec deadline = {until / 1000000, until % 1000000 * 1000};
+    pthread_cond_clockwait(&commits->changed, &commits->lock, CLOCK_MONOTONIC, &deadline);
+    return context_check(cx);
+}
+
+/* One that has a turn never waits for another's, so there is no deadlock. */
+static bool must_wait_for_turn(const Commits *commits, const Commit *commit)
+{
+    if (!commit->view || (commit->turn && commit->turn->table))
+        return false;
+    for (const Turn *turn = commits->turns; turn; turn = turn->next)
+        if (snapshot_has_touched(commit->view, turn->table))
+            return true;
+    return false;
+}
+
+static void notify(Database *database)
+{
+    pthread_rwlock_rdlock(&database->listener_lock);
+    if (database->listener) {
+        const Snapshot *latest = database_acquire(database);
+        database->listener(database->listener_argument, latest);
+        snapshot_release(latest);
+    }
+    pthread_rwlock_unlock(&database->listener_lock);
+}
+
+bool commit_run(Context *cx, Database *database, const Commit *commit)
+{
+    if (database->options.is_read_only)
+        return reject(cx, SQLSTATE_READ_ONLY, "%s is open for reading only", database->directory);
+    Commits *commits = &database->commits;
+    pthread_mutex_lock(&commits->lock);
+    bool sound = true;
+    while (sound && must_wait_for_turn(commits, commit))
+        sound = wait_a_little(cx, commits);
+    sound = sound && enqueue(cx, database, commit) && (commit->is_lazy || wait_until_durable(cx, database));
+    pthread_mutex_unlock(&commits->lock);
+    if (sound && !commit->is_lazy)
+        notify(database);
+    return sound;
+}
+
+bool commit_flush(Context *cx, Database *database)
+{
+    pthread_mutex_lock(&database->commits.lock);
+    bool flushed = wait_until_durable(cx, database);
+    pthread_mutex_unlock(&database->commits.lock);
+    return flushed;
+}
+
+const Snapshot *commit_rotate_log(Context *cx, Database *database)
+{
+    Commits *commits = &database->commits;
+    pthread_mutex_lock(&commits->lock);
+    while (commits->is_writing)
+        pthread_cond_wait(&commits->changed, &commits->lock);
+    const Snapshot *snapshot = commit_log_rotate(cx, &commits->log) ? database_snapshot(cx, database) : NULL;
+    pthread_mutex_unlock(&commits->lock);
+    return snapshot;
+}
+
+static bool turn_is_taken(const Commits *commits, ObjectId table)
+{
+    const Turn *turn = commits->turns;
+    while (turn && turn->table != table)
+        turn = turn->next;
+    return turn;
+}
+
+bool turn_take(Context *cx, Database *database, Turn *turn, ObjectId table)
+{
+    turn_end(database, turn);
+    Commits *commits = &database->commits;
+    pthread_mutex_lock(&commits->lock);
+    bool sound = true;
+    while (sound && turn_is_taken(commits, table))
+        sound = wait_a_little(cx, commits);
+    if (sound && table) {
+        *turn = (Turn){table, commits->turns};
+        commits->turns = turn;
+    }
+    sound = sound && wait_until_durable(cx, database);
+    pthread_mutex_unlock(&commits->lock);
+    return sound;
+}
+
+void turn_end(Database *database, Turn *turn)
+{
+    if (!turn->table)
+        return;
+    Commits *commits = &database->commits;
+    pthread_mutex_lock(&commits->lock);
+    Turn **link = &commits->turns;
+    while (*link != turn)
+        link = &(*link)->next;
+    *link = turn->next;
+    turn->table = 0;
+    pthread_cond_broadcast(&commits->changed);
+    pthread_mutex_unlock(&commits->lock);
+}

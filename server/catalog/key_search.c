@@ -1,0 +1,146 @@
+#include "catalog/key_search.h"
+
+#include "catalog/marks.h"
+
+enum {
+    /* From this many keys on, it pays to compare their bounds with each part's. */
+    KEYS_WORTH_BOUNDING = 64
+};
+
+typedef struct KeyBounds {
+    bool are_known;
+    Value low, high;
+} KeyBounds;
+
+static KeyBounds bound_keys(const Vector *keys, size_t count)
+{
+    if (count < KEYS_WORTH_BOUNDING || keys->shape != VECTOR_FLAT || keys->physical != PHYSICAL_INT64 ||
+        (keys->nulls && memchr(keys->nulls, 1, count)))
+        return (KeyBounds){0};
+    int64_t low = INT64_MAX, high = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        low = MIN(low, keys->integers[i]);
+        high = MAX(high, keys->integers[i]);
+    }
+    return (KeyBounds){true, {.integer = low}, {.integer = high}};
+}
+
+/* A part that cannot be read is not ruled out: the search then fails on it. */
+static bool is_ruled_out(Context *cx, const TableColumn *column, Part *part, const KeyBounds *bounds)
+{
+    if (!bounds->are_known)
+        return false;
+    ColumnSummary summary = {0};
+    return part_summarize(cx, part, column->id, PHYSICAL_INT64, column->missing, &summary) && !summary.unbounded &&
+           (summary.max.integer < bounds->low.integer || summary.min.integer > bounds->high.integer);
+}
+
+/* A part written before the key was extended holds NULL in the columns that it lacks. */
+static bool search_part(Context *cx, const Table *table, Part *part, const Vector *keys, size_t count, uint32_t *rows)
+{
+    const StoredColumnId *stored_key;
+    size_t stored_count;
+    if (!part_sort_key(cx, part, &stored_key, &stored_count) || !part_find_keys(cx, part, keys, count, rows))
+        return false;
+    for (size_t column = stored_count; column < table->key.count; column++)
+        for (size_t i = 0; i < count; i++)
+            rows[i] = vector_get(&keys[column], i).is_null ? rows[i] : PART_NO_ROW;
+    return true;
+}
+
+bool find_keys(Context *cx, const Table *table, PartList parts, const Vector *keys, size_t count, int64_t *addresses)
+{
+    for (size_t i = 0; i < count; i++)
+        addresses[i] = NO_ADDRESS;
+    KeyBounds bounds = bound_keys(keys, count);
+    uint32_t rows[VECTOR_CAPACITY];
+    for (size_t part = parts.count, found = 0; part-- > 0 && found < count;) {
+        const PartRef *ref = &parts.items[part];
+        if (is_ruled_out(cx, &table->columns.items[table->key.items[0]], ref->part, &bounds))
+            continue;
+        if (failed(cx) || !search_part(cx, table, ref->part, keys, count, rows))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            if (rows[i] != PART_NO_ROW && !row_is_marked(ref->deleted, rows[i])) {
+                addresses[i] = address_of(part, rows[i]);
+                found++;
+            }
+        }
+    }
+    return true;
+}
+
+bool read_column(Context *cx, Arena *arena, const TableColumn *column, Part *part, const uint32_t *rows, size_t count,
+                 Vector *out)
+{
+    return part_read(cx, arena, part, column->id, physical_of(column->type), column->missing, rows, count, out);
+}
+
+const Vector *read_keys(Context *cx, Arena *arena, const Table *table, Part *part, const uint32_t *rows, size_t count)
+{
+    Vector *keys = scratch_array(cx, arena, Vector, table->key.count);
+    for (size_t i = 0; keys && i < table->key.count; i++)
+        if (!read_column(cx, arena, &table->columns.items[table->key.items[i]], part, rows, count, &keys[i]))
+            return NULL;
+    return keys;
+}
+
+bool read_addressed(Context *cx, Arena *arena, const Table *table, size_t position, const int64_t *addresses,
+                    size_t count, Vector *out)
+{
+    uint32_t waiting[VECTOR_CAPACITY], places[VECTOR_CAPACITY], rows[VECTOR_CAPACITY];
+    size_t waiting_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (addresses[i] != NO_ADDRESS)
+            waiting[waiting_count++] = i;
+    while (waiting_count > 0) {
+        size_t part = address_part(addresses[waiting[0]]), taken = 0, left = 0;
+        for (size_t i = 0; i < waiting_count; i++) {
+            uint32_t place = waiting[i];
+            if (address_part(addresses[place]) == part) {
+                rows[taken] = address_row(addresses[place]);
+                places[taken++] = place;
+            } else {
+                waiting[left++] = place;
+            }
+        }
+        waiting_count = left;
+        Vector values;
+        if (!read_column(cx, arena, &table->columns.items[position], table->parts.items[part].part, rows, taken,
+                         &values))
+            return false;
+        vector_scatter(&values, places, taken, out);
+    }
+    return true;
+}
+
+static bool has_any_key(Context *cx, Arena *scratch, const Table *table, PartRef source, size_t first, PartRef searched)
+{
+    uint32_t rows[VECTOR_CAPACITY];
+    int64_t addresses[VECTOR_CAPACITY];
+    size_t end = MIN(first + VECTOR_CAPACITY, part_row_count(source.part)), count = 0;
+    for (uint32_t row = (uint32_t)first; row < end; row++)
+        if (!row_is_marked(source.deleted, row))
+            rows[count++] = row;
+    const Vector *keys = count ? read_keys(cx, scratch, table, source.part, rows, count) : NULL;
+    if (!keys || !find_keys(cx, table, (PartList){&searched, 1}, keys, count, addresses))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (addresses[i] != NO_ADDRESS)
+            return true;
+    return false;
+}
+
+bool parts_share_key(Context *cx, const Table *table, PartRef a, PartRef b, bool *shared)
+{
+    if (part_row_count(a.part) > part_row_count(b.part))
+        return parts_share_key(cx, table, b, a, shared);
+    Arena scratch = {.budget = cx->arena.budget};
+    *shared = false;
+    for (size_t first = 0; first < part_row_count(a.part) && !*shared && !failed(cx); first += VECTOR_CAPACITY) {
+        arena_reset(&scratch);
+        *shared = has_any_key(cx, &scratch, table, a, first, b);
+    }
+    arena_free(&scratch);
+    return !failed(cx);
+}

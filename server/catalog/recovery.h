@@ -1,0 +1,18 @@
+/* recovery.h: from the files of a data directory to its latest snapshot. */
+#pragma once
+#include "catalog/database_state.h"
+
+/* Makes an empty catalog, unless the directory shows signs of one that was lost. */
+MUST_USE bool recovery_create(Context *cx, Database *database);
+
+/* Reads the checkpoint and replays the log. Released with cx. */
+MUST_USE const Snapshot *recovery_load(Context *cx, Database *database);
+
+typedef LIST(Part *) PartPointerList;
+
+/* The parts of all objects, in order of path, with those on the heap first. */
+MUST_USE bool snapshot_parts(Context *cx, const Snapshot *snapshot, PartPointerList *parts);
+
+/* Removes the part files that the snapshot does not use: those of statements that never committed, and those that
+ * were still being read when the server stopped. */
+MUST_USE bool recovery_remove_orphans(Context *cx, const Database *database, const Snapshot *snapshot);
