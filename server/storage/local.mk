@@ -39,3 +39,5 @@ libashlar_a_SOURCES += \
 	server/storage/string_pool.h \
 	server/storage/symbols.c \
 	server/storage/symbols.h
+
+check_PROGRAMS += tests/unit/test_scanner
