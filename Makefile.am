@@ -1,4 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
 
 # Server code includes "floor/file.h"; both server and driver include "shared/file.h".
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/server -I$(top_builddir)/server \

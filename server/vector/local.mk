@@ -18,3 +18,5 @@ libashlar_a_SOURCES += \
 	server/vector/value.h \
 	server/vector/vector.c \
 	server/vector/vector.h
+
+check_PROGRAMS += tests/unit/test_vectors
