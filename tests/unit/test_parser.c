@@ -1,13 +1,7 @@
 #include "base/buffer.h"
 #include "sql/ast_text.h"
 #include "sql/parser.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#undef fail
-#undef fail_at
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 static int set_up(void **state)
 {
