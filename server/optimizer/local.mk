@@ -1,9 +1,69 @@
 libashlar_a_SOURCES += \
 	server/optimizer/column_set.c \
 	server/optimizer/column_set.h \
+	server/optimizer/cost_model.c \
+	server/optimizer/cost_model.h \
+	server/optimizer/cost_planner.c \
+	server/optimizer/cost_planner.h \
+	server/optimizer/decorrelate.c \
+	server/optimizer/decorrelate.h \
+	server/optimizer/domain_join.c \
+	server/optimizer/domain_join.h \
+	server/optimizer/estimator.c \
+	server/optimizer/estimator.h \
+	server/optimizer/expr_index.c \
+	server/optimizer/expr_index.h \
+	server/optimizer/inlining.c \
+	server/optimizer/inlining.h \
+	server/optimizer/join_graph.c \
+	server/optimizer/join_graph.h \
+	server/optimizer/join_order.c \
+	server/optimizer/join_order.h \
+	server/optimizer/null_rejection.c \
 	server/optimizer/null_rejection.h \
+	server/optimizer/optimizer.c \
 	server/optimizer/optimizer.h \
+	server/optimizer/rule_planner.c \
+	server/optimizer/rule_planner.h \
+	server/optimizer/rules/add_as_date_range.c \
+	server/optimizer/rules/add_implied_filter.c \
+	server/optimizer/rules/add_inferred_filters.c \
+	server/optimizer/rules/filter_below_project.c \
+	server/optimizer/rules/filter_below_sort.c \
+	server/optimizer/rules/inline_with.c \
+	server/optimizer/rules/join_on_one_row.c \
+	server/optimizer/rules/limit_below_project.c \
+	server/optimizer/rules/merge_filters.c \
+	server/optimizer/rules/merge_limits.c \
+	server/optimizer/rules/merge_project_into_aggregate.c \
+	server/optimizer/rules/merge_projects.c \
+	server/optimizer/rules/merge_unions.c \
+	server/optimizer/rules/outer_joins_to_inner.c \
+	server/optimizer/rules/project_above_join.c \
+	server/optimizer/rules/prune_empty.c \
+	server/optimizer/rules/push_filters.c \
+	server/optimizer/rules/remove_distinct.c \
+	server/optimizer/rules/remove_selection.c \
+	server/optimizer/rules/remove_sort.c \
+	server/optimizer/rules/right_join_to_left.c \
+	server/optimizer/rules/rules.h \
+	server/optimizer/rules/set_to_union_all.c \
+	server/optimizer/rules/trim_fields.c \
+	server/optimizer/selectivity.c \
+	server/optimizer/selectivity.h \
+	server/optimizer/simplify.c \
 	server/optimizer/simplify.h \
+	server/optimizer/simplify_logic.c \
+	server/optimizer/simplify_logic.h \
+	server/optimizer/subquery.c \
+	server/optimizer/subquery.h \
+	server/optimizer/subquery_expr.c \
+	server/optimizer/subquery_expr.h \
 	server/optimizer/substitute.c \
 	server/optimizer/substitute.h \
-	server/optimizer/unique_keys.h
+	server/optimizer/tree.c \
+	server/optimizer/tree.h \
+	server/optimizer/unique_keys.c \
+	server/optimizer/unique_keys.h \
+	server/optimizer/value_ranges.c \
+	server/optimizer/value_ranges.h

@@ -1,0 +1,46 @@
+#include "optimizer/cost_planner.h"
+
+#include "optimizer/join_order.h"
+#include "optimizer/tree.h"
+
+static const Rel *plan_node(Estimator *estimator, const Rel *rel);
+
+/* Planning may reorder columns. */
+static const Rel *plan_keeping_columns(Estimator *estimator, const Rel *rel)
+{
+    const Rel *planned = plan_node(estimator, rel), *selected = rel_select(estimator->cx, planned, rel->columns);
+    return selected == planned ? planned : estimate_node(estimator, selected, planned->estimated_rows);
+}
+
+static const Rel *plan_inputs(Estimator *estimator, const Rel *rel)
+{
+    Context *cx = estimator->cx;
+    const Rel **inputs = scratch_array(cx, &cx->arena, const Rel *, rel->input_count);
+    for (size_t i = 0; i < rel->input_count && !failed(cx); i++) {
+        const Rel *input = rel->inputs[i];
+        inputs[i] =
+            rel_takes_by_position(rel, i) ? plan_keeping_columns(estimator, input) : plan_node(estimator, input);
+        if (i == 0 && (rel->kind == REL_WITH || rel->kind == REL_RECURSIVE))
+            list_push(cx, &estimator->buffers, (BufferEstimate){rel->buffer.id, inputs[0]});
+    }
+    return failed(cx) ? NULL : rel_with_inputs(cx, rel, inputs);
+}
+
+static const Rel *plan_node(Estimator *estimator, const Rel *rel)
+{
+    Context *cx = estimator->cx;
+    if (starts_join_graph(cx, rel)) {
+        JoinGraph graph;
+        return join_graph_build(estimator, rel, plan_node, &graph) ? join_graph_order(estimator, &graph) : NULL;
+    }
+    if (rel->input_count && !(rel = plan_inputs(estimator, rel)))
+        return NULL;
+    if (rel_is_join(rel, JOIN_FULL) && rel->inputs[0]->estimated_rows < rel->inputs[1]->estimated_rows)
+        rel = rel_join(cx, JOIN_FULL, rel->inputs[1], rel->inputs[0], rel->join.condition);
+    return estimate_node(estimator, rel, 0);
+}
+
+const Rel *plan_by_cost(Context *cx, const Rel *plan)
+{
+    return plan ? plan_keeping_columns(&(Estimator){.cx = cx}, plan) : NULL;
+}

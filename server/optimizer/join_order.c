@@ -1,0 +1,179 @@
+#include "optimizer/join_order.h"
+
+#include <math.h>
+
+#include "optimizer/cost_model.h"
+#include "optimizer/tree.h"
+
+enum {
+    ALWAYS_MEMO_RELATIONS = 5,
+    MAX_MEMO_RELATIONS = 12,
+    COST_OF_SPLIT = 100 /* what running must cost, for each way to split a set in two, to repay a full search */
+};
+
+static bool memo_pays(const JoinPlan *leaves, size_t count)
+{
+    double work = 0;
+    for (size_t i = 0; i < count; i++)
+        work += join_plan_cost(&leaves[i]);
+    return count <= ALWAYS_MEMO_RELATIONS ||
+           (count <= MAX_MEMO_RELATIONS && work > COST_OF_SPLIT * pow(3, (double)count));
+}
+
+/* NULL if the graph is not connected. */
+static const JoinPlan *search_memo(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
+{
+    size_t all = ((size_t)1 << graph->relations.count) - 1;
+    const JoinPlan **memo = arena_array(cx, const JoinPlan *, all + 1);
+    for (size_t set = 1; set <= all && !failed(cx); set++) {
+        size_t lowest = set & -set, others = set - lowest;
+        if (!others) {
+            memo[set] = &leaves[__builtin_ctzl(set)];
+            continue;
+        }
+        JoinPlan best = {0}, join;
+        for (size_t part = others; part; part = (part - 1) & others)
+            if (memo[part] && memo[set - part] && plan_join(graph, memo[set - part], memo[part], &join) &&
+                join.has_predicate && (!best.relations || join_plan_cost(&join) < join_plan_cost(&best)))
+                best = join;
+        if (best.relations)
+            memo[set] = arena_copy(cx, &best, 1, sizeof best);
+    }
+    return failed(cx) ? NULL : memo[all];
+}
+
+/* A plan, and the relations that some predicate ties to it. */
+typedef struct Component {
+    const JoinPlan *plan;
+    RelationSet neighbours;
+} Component;
+
+static RelationSet neighbours_of(const JoinGraph *graph, size_t relation)
+{
+    RelationSet own = relation_bit(relation), neighbours = graph->relations.items[relation].required;
+    for (size_t i = 0; i < graph->classes.count; i++)
+        if (graph->classes.items[i].relations & own)
+            neighbours |= graph->classes.items[i].relations;
+    for (size_t i = 0; i < graph->predicates.count; i++)
+        if (graph->predicates.items[i].required & own)
+            neighbours |= graph->predicates.items[i].required;
+    return neighbours;
+}
+
+/* Small results come first, unless they take a nested loop over large inputs. */
+static double greedy_rank(const JoinPlan *join)
+{
+    double own_cost = join_plan_cost(join) - join_plan_cost(join->probe) - join_plan_cost(join->build);
+    return join->rows + MAX(own_cost, 0) / COST_OF_SPLIT;
+}
+
+/* The best pair to join next; with `cross`, whether or not a predicate ties them. */
+static bool choose_pair(const JoinGraph *graph, const Component *components, size_t count, bool cross, JoinPlan *best,
+                        size_t pair[2])
+{
+    bool found = false;
+    for (size_t second = 1; second < count; second++) {
+        for (size_t first = 0; first < second; first++) {
+            const Component *a = &components[first], *b = &components[second];
+            JoinPlan join;
+            if (!cross && !(a->neighbours & b->plan->relations) && !(b->neighbours & a->plan->relations))
+                continue;
+            if (!plan_join(graph, a->plan, b->plan, &join) || (!cross && !join.has_predicate) ||
+                (found && greedy_rank(&join) >= greedy_rank(best)))
+                continue;
+            found = true;
+            *best = join;
+            pair[0] = first;
+            pair[1] = second;
+        }
+    }
+    return found;
+}
+
+static const JoinPlan *search_greedily(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
+{
+    size_t count = graph->relations.count;
+    Component *components = scratch_array(cx, &cx->arena, Component, count);
+    if (!components)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        components[i] = (Component){&leaves[i], neighbours_of(graph, i)};
+    for (; count > 1; count--) {
+        JoinPlan best;
+        size_t pair[2] = {0, 1};
+        if (!choose_pair(graph, components, count, false, &best, pair))
+            choose_pair(graph, components, count, true, &best, pair);
+        components[pair[0]].plan = arena_copy(cx, &best, 1, sizeof best);
+        components[pair[0]].neighbours |= components[pair[1]].neighbours;
+        components[pair[1]] = components[count - 1];
+        if (failed(cx))
+            return NULL;
+    }
+    return components[0].plan;
+}
+
+/* The driver's column if it has one, so that the run-time filter falls on the rows that stream. */
+static const Expr *key_member(const KeyClass *class, const JoinPlan *plan)
+{
+    const Expr *chosen = NULL;
+    for (size_t i = 0; i < class->members.count; i++) {
+        const KeySide *member = &class->members.items[i];
+        if ((member->relations & plan->driver) || (!chosen && (member->relations & plan->relations)))
+            chosen = member->expr;
+    }
+    return chosen;
+}
+
+static ExprList due_conjuncts(Context *cx, const JoinGraph *graph, const JoinPlan *plan)
+{
+    RelationSet probe = plan->probe->relations, build = plan->build->relations;
+    ExprList conjuncts = {0};
+    for (size_t i = 0; i < graph->classes.count; i++) {
+        const KeyClass *class = &graph->classes.items[i];
+        if ((class->relations & probe) && (class->relations & build))
+            list_push(cx, &conjuncts,
+                      expr_compare(cx, COMPARE_EQUAL, key_member(class, plan->probe), key_member(class, plan->build)));
+    }
+    for (size_t i = 0; i < graph->predicates.count; i++)
+        if (predicate_is_due(&graph->predicates.items[i], probe, build))
+            list_push(cx, &conjuncts, graph->predicates.items[i].expr);
+    return conjuncts;
+}
+
+static JoinKind turned_kind(JoinKind kind)
+{
+    if (kind == JOIN_LEFT)
+        return JOIN_RIGHT;
+    return kind == JOIN_SEMI ? JOIN_RIGHT_SEMI : JOIN_RIGHT_ANTI;
+}
+
+static const Rel *assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan)
+{
+    if (plan->one)
+        return plan->one->rel;
+    Context *cx = estimator->cx;
+    const Rel *probe = assemble(estimator, graph, plan->probe), *build = assemble(estimator, graph, plan->build);
+    ExprList conjuncts = due_conjuncts(cx, graph, plan);
+    if (!plan->attached)
+        return estimate_node(estimator, rel_join(cx, JOIN_INNER, probe, build, conjunction(cx, conjuncts)), plan->rows);
+    const Rel *original = plan->attached->join;
+    JoinKind kind = plan->build->one == plan->attached ? original->join.kind : turned_kind(original->join.kind);
+    const Rel *join = join_rebuilt(cx, original, kind, probe, build, original->join.condition);
+    join = estimate_node(estimator, join, plan->unfiltered_rows);
+    return conjuncts.count ? estimate_node(estimator, rel_filter_all(cx, join, conjuncts), plan->rows) : join;
+}
+
+const Rel *join_graph_order(Estimator *estimator, const JoinGraph *graph)
+{
+    Context *cx = estimator->cx;
+    size_t count = graph->relations.count;
+    JoinPlan *leaves = scratch_array(cx, &cx->arena, JoinPlan, count);
+    if (!leaves)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        leaves[i] = plan_one_relation(graph, i);
+    const JoinPlan *best = memo_pays(leaves, count) ? search_memo(cx, graph, leaves) : NULL;
+    if (!best)
+        best = search_greedily(cx, graph, leaves);
+    return best ? assemble(estimator, graph, best) : NULL;
+}

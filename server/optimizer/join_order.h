@@ -1,0 +1,8 @@
+/* join_order.h: puts a join graph together again in its cheapest order. A memo holds the best plan for each connected
+ * set of relations, as long as filling it costs little beside running the query. Larger graphs, and those that need a
+ * cross product, are joined greedily, smallest result first. */
+#pragma once
+#include "optimizer/join_graph.h"
+
+/* The plan has the columns of all the relations, in any order, and its nodes are estimated. */
+const Rel *join_graph_order(Estimator *estimator, const JoinGraph *graph);

@@ -1,0 +1,163 @@
+#include "optimizer/subquery.h"
+
+#include "optimizer/decorrelate.h"
+#include "optimizer/rule_planner.h"
+#include "optimizer/subquery_expr.h"
+#include "optimizer/tree.h"
+
+static bool test_has_subquery(const Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr_has_subquery(expr);
+}
+
+bool rel_has_dependent_query(Context *cx, const Rel *rel)
+{
+    return (rel->kind == REL_JOIN && rel->join.is_lateral) || rel_any_expr(cx, rel, test_has_subquery, NULL);
+}
+
+/* Plain conjuncts go first, except that one that can fail keeps its place after a sub-query. */
+static const Rel *remove_from_condition(Context *cx, const Rel *input, ExprList conjuncts)
+{
+    ExprList early = {0}, late = {0};
+    for (size_t i = 0; i < conjuncts.count; i++) {
+        const Expr *conjunct = conjuncts.items[i];
+        bool waits = expr_has_subquery(conjunct) || (late.count && expr_can_fail(conjunct));
+        list_push(cx, waits ? &late : &early, conjunct);
+    }
+    input = rules_apply(cx, rel_filter_all(cx, input, early));
+    for (size_t i = 0; i < late.count; i++)
+        input = filter_by_subqueries(cx, input, late.items[i]);
+    return input;
+}
+
+static const Rel *remove_from_scan(Context *cx, const Rel *rel)
+{
+    RelScan scan = rel->scan;
+    scan.spec.output_count = scan.spec.column_count;
+    scan.spec.filters = (ExprList){0};
+    const Expr *condition = conjunction(cx, rel->scan.spec.filters);
+    return remove_from_condition(cx, rel_scan(cx, &scan), conjuncts_of(&condition));
+}
+
+static const Rel *remove_from_values(Context *cx, const Rel *values)
+{
+    return rules_normalize(cx, values_as_union(cx, values));
+}
+
+static const Expr *replace_in_input(Context *cx, const Expr *expr, void *input)
+{
+    return replace_subqueries(cx, expr, input);
+}
+
+static const Rel *remove_from_unary(Context *cx, const Rel *rel)
+{
+    const Rel *input = rel->inputs[0];
+    rel = rel_map_exprs(cx, rel, replace_in_input, &input);
+    return rules_apply(cx, rel_simplified(cx, rel_with_input(cx, rel, input)));
+}
+
+typedef struct Dependence {
+    Context *cx;
+    ColumnSet columns;
+} Dependence;
+
+/* Whether the expression reads one of the columns, in a sub-query or not. */
+static bool depends_on(const Expr *expr, void *argument)
+{
+    Dependence *dependence = argument;
+    if (expr->kind == EXPR_COLUMN)
+        return column_set_has(dependence->columns, expr->column);
+    for (size_t i = 0; i < expr->operand_count; i++)
+        if (depends_on(expr->operands[i], dependence))
+            return true;
+    return expr->kind == EXPR_SUBQUERY && tree_any_expr(dependence->cx, expr->subquery.query, depends_on, dependence);
+}
+
+typedef struct JoinSides {
+    const Rel *inputs[2];
+    Dependence dependence[2];
+} JoinSides;
+
+/* Takes the largest parts that read one side, so that a CASE stays with the sub-query that it guards. */
+static const Expr *replace_one_sided(Context *cx, const Expr *expr, void *argument)
+{
+    JoinSides *sides = argument;
+    for (size_t side = 0; side < 2; side++)
+        if (!depends_on(expr, &sides->dependence[1 - side]))
+            return replace_subqueries(cx, expr, &sides->inputs[side]);
+    return expr;
+}
+
+/* x FULL JOIN y => (x LEFT JOIN y) UNION ALL the rows of y that match nothing, from two copies. */
+static const Rel *full_join_as_union(Context *cx, const Rel *join)
+{
+    const Rel *first = rel_copy_renamed(cx, join), *second = rel_copy_renamed(cx, join);
+    if (failed(cx))
+        return NULL;
+    const Rel *left = second->inputs[0], *right = second->inputs[1];
+    Projection padded = {0};
+    for (size_t i = 0; i < left->columns.count; i++) {
+        Type type = second->columns.items[i].type;
+        projection_add(cx, &padded, column_new(cx, type, NULL), expr_null(cx, type));
+    }
+    projection_pass(cx, &padded, right->columns);
+    RelList halves = {0};
+    list_push(cx, &halves, rel_join(cx, JOIN_LEFT, first->inputs[0], first->inputs[1], first->join.condition));
+    list_push(cx, &halves,
+              projection_finish(cx, &padded, rel_join(cx, JOIN_ANTI, right, left, second->join.condition)));
+    return rules_normalize(cx, rel_set(cx, SET_UNION, true, halves, join->columns));
+}
+
+/* The condition moves into the right input, which then depends on the left. */
+static const Rel *join_laterally(Context *cx, JoinKind kind, const Rel *left, const Rel *right, const Expr *condition)
+{
+    if (expr_has_subquery(condition)) {
+        right = remove_from_condition(cx, right, conjuncts_of(&condition));
+        condition = expr_boolean(cx, true);
+    }
+    return join_dependent(cx, left, &(DependentJoin){.kind = kind, .query = right, .condition = condition});
+}
+
+static const Rel *remove_from_join(Context *cx, const Rel *join)
+{
+    JoinKind kind = join->join.kind;
+    const Rel *left = join->inputs[0], *right = join->inputs[1];
+    const Expr *condition = join->join.condition;
+    JoinSides sides = {{left, right},
+                       {{cx, column_set_of(cx, left->columns)}, {cx, column_set_of(cx, right->columns)}}};
+    if (join->join.is_lateral && tree_reads_any(cx, right, sides.dependence[0].columns)) {
+        if (kind == JOIN_RIGHT || kind == JOIN_FULL)
+            return fail(cx, SQLSTATE_NOT_SUPPORTED, "the right side of a RIGHT or FULL join cannot read the left side");
+        return join_laterally(cx, kind, left, right, condition);
+    }
+    if (kind == JOIN_INNER) {
+        const Rel *product = rules_apply(cx, rel_join(cx, kind, left, right, expr_boolean(cx, true)));
+        return remove_from_condition(cx, product, conjuncts_of(&condition));
+    }
+    condition = expr_rewrite(cx, condition, replace_one_sided, &sides);
+    join = rel_simplified(cx, rel_join(cx, kind, sides.inputs[0], sides.inputs[1], condition));
+    if (!join || !expr_has_subquery(join->join.condition))
+        return rules_apply(cx, join);
+    if (kind == JOIN_FULL)
+        return full_join_as_union(cx, join);
+    size_t kept = kind == JOIN_RIGHT;
+    return join_laterally(cx, kept ? JOIN_LEFT : kind, join->inputs[kept], join->inputs[1 - kept],
+                          join->join.condition);
+}
+
+const Rel *remove_dependent_queries(Context *cx, const Rel *rel)
+{
+    switch (rel->kind) {
+    case REL_SCAN:
+        return remove_from_scan(cx, rel);
+    case REL_VALUES:
+        return remove_from_values(cx, rel);
+    case REL_FILTER:
+        return remove_from_condition(cx, rel->inputs[0], conjuncts_of(&rel->condition));
+    case REL_JOIN:
+        return remove_from_join(cx, rel);
+    default:
+        return remove_from_unary(cx, rel);
+    }
+}

@@ -1,0 +1,109 @@
+/* tree.h: small tools for reading and rebuilding plans, shared by the rules. They pass a failure on, as builders do. */
+#pragma once
+#include "optimizer/column_set.h"
+
+typedef const Rel *(*RelRewriter)(Context *cx, const Rel *rel, void *argument);
+
+bool rel_takes_by_position(const Rel *rel, size_t input);
+/* The node over rewritten inputs, or itself if none changed. A rewrite may add and reorder columns: where the node
+ * takes an input by position, the input's own columns are selected again. */
+const Rel *rel_map_inputs(Context *cx, const Rel *rel, RelRewriter rewriter, void *argument);
+const Rel *rel_with_input(Context *cx, const Rel *rel, const Rel *input);
+/* The same join, no longer lateral, with these changed. */
+const Rel *join_rebuilt(Context *cx, const Rel *join, JoinKind kind, const Rel *left, const Rel *right,
+                        const Expr *condition);
+
+/* Exactly these of the input's columns, under these names. Adds no node if it can help it. */
+const Rel *rel_select(Context *cx, const Rel *input, ColumnList columns);
+/* Columns `to`, with the values of the input's columns `from`. */
+const Rel *rel_rename(Context *cx, const Rel *input, ColumnList from, ColumnList to);
+/* The input's columns and one more, which `column` receives. */
+const Rel *rel_extend(Context *cx, const Rel *input, const Expr *expr, Column *column);
+/* The input's columns and each row's number in its partition, which `number` receives. */
+const Rel *rel_number_rows(Context *cx, const Rel *input, ExprList partition, SortKeyList order, Column *number);
+/* The distinct rows of these columns, which keep their ids. */
+const Rel *rel_distinct(Context *cx, const Rel *input, ColumnList columns);
+const Rel *rel_empty(Context *cx, ColumnList columns);
+
+static inline bool rel_is_empty(const Rel *rel)
+{
+    return rel->kind == REL_VALUES && rel->values.row_count == 0;
+}
+
+static inline bool rel_is_join(const Rel *rel, JoinKind kind)
+{
+    return rel->kind == REL_JOIN && rel->join.kind == kind;
+}
+
+/* Whether it is an aggregate that yields one row whatever its input. */
+static inline bool rel_is_total(const Rel *rel)
+{
+    return rel->kind == REL_AGGREGATE && rel->aggregate.keys.count == 0 && !rel->aggregate.sets;
+}
+
+static inline bool expr_is_column(const Expr *expr, ColumnId id)
+{
+    return expr->kind == EXPR_COLUMN && expr->column == id;
+}
+
+/* FALSE or NULL. */
+static inline bool expr_is_never_true(const Expr *expr)
+{
+    return expr->kind == EXPR_CONSTANT && !expr_is_true_constant(expr);
+}
+
+static inline bool expr_is_comparison(const Expr *expr, Comparison comparison)
+{
+    return expr->kind == EXPR_COMPARE && expr->comparison == comparison;
+}
+
+/* Neither fails nor is volatile, so it may be evaluated on any rows, any number of times. */
+static inline bool expr_is_movable(const Expr *expr)
+{
+    return !expr_can_fail(expr) && !expr_is_volatile(expr);
+}
+
+typedef bool (*ExprTest)(const Expr *expr, void *argument);
+
+/* Whether the test holds for one of the node's own expressions, and for one anywhere in the tree. */
+bool rel_any_expr(Context *cx, const Rel *rel, ExprTest test, void *argument);
+bool tree_any_expr(Context *cx, const Rel *rel, ExprTest test, void *argument);
+bool rel_can_fail(Context *cx, const Rel *rel);
+bool tree_can_fail(Context *cx, const Rel *rel);
+bool rel_is_volatile(Context *cx, const Rel *rel);
+bool tree_is_volatile(Context *cx, const Rel *rel);
+/* Whether the node's own expressions read one of the columns, and whether any in the tree do. */
+bool rel_reads_any(Context *cx, const Rel *rel, ColumnSet columns);
+bool tree_reads_any(Context *cx, const Rel *rel, ColumnSet columns);
+/* Adds what the node's own expressions read. */
+bool rel_add_reads(Context *cx, const Rel *rel, ColumnSet *columns);
+
+/* A projection in the making. Start it zeroed. */
+typedef struct Projection {
+    ColumnList columns;
+    ExprList exprs;
+} Projection;
+
+void projection_add(Context *cx, Projection *projection, Column column, const Expr *expr);
+void projection_pass(Context *cx, Projection *projection, ColumnList columns);
+const Rel *projection_finish(Context *cx, const Projection *projection, const Rel *input);
+
+/* Columns of the same types and names, with new ids. */
+ColumnList columns_fresh(Context *cx, ColumnList columns);
+ColumnList columns_joined(Context *cx, ColumnList first, ColumnList second);
+/* Each column of `left` IS NOT DISTINCT FROM the one at its place in `right`. */
+const Expr *columns_match(Context *cx, ColumnList left, ColumnList right);
+
+/* A view of the operands of an AND, or else of the expression itself; none for TRUE. `slot` must outlive it. */
+ExprList conjuncts_of(const Expr *const *slot);
+void exprs_append(Context *cx, ExprList *list, ExprList more);
+/* In the order of evaluation: those that can fail come last. Once so ordered they stay right when a substitution makes
+ * more of them able to fail. */
+ExprList failing_last(Context *cx, ExprList conjuncts);
+/* Their AND. */
+const Expr *conjunction(Context *cx, ExprList conjuncts);
+const Expr *expr_both(Context *cx, const Expr *first, const Expr *second);
+const Rel *rel_filter_all(Context *cx, const Rel *input, ExprList conjuncts);
+
+/* VALUES with at least one row, as projections of a row of no columns, where cells may read other things. */
+const Rel *values_as_union(Context *cx, const Rel *values);
