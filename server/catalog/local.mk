@@ -60,3 +60,5 @@ libashlar_a_SOURCES += \
 	server/catalog/tree.h \
 	server/catalog/upkeep.c \
 	server/catalog/upkeep.h
+
+check_PROGRAMS += tests/unit/test_catalog
