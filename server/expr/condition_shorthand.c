@@ -1,6 +1,7 @@
 /* Functions and operators that are short for comparisons, CASE and COALESCE. */
 #include "expr/node.h"
 #include "function/registry.h"
+#include "shared/type_table.h"
 
 static const Expr *expand_first(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
@@ -58,6 +59,13 @@ static const Expr *expand_decode(Context *cx, const Function *function, const Ex
     return failed(cx) ? NULL : expr_case(cx, branches.items, branches.count);
 }
 
+static const Expr *expand_type(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function, (void)count;
+    const char *name = arena_printf(cx, "%s", TYPE_TEXT(operands[0]->type));
+    return name ? expr_text(cx, string_of(name)) : NULL;
+}
+
 #define COMPARISON(name, comparison)                                                   \
     {                                                                                  \
         name, "any, any -> boolean", .expand = expand_compare, .variant = (comparison) \
@@ -91,6 +99,7 @@ static const Function functions[] = {
     {"DECODE", "any, any, any... -> any",
      .doc = "Takes a value, pairs of a match and its result, and optionally a default. NULL matches NULL.",
      .expand = expand_decode},
+    {"TYPEOF", "any -> text", .doc = "The name of the value's type.", .expand = expand_type},
 };
 
 const Family condition_shorthand_family = {"Conditions", SCALARS(functions)};

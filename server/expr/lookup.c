@@ -117,11 +117,13 @@ bool binding_start(Context *cx, const Expr *const *operands, size_t count, Bindi
 {
     if (!operands_present(operands, count))
         return false;
-    *binding = (Binding){cx, count, arena_array(cx, Type, count), arena_array(cx, const Value *, count)};
-    if (!binding->types || !binding->constants)
+    *binding = (Binding){cx, count, arena_array(cx, Type, count), arena_array(cx, const Value *, count),
+                         arena_array(cx, GivenArgument, count)};
+    if (!binding->types || !binding->constants || !binding->given)
         return false;
     for (size_t i = 0; i < count; i++) {
         binding->types[i] = operands[i]->type;
+        binding->given[i] = (GivenArgument){operands[i]->type, operands[i]->kind == EXPR_PARAMETER};
         if (operands[i]->kind == EXPR_CONSTANT && !operands[i]->constant.is_null)
             binding->constants[i] = &operands[i]->constant;
     }

@@ -114,6 +114,15 @@ bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, 
     return true;
 }
 
+bool pile_finish(const AggregateRun *run, States states, size_t count, Vector *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        String bytes = pile_bytes(state_at(states, i));
+        vector_set(out, i, (Value){.string = bytes, .is_null = bytes.length == 0});
+    }
+    return vector_keep_strings(run->cx, run->arena, out, count);
+}
+
 bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, Value value)
 {
     if (physical != PHYSICAL_STRING)
@@ -122,7 +131,7 @@ bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, V
     return pile_append(run, pile, &length, sizeof length) && pile_append(run, pile, value.string.data, length);
 }
 
-static bool take_bytes(String *records, size_t length, String *taken)
+bool take_bytes(String *records, size_t length, String *taken)
 {
     if (records->length < length)
         return false;
@@ -139,6 +148,47 @@ bool record_read_value(String *records, Physical physical, Value *value)
         return false;
     memcpy(value, head.data, head.length);
     return physical != PHYSICAL_STRING || take_bytes(records, (size_t)value->integer, &value->string);
+}
+
+static void sort_by_insertion(uint32_t *values, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint32_t value = values[i];
+        size_t place = i;
+        for (; place > 0 && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
+}
+
+static void sort_by_byte(const uint32_t *from, uint32_t *to, size_t count, unsigned shift)
+{
+    uint16_t starts[256 + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i] >> shift & 255) + 1]++;
+    for (size_t byte = 1; byte < 256; byte++)
+        starts[byte] += starts[byte - 1];
+    for (size_t i = 0; i < count; i++)
+        to[starts[from[i] >> shift & 255]++] = from[i];
+}
+
+size_t sort_distinct(uint32_t *values, size_t count)
+{
+    enum {
+        FEW = 48
+    };
+    uint32_t spare[SHORT_LIST_LIMIT];
+    if (count <= FEW)
+        sort_by_insertion(values, count);
+    for (unsigned shift = 0; count > FEW && shift < 32; shift += 16) {
+        sort_by_byte(values, spare, count, shift);
+        sort_by_byte(spare, values, count, shift + 8);
+    }
+    size_t kept = MIN(count, 1);
+    for (size_t i = 1; i < count; i++)
+        if (values[i] != values[kept - 1])
+            values[kept++] = values[i];
+    return kept;
 }
 
 bool refuse_state(Context *cx)

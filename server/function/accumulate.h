@@ -3,6 +3,10 @@
 #include "function/call.h"
 #include "function/registry.h"
 
+enum {
+    SHORT_LIST_LIMIT = 4096
+};
+
 static inline size_t group_of(const uint32_t *groups, size_t row)
 {
     return groups ? groups[row] : 0;
@@ -73,10 +77,23 @@ MUST_USE bool pile_append(const AggregateRun *run, Pile *pile, const void *data,
 /* An aggregate's `merge`, for states that are a Pile of records in any order. */
 MUST_USE bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count);
 
+/* An aggregate's `finish`, for states that start with a Pile: a copy of its bytes, or NULL if there are none. */
+MUST_USE bool pile_finish(const AggregateRun *run, States states, size_t count, Vector *out);
+
+static inline String pile_bytes(const Pile *pile)
+{
+    return (String){pile->data ? pile->data : "", pile->length};
+}
+
 /* A value that is not NULL as a record: its bytes, after their number if it is a string. */
 MUST_USE bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, Value value);
+/* False if there are too few. */
+bool take_bytes(String *records, size_t length, String *taken);
 /* Takes one such record from the front. False at the end, and for a record that is cut short. */
 bool record_read_value(String *records, Physical physical, Value *value);
+
+/* Sorts, drops repeats, and returns how many are left. At most SHORT_LIST_LIMIT values. */
+size_t sort_distinct(uint32_t *values, size_t count);
 
 /* For bytes that are not the state that they were given as. */
 bool refuse_state(Context *cx);

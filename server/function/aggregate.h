@@ -28,7 +28,8 @@ typedef struct Aggregate {
     SortOrder order;
     Type type;
     size_t state_size; /* a multiple of 8 */
-    double fraction;   /* of a percentile */
+    double fraction;   /* these two are a percentile's constant arguments */
+    bool descending;
     AggregateStore store;
 } Aggregate;
 

@@ -43,6 +43,7 @@ static const AggregateFunction functions[] = {
      .doc = "The rows where no argument is NULL; `COUNT(*)` counts all. With DISTINCT it is exact."},
     {"COUNTIF", "boolean -> bigint", update_count_if, COUNTING, .doc = "The rows where the condition is TRUE.",
      .aliases = "COUNT_IF"},
+    {"REGR_COUNT", "double, double -> bigint", update_count, COUNTING, .doc = "The pairs in which neither is NULL."},
 };
 
 const Family count_family = {"Aggregates", AGGREGATES(functions)};

@@ -77,15 +77,13 @@ bool decimal_rescale(Int128 value, unsigned from_scale, unsigned to_scale, Round
 
 bool decimal_from_double(double value, unsigned scale, Rounding rounding, Int128 *result)
 {
-    /* Multiplying is enough unless the product lies so near a boundary that its own rounding could matter. */
-    double scaled = value * (double)powers_of_ten[MIN(scale, 18)];
-    if (scale <= 18 && fabs(scaled) < 1e12) {
-        double shifted = rounding == ROUND_HALF_AWAY ? scaled + copysign(0.5, scaled) : scaled;
-        double fraction = fabs(shifted - (double)(int64_t)shifted);
-        if (fraction > 1e-3 && fraction < 1 - 1e-3) {
-            *result = (int64_t)shifted;
-            return true;
-        }
+    /* Up to 15 digits, text and double are in the same order, so comparing with the nearest boundary settles it. */
+    double unit = (double)powers_of_ten[MIN(scale, 18)], size = fabs(value),
+           half = rounding == ROUND_HALF_AWAY ? 0.5 : 0;
+    if (scale <= 18 && size * unit < 1e13) {
+        int64_t above = (int64_t)(size * unit + half + 0.5), whole = above - (size < ((double)above - half) / unit);
+        *result = value < 0 ? -whole : whole;
+        return true;
     }
     char text[NUMBER_TEXT_SIZE];
     Wide wide = {0};

@@ -1,5 +1,6 @@
 /* Aggregates that keep one of their values: the least, the greatest, any, or the only one. */
 #include "function/accumulate.h"
+#include "function/order_key.h"
 
 enum {
     LEAST = -1,
@@ -12,23 +13,6 @@ typedef struct Extreme {
     uint64_t key;
     bool seen;
 } Extreme;
-
-#define SIGN_BIT (UINT64_C(1) << 63)
-
-static ALWAYS_INLINE uint64_t order_key(uint64_t bits, bool is_double)
-{
-    const uint64_t infinity = UINT64_C(0x7FF) << 52;
-    if (!is_double)
-        return bits ^ SIGN_BIT;
-    if ((bits & ~SIGN_BIT) > infinity)
-        return UINT64_MAX; /* every NaN, and itself the key of one */
-    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
-}
-
-static uint64_t bits_of_key(uint64_t key, bool is_double)
-{
-    return is_double && !(key & SIGN_BIT) ? ~key : key ^ SIGN_BIT;
-}
 
 static uint64_t key_flip(const AggregateRun *run)
 {

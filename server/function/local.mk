@@ -3,21 +3,36 @@ libashlar_a_SOURCES += \
 	server/function/accumulate.h \
 	server/function/aggregate.h \
 	server/function/arithmetic.c \
+	server/function/bitwise.c \
 	server/function/call.c \
 	server/function/call.h \
 	server/function/cast.c \
 	server/function/cast.h \
+	server/function/characters.h \
 	server/function/coercion.c \
 	server/function/coercion.h \
+	server/function/conditional.c \
 	server/function/count.c \
 	server/function/decimal.c \
 	server/function/decimal.h \
+	server/function/distinct_set.c \
 	server/function/extreme.c \
 	server/function/function.h \
+	server/function/histogram.c \
+	server/function/hyperloglog.c \
+	server/function/instant.c \
 	server/function/letter_case.c \
 	server/function/letter_case.h \
 	server/function/like.c \
+	server/function/listagg.c \
+	server/function/math.c \
 	server/function/moment.h \
+	server/function/moments.c \
+	server/function/order_key.h \
+	server/function/percentile.c \
+	server/function/percentile.h \
+	server/function/regex.c \
+	server/function/regex.h \
 	server/function/registry.c \
 	server/function/registry.h \
 	server/function/search.c \
@@ -25,13 +40,23 @@ libashlar_a_SOURCES += \
 	server/function/signature.c \
 	server/function/signature.h \
 	server/function/sum.c \
+	server/function/system.c \
+	server/function/text.c \
+	server/function/text_encoding.c \
+	server/function/text_regex.c \
+	server/function/text_search.c \
 	server/function/time_arithmetic.c \
 	server/function/time_field.c \
+	server/function/time_format.c \
+	server/function/time_pattern.c \
+	server/function/time_pattern.h \
 	server/function/time_unit.c \
 	server/function/time_unit.h \
 	server/function/time_zone.c \
 	server/function/time_zone.h \
 	server/function/total.c \
 	server/function/total.h \
+	server/function/value_set.c \
+	server/function/value_set.h \
 	server/function/zone_rule.c \
 	server/function/zone_rule.h

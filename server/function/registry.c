@@ -2,13 +2,29 @@
 
 #define FAMILIES(X)    \
     X(arithmetic)      \
+    X(math)            \
+    X(bitwise)         \
+    X(conditional)     \
+    X(text)            \
+    X(text_search)     \
+    X(text_encoding)   \
     X(like)            \
+    X(text_regex)      \
     X(time_field)      \
     X(time_arithmetic) \
+    X(time_format)     \
+    X(instant)         \
+    X(system)          \
     X(count)           \
     X(sum)             \
     X(total)           \
-    X(extreme)
+    X(extreme)         \
+    X(listagg)         \
+    X(hyperloglog)     \
+    X(distinct_set)    \
+    X(moments)         \
+    X(percentile)      \
+    X(histogram)
 
 #define DECLARE(name) extern const Family name##_family;
 FAMILIES(DECLARE)

@@ -1,0 +1,151 @@
+/* Character codes, encodings of bytes, digests and sounds. */
+#include <openssl/evp.h>
+
+#include "function/characters.h"
+#include "function/registry.h"
+#include "shared/ascii.h"
+#include "shared/value_text.h"
+
+enum {
+    SOUNDEX_LENGTH = 4
+};
+
+static bool code_of(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row);
+    return give_integer(call, row, text.length ? utf8_next(text, &(size_t){0}) : 0);
+}
+
+static bool character_of(Call *call, size_t row)
+{
+    int64_t code = integer_at(call, 0, row);
+    if (code < 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "%lld is not the code of a character", (long long)code);
+    char bytes[UTF8_MAX_BYTES];
+    return give_copy(call, row, (String){bytes, utf8_encode((uint32_t)code, bytes)});
+}
+
+static bool give_hex(Call *call, size_t row, String bytes)
+{
+    char *out = call_text_room(call, row, 2 * bytes.length);
+    if (!out)
+        return false;
+    format_hex(bytes, out);
+    for (size_t i = 0; i < 2 * bytes.length; i++)
+        out[i] |= 'a' - 'A'; /* digits have this bit already */
+    return true;
+}
+
+static bool to_hex(Call *call, size_t row)
+{
+    return give_hex(call, row, text_at(call, 0, row));
+}
+
+static bool from_hex(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row);
+    char *out = call_text_room(call, row, text.length / 2);
+    return out && (parse_hex(text, out) == PARSE_OK ||
+                   call_reject(call, row, SQLSTATE_BAD_CAST, "'%.*s' is not hexadecimal", EXCERPT(text)));
+}
+
+static bool to_base64(Call *call, size_t row)
+{
+    String bytes = text_at(call, 0, row);
+    char *out = call_text_room(call, row, (bytes.length + 2) / 3 * 4 + 1);
+    if (out)
+        call->result.strings[row].length =
+            (size_t)EVP_EncodeBlock((unsigned char *)out, (const unsigned char *)bytes.data, (int)bytes.length);
+    return out != NULL;
+}
+
+static bool from_base64(Call *call, size_t row)
+{
+    String text = ascii_trim(text_at(call, 0, row));
+    char *out = call_text_room(call, row, text.length / 4 * 3 + 3);
+    if (!out)
+        return false;
+    int length = EVP_DecodeBlock((unsigned char *)out, (const unsigned char *)text.data, (int)text.length);
+    length -= string_ends_with(text, STRING("=")) + string_ends_with(text, STRING("=="));
+    return length < 0 ? call_reject(call, row, SQLSTATE_BAD_CAST, "'%.*s' is not base 64", EXCERPT(text))
+                      : give_text(call, row, (String){out, (size_t)length});
+}
+
+static void free_method(void *method)
+{
+    EVP_MD_free(method);
+}
+
+static bool digest(Call *call, size_t row)
+{
+    if (!call->memo && (call->memo = EVP_MD_fetch(NULL, call->function->name, NULL)) &&
+        !context_defer(call->cx, free_method, call->memo))
+        return false;
+    String bytes = text_at(call, 0, row);
+    unsigned char sum[EVP_MAX_MD_SIZE];
+    unsigned length;
+    if (!call->memo || !EVP_Digest(bytes.data, bytes.length, sum, &length, call->memo, NULL))
+        return reject(call->cx, SQLSTATE_NOT_SUPPORTED, "OpenSSL does not offer %s here", call->function->name);
+    return give_hex(call, row, (String){(const char *)sum, length});
+}
+
+/* American Soundex. Empty for text with no letter from A to Z. */
+static String sound_of(String text, char code[SOUNDEX_LENGTH])
+{
+    static const char digits[] = "0123012-02245501262301-202"; /* H and W do not separate equal sounds */
+    size_t length = 0;
+    char previous = '0';
+    memset(code, '0', SOUNDEX_LENGTH);
+    for (size_t i = 0; i < text.length && length < SOUNDEX_LENGTH; i++) {
+        char letter = ascii_upper(text.data[i]);
+        if (letter < 'A' || letter > 'Z')
+            continue;
+        char digit = digits[letter - 'A'];
+        if (length == 0)
+            code[length++] = letter;
+        else if (digit > '0' && digit != previous)
+            code[length++] = digit;
+        previous = digit == '-' ? previous : digit;
+    }
+    return (String){code, length ? SOUNDEX_LENGTH : 0};
+}
+
+static bool soundex(Call *call, size_t row)
+{
+    return give_copy(call, row, sound_of(text_at(call, 0, row), (char[SOUNDEX_LENGTH]){0}));
+}
+
+static bool difference(Call *call, size_t row)
+{
+    char first[SOUNDEX_LENGTH], second[SOUNDEX_LENGTH];
+    String a = sound_of(text_at(call, 0, row), first), b = sound_of(text_at(call, 1, row), second);
+    int64_t equal = 0;
+    for (size_t i = 0; i < MIN(a.length, b.length); i++)
+        equal += a.data[i] == b.data[i];
+    return give_integer(call, row, equal);
+}
+
+#define OF_BYTES(name, compute, doc)         \
+    {name, "text -> text", compute, 0, doc}, \
+    {                                        \
+        name, "binary -> text", compute      \
+    }
+
+static const Function functions[] = {
+    {"ASCII", "text -> integer", code_of, 0, "The code point of the first character; 0 if there is none.",
+     .aliases = "UNICODE"},
+    {"CHR", "integer -> text", character_of, FUNCTION_FAILS, "The character with this code point.", .aliases = "CHAR"},
+    OF_BYTES("TO_HEX", to_hex, "The bytes in hexadecimal."),
+    {"FROM_HEX", "text -> binary", from_hex, FUNCTION_FAILS, "The bytes that hexadecimal stands for.",
+     .aliases = "UNHEX"},
+    OF_BYTES("TO_BASE64", to_base64, "The bytes in base 64."),
+    {"FROM_BASE64", "text -> binary", from_base64, FUNCTION_FAILS, "The bytes that base 64 stands for."},
+    OF_BYTES("MD5", digest, "The MD5 digest, in hexadecimal."),
+    OF_BYTES("SHA1", digest, "The SHA-1 digest, in hexadecimal."),
+    OF_BYTES("SHA256", digest, "The SHA-256 digest, in hexadecimal."),
+    OF_BYTES("SHA512", digest, "The SHA-512 digest, in hexadecimal."),
+    {"SOUNDEX", "text -> text", soundex, 0, "Four characters for the sound of an English name."},
+    {"DIFFERENCE", "text, text -> integer", difference, 0, "How many characters of the two SOUNDEX codes agree."},
+};
+
+const Family text_encoding_family = {"Text", SCALARS(functions)};

@@ -1,0 +1,120 @@
+/* Functions that look for one text in another. */
+#include "function/characters.h"
+#include "function/registry.h"
+
+static bool position(Call *call, size_t row)
+{
+    bool needle_first = call->function->variant;
+    String needle = text_at(call, !needle_first, row), text = text_at(call, needle_first, row);
+    int64_t start = integer_or(call, 2, row, 1);
+    if (start < 1 || (start > 1 && start > length_of(call, text) + 1))
+        return give_integer(call, row, 0);
+    size_t found = string_find(text, offset_of(call, text, start - 1), needle);
+    return give_integer(call, row, found == NOT_FOUND ? 0 : length_of(call, (String){text.data, found}) + 1);
+}
+
+static bool starts_with(Call *call, size_t row)
+{
+    return give_integer(call, row, string_starts_with(text_at(call, 0, row), text_at(call, 1, row)));
+}
+
+static bool ends_with(Call *call, size_t row)
+{
+    return give_integer(call, row, string_ends_with(text_at(call, 0, row), text_at(call, 1, row)));
+}
+
+/* Those that do not overlap; none of the empty text. */
+static int64_t count_matches(String text, String needle)
+{
+    int64_t count = 0;
+    for (size_t at = 0; needle.length > 0 && (at = string_find(text, at, needle)) != NOT_FOUND; at += needle.length)
+        count++;
+    return count;
+}
+
+static bool replace(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row), needle = text_at(call, 1, row), other = text_or(call, 2, row, STRING(""));
+    size_t matches = (size_t)count_matches(text, needle), at = 0;
+    if (matches == 0)
+        return give_text(call, row, text);
+    char *out = call_text_room(call, row, text.length - matches * needle.length + matches * other.length);
+    for (; out && matches > 0; matches--) {
+        size_t found = string_find(text, at, needle);
+        out = append_string(append_string(out, (String){text.data + at, found - at}), other);
+        at = found + needle.length;
+    }
+    return out && append_string(out, string_from(text, at));
+}
+
+static bool translate(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row), from = text_at(call, 1, row), to = text_at(call, 2, row);
+    char *start = scratch_array(call->cx, call->arena, char, text.length *(utf8_is_ascii(to) ? 1 : UTF8_MAX_BYTES));
+    char *out = start;
+    for (size_t offset = 0; out && offset < text.length;) {
+        String character = character_at(text, offset);
+        offset += character.length;
+        size_t found = string_find(from, 0, character);
+        if (found != NOT_FOUND) {
+            size_t place = offset_of(call, to, length_of(call, (String){from.data, found}));
+            character = place < to.length ? character_at(to, place) : STRING("");
+        }
+        out = append_string(out, (String){character.data, MIN(character.length, UTF8_MAX_BYTES)});
+    }
+    return out && give_text(call, row, (String){start, (size_t)(out - start)});
+}
+
+/* The part, from 1, between separators. False if there is no such part. */
+static bool find_part(String text, String separator, int64_t number, String *part)
+{
+    if (number < 0)
+        number += count_matches(text, separator) + 2;
+    for (size_t at = 0; number >= 1; number--) {
+        size_t end = separator.length ? string_find(text, at, separator) : NOT_FOUND;
+        *part = (String){string_from(text, at).data, MIN(end, text.length) - at};
+        if (number == 1 || end == NOT_FOUND)
+            return number == 1;
+        at = end + separator.length;
+    }
+    return false;
+}
+
+static bool split_part(Call *call, size_t row)
+{
+    String part;
+    bool found = find_part(text_at(call, 0, row), text_at(call, 1, row), integer_at(call, 2, row), &part);
+    return give_text(call, row, found ? part : STRING(""));
+}
+
+static bool substring_index(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row), part;
+    int64_t count = integer_at(call, 2, row);
+    if (!find_part(text, text_at(call, 1, row), count, &part))
+        return give_text(call, row, count == 0 ? STRING("") : text);
+    size_t start = (size_t)(part.data - text.data);
+    return give_text(call, row, count > 0 ? (String){text.data, start + part.length} : string_from(text, start));
+}
+
+static const Function functions[] = {
+    {"POSITION", "text, text, integer? -> integer", position, 0,
+     "Where the first text starts in the second, looking from a position; 0 if nowhere. Also `POSITION(a IN b)`.",
+     .aliases = "LOCATE CHARINDEX", .variant = true},
+    {"POSITION", "binary, binary, integer? -> integer", position, .variant = true},
+    {"INSTR", "text, text, integer? -> integer", position, 0, "Where the second text starts in the first.",
+     .aliases = "STRPOS"},
+    {"STARTS_WITH", "text, text -> boolean", starts_with, 0, "Whether the first starts with the second.",
+     .aliases = "STARTSWITH"},
+    {"ENDS_WITH", "text, text -> boolean", ends_with, 0, "Whether the first ends with the second.",
+     .aliases = "ENDSWITH"},
+    {"REPLACE", "text, text, text? -> text", replace, 0, "With each match of the second text replaced by the third."},
+    {"TRANSLATE", "text, text, text -> first", translate, 0,
+     "With each character of the second text replaced by the one at its place in the third, or dropped."},
+    {"SPLIT_PART", "text, text, integer -> first", split_part, 0,
+     "A part between separators, counted from 1 or back from -1; empty if there is none."},
+    {"SUBSTRING_INDEX", "text, text, integer -> first", substring_index, 0,
+     "The first so many parts between separators, or the last if the number is negative."},
+};
+
+const Family text_search_family = {"Text", SCALARS(functions)};
