@@ -2,11 +2,9 @@
 #include "shared/frame_reader.h"
 #include "shared/frame_writer.h"
 #include "shared/macros.h"
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 enum {
     ROWS = 3000,

@@ -1,0 +1,3 @@
+#define API(name) name
+#define CHARACTER SQLCHAR
+#include "driver/api_text.h"

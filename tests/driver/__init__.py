@@ -1,0 +1,1 @@
+"""The driver, called as C applications call it."""
