@@ -1,5 +1,4 @@
 /* Calls: which kind of function a name is, and the expansion of users' functions. */
-#include "function/registry.h"
 #include "plan/binding.h"
 #include "plan/near_name.h"
 #include "sql/parser.h"
@@ -101,6 +100,12 @@ static const Expr *bind_massin(Scope *scope, const AstExpr *ast)
     return rel ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
 }
 
+static const Expr *bind_current_schema(Binder *binder)
+{
+    binder->is_volatile = true;
+    return expr_text(binder->cx, string_of(binder->options.schema ? binder->options.schema : DEFAULT_SCHEMA));
+}
+
 static const Expr *bind_built_in(Scope *scope, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
@@ -116,17 +121,18 @@ static const Expr *bind_built_in(Scope *scope, const AstExpr *ast)
 static const Expr *report_missing_function(Context *cx, const AstExpr *ast, const char *schema)
 {
     NearName near = near_name(ast->name);
-    for (size_t f = 0; f < function_family_count && !schema; f++) {
-        const Family *family = function_families[f];
-        for (size_t i = 0; i < family->aggregate_count; i++)
-            near_name_offer(&near, family->aggregates[i].name[0] == '$' ? NULL : family->aggregates[i].name);
-        for (size_t i = 0; i < family->scalar_count; i++)
-            near_name_offer(&near, family->scalars[i].name[0] == '$' ? NULL : family->scalars[i].name);
-    }
+    for (size_t i = 0; !schema && builtin_name(i); i++)
+        if (builtin_name(i)[0] >= 'A' && builtin_name(i)[0] <= 'Z')
+            near_name_offer(&near, builtin_name(i));
     for (WindowFunction function = WINDOW_ROW_NUMBER; function <= WINDOW_NTH_VALUE && !schema; function++)
         near_name_offer(&near, window_function_name(function));
     return fail(cx, SQLSTATE_SYNTAX, "function \"%s%s%s\" not found%s", schema ? schema : "", schema ? "." : "",
                 ast->name, near_name_hint(cx, &near));
+}
+
+bool is_internal_function(const char *name)
+{
+    return name[0] == '$' && strcmp(name, "$SUM0") != 0;
 }
 
 static bool is_grouping_function(const char *name)
@@ -148,7 +154,7 @@ const Expr *bind_call(Scope *scope, const AstExpr *ast)
     Context *cx = scope->binder->cx;
     const char *name = ast->name, *schema = ast->clauses ? ast->clauses->schema.text : NULL;
     bool is_windowed = ast->clauses && ast->clauses->over;
-    if (!schema) {
+    if (!schema && !is_internal_function(name)) {
         if (aggregate_exists(name))
             return is_windowed ? bind_window_call(scope, ast) : bind_aggregate(scope, ast);
         if (function_exists(name))
@@ -157,6 +163,8 @@ const Expr *bind_call(Scope *scope, const AstExpr *ast)
             return is_windowed ? bind_window_call(scope, ast) : fail(cx, SQLSTATE_SYNTAX, "%s needs OVER", name);
         if (is_grouping_function(name))
             return check_scalar_clauses(cx, ast) ? bind_grouping_function(scope, ast) : NULL;
+        if (strcmp(name, "CURRENT_SCHEMA") == 0 && ast->arguments.count == 0)
+            return check_scalar_clauses(cx, ast) ? bind_current_schema(scope->binder) : NULL;
         if (strcmp(name, "MASSIN") == 0)
             return check_scalar_clauses(cx, ast) ? bind_massin(scope, ast) : NULL;
     }
@@ -176,6 +184,6 @@ const Expr *bind_bare_function(Scope *scope, AstName name)
     bool is_quoted = name.span.length != strlen(name.text);
     for (size_t i = 0; i < COUNT_OF(names) && !is_quoted; i++)
         if (name_compare_ignoring_case(name.text, names[i]) == 0)
-            return expr_call(scope->binder->cx, names[i], NULL, 0);
+            return bind_call(scope, &(AstExpr){.kind = AST_CALL, .span = name.span, .name = names[i], .clauses = NULL});
     return NULL;
 }

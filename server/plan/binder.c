@@ -134,7 +134,8 @@ Scope *scope_of_columns(Binder *binder, const char *clause, const char *table, C
 bool bind_measure(Scope *scope, const AstExpr *ast, AggregateCall *call)
 {
     Context *cx = scope->binder->cx;
-    if (ast->kind != AST_CALL || !aggregate_exists(ast->name) || (ast->clauses && ast->clauses->over))
+    if (ast->kind != AST_CALL || !aggregate_exists(ast->name) || is_internal_function(ast->name) ||
+        (ast->clauses && ast->clauses->over))
         return reject_at(cx, ast->span, SQLSTATE_SYNTAX, "a measure must be one aggregate call, such as SUM(price)");
     if (!bind_aggregate_call(scope, ast, call))
         place_error(cx, ast->span);

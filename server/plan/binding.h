@@ -86,6 +86,8 @@ const Expr *bind_subquery(Scope *scope, const AstExpr *ast);
 
 /* bind_call.c */
 
+/* These read the stored states of aggregates, so users may not call them. */
+bool is_internal_function(const char *name);
 const Expr *bind_call(Scope *scope, const AstExpr *ast);
 /* A function that needs no parentheses, such as CURRENT_DATE. NULL, recording nothing, if the name is not one. */
 const Expr *bind_bare_function(Scope *scope, AstName name);
