@@ -13,6 +13,10 @@ typedef struct Spelling {
     bool has_exact_text;   /* JSON: only an absent value is NULL text */
 } Spelling;
 
+enum {
+    REASON_SIZE = 320
+};
+
 typedef enum Refusal {
     REFUSAL_NONE,
     REFUSAL_MALFORMED,

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <iconv.h>
-#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -13,7 +12,7 @@ enum {
 
 typedef struct FileInput {
     Input input;
-    off_t offset;
+    uint64_t offset;
 } FileInput;
 
 typedef struct Layer Layer;
@@ -37,12 +36,9 @@ struct Layer {
 static bool read_file(Context *cx, Input *input, char *out, size_t capacity, size_t *length)
 {
     FileInput *file = (FileInput *)input;
-    ssize_t got = TEMP_FAILURE_RETRY(pread(input->file->descriptor, out, capacity, file->offset));
-    if (got < 0)
-        return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: %m", input->file->name);
-    file->offset += got;
-    *length = (size_t)got;
-    return true;
+    *length = MIN(capacity, input->file->span.size - file->offset);
+    file->offset += *length;
+    return source_read_at(cx, input->file, file->offset - *length, out, *length);
 }
 
 static bool read_layer(Context *cx, Input *input, char *out, size_t capacity, size_t *length)
@@ -138,17 +134,10 @@ static Layer *add_layer(Context *cx, Input *below, Transform transform)
     return context_defer(cx, close_layer, layer) ? layer : NULL;
 }
 
-bool source_file_starts_with(const SourceFile *file, String magic)
-{
-    char start[8];
-    return pread(file->descriptor, start, magic.length, 0) == (ssize_t)magic.length &&
-           memcmp(start, magic.data, magic.length) == 0;
-}
-
 static Input *decompress(Context *cx, Input *below)
 {
-    bool is_gzip = source_file_starts_with(below->file, STRING("\x1F\x8B"));
-    if (!is_gzip && !source_file_starts_with(below->file, STRING("\x28\xB5\x2F\xFD")))
+    bool is_gzip = source_starts_with(below->file, STRING("\x1F\x8B"));
+    if (!is_gzip && !source_starts_with(below->file, STRING("\x28\xB5\x2F\xFD")))
         return below;
     Layer *layer = add_layer(cx, below, is_gzip ? inflate_gzip : inflate_zstd);
     if (!layer)

@@ -15,8 +15,4 @@ enum {
     INPUT_MIN_CAPACITY = 64
 };
 
-typedef Input *(*InputOpener)(Context *cx, const SourceFile *file);
-
 MUST_USE Input *input_open_text(Context *cx, const SourceFile *file);
-
-bool source_file_starts_with(const SourceFile *file, String magic);

@@ -1,16 +1,33 @@
 libashlar_a_SOURCES += \
+	server/source/bundle.c \
+	server/source/bundle.h \
 	server/source/chunker.c \
 	server/source/chunker.h \
+	server/source/confine.c \
+	server/source/confine.h \
 	server/source/convert.c \
 	server/source/convert.h \
 	server/source/csv.c \
 	server/source/csv.h \
+	server/source/csv_writer.c \
 	server/source/fields.h \
 	server/source/file_options.h \
+	server/source/file_writer.h \
+	server/source/folder_keys.c \
+	server/source/folder_keys.h \
 	server/source/input.c \
 	server/source/input.h \
 	server/source/json_lines.c \
 	server/source/json_lines.h \
+	server/source/parquet.c \
+	server/source/parquet.h \
+	server/source/parquet_column.h \
+	server/source/parquet_encodings.c \
+	server/source/parquet_format.h \
+	server/source/parquet_pages.c \
+	server/source/parquet_schema.c \
+	server/source/parquet_writer.c \
+	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \
 	server/source/spelling.h \
@@ -21,4 +38,12 @@ libashlar_a_SOURCES += \
 	server/source/text_file.c \
 	server/source/text_file.h \
 	server/source/text_layout.c \
-	server/source/text_pass.c
+	server/source/text_pass.c \
+	server/source/thrift.c \
+	server/source/thrift.h \
+	server/source/workbook.c \
+	server/source/workbook.h \
+	server/source/xlsx.c \
+	server/source/xlsx.h \
+	server/source/xml_member.c \
+	server/source/xml_member.h

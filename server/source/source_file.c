@@ -1,17 +1,61 @@
 #include "source/source_file.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "shared/ascii.h"
 #include "shared/utf8.h"
+#include "source/parquet.h"
 #include "source/text_file.h"
+#include "source/xlsx.h"
 
 enum {
     SHOWN_VALUE_BYTES = 200
 };
 
-SourceFile *source_file_open(Context *cx, int descriptor, const char *name, const FileOptions *options)
+static bool has_parquet_tail(const SourceFile *file)
 {
-    SourceFile file = {.name = name, .descriptor = descriptor, .options = *options};
-    return text_file_open(cx, &file, input_open_text);
+    SourceFile tail = {.span = {file->span.descriptor, file->span.offset + file->span.size - 4, 4}};
+    return source_starts_with(&tail, STRING("PAR1")) || source_starts_with(file, STRING("PAR1\x15"));
+}
+
+SourceFile *source_file_open(Context *cx, FileSpan span, const char *name, const FileOptions *options)
+{
+    SourceFile file = {.name = name, .span = span, .options = *options};
+    if (!options->format && source_starts_with(&file, STRING("PK\x03\x04")))
+        file.options.format = FORMAT_XLSX;
+    if (!options->format && source_starts_with(&file, STRING("PAR1")) && has_parquet_tail(&file))
+        file.options.format = FORMAT_PARQUET;
+    if (source_starts_with(&file, STRING("\xD0\xCF\x11\xE0")))
+        return fail(cx, SQLSTATE_NOT_SUPPORTED,
+                    "%s is an .xls file, or has a password: save it as a plain .xlsx or as CSV", name);
+    if (file.options.format == FORMAT_XLSX)
+        return xlsx_open(cx, &file);
+    return file.options.format == FORMAT_PARQUET ? parquet_open(cx, &file) : text_file_open(cx, &file, NULL);
+}
+
+bool source_read_at(Context *cx, const SourceFile *file, uint64_t offset, void *out, size_t length)
+{
+    bool is_inside = offset <= file->span.size && length <= file->span.size - offset;
+    for (size_t done = 0; done < length;) {
+        off_t at = (off_t)(file->span.offset + offset + done);
+        ssize_t got =
+            is_inside ? TEMP_FAILURE_RETRY(pread(file->span.descriptor, (char *)out + done, length - done, at)) : 0;
+        if (got < 0)
+            return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: %m", file->name);
+        if (got == 0)
+            return reject(cx, SQLSTATE_BAD_DATA, "%s: the file is cut short", file->name);
+        done += (size_t)got;
+    }
+    return true;
+}
+
+bool source_starts_with(const SourceFile *file, String magic)
+{
+    char start[16];
+    return magic.length <= file->span.size &&
+           pread(file->span.descriptor, start, magic.length, (off_t)file->span.offset) == (ssize_t)magic.length &&
+           memcmp(start, magic.data, magic.length) == 0;
 }
 
 static bool is_name_character(char c)
@@ -62,6 +106,20 @@ ptrdiff_t source_find_column(SourceColumnList columns, String heading)
     return -1;
 }
 
+bool source_may_ignore(const SourceFile *file, String heading)
+{
+    return file->options.ignore_extra || source_find_column(file->folder_columns, heading) >= 0;
+}
+
+bool source_refuse_heading(Context *cx, const SourceFile *file, String heading)
+{
+    heading = utf8_truncate(heading, SHOWN_VALUE_BYTES);
+    return reject(cx, SQLSTATE_COLUMN_NOT_FOUND,
+                  "%s: the file has a column \"%.*s\" that the table lacks. The option IGNORE_EXTRA "
+                  "(--ignore-extra) leaves it out",
+                  file->name, (int)heading.length, heading.data);
+}
+
 bool source_check_given(Context *cx, const SourceFile *file, SourceColumnList columns, SourcePlaceList given)
 {
     bool *is_given = arena_array(cx, bool, columns.count);
@@ -85,9 +143,9 @@ bool source_fail(Context *cx, const char *sqlstate, const BadRow *row)
     String shown = utf8_truncate(row->value, SHOWN_VALUE_BYTES);
     const char *cut = shown.length < row->value.length ? "..." : "";
     if (!row->column)
-        return reject(cx, sqlstate, "%s, line %ju: %.*s%s%.*s%s", row->file, (uintmax_t)row->line,
+        return reject(cx, sqlstate, "%s, %s %ju: %.*s%s%.*s%s", row->file, row->unit, (uintmax_t)row->line,
                       (int)row->reason.length, row->reason.data, shown.length ? ": " : "", (int)shown.length,
                       shown.data, cut);
-    return reject(cx, sqlstate, "%s, line %ju, column %s: '%.*s%s' %.*s", row->file, (uintmax_t)row->line, row->column,
-                  (int)shown.length, shown.data, cut, (int)row->reason.length, row->reason.data);
+    return reject(cx, sqlstate, "%s, %s %ju, column %s: '%.*s%s' %.*s", row->file, row->unit, (uintmax_t)row->line,
+                  row->column, (int)shown.length, shown.data, cut, (int)row->reason.length, row->reason.data);
 }

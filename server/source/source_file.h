@@ -16,19 +16,26 @@ typedef LIST(uint32_t) SourcePlaceList;
 
 typedef struct BadRow {
     const char *file;
+    const char *unit; /* "line" or "row" */
     uint64_t line;
     const char *column; /* NULL if the fault is the whole row's */
     String value, reason;
 } BadRow;
 
 /* Both are called from several threads, each with its own context and lane. */
-typedef struct RowSink {
+typedef struct SourceSink {
     /* `first_row` is above 0, and orders the rows as the file does. */
     bool (*accept)(Context *cx, void *argument, size_t lane, const Batch *batch, uint64_t first_row);
     /* If NULL, the first bad row fails the read. */
     bool (*refuse)(Context *cx, void *argument, size_t lane, const BadRow *row);
     void *argument;
-} RowSink;
+} SourceSink;
+
+/* Part of a regular file, which the caller closes. */
+typedef struct FileSpan {
+    int descriptor;
+    uint64_t offset, size;
+} FileSpan;
 
 typedef struct SourceFile SourceFile;
 
@@ -38,21 +45,32 @@ typedef struct SourceReader {
     /* Finds which of the columns the file gives, by name if it has names and else in order. */
     bool (*match)(Context *cx, SourceFile *file, SourceColumnList columns, SourcePlaceList *given);
     /* The batches have the given columns, in that list's order. */
-    bool (*read)(Context *cx, SourceFile *file, const RowSink *sink);
+    bool (*read)(Context *cx, SourceFile *file, const SourceSink *sink);
 } SourceReader;
 
 struct SourceFile {
     const SourceReader *reader;
     const char *name; /* for messages */
-    int descriptor;   /* of a regular file; the caller closes it */
+    FileSpan span;
     FileOptions options;
+    SourceColumnList folder_columns; /* given by its folders, so ignored if the file has them too */
 };
 
-MUST_USE SourceFile *source_file_open(Context *cx, int descriptor, const char *name, const FileOptions *options);
+MUST_USE SourceFile *source_file_open(Context *cx, FileSpan span, const char *name, const FileOptions *options);
+
+/* The rest is for the readers. */
+
+/* Reads exactly so many bytes. */
+MUST_USE bool source_read_at(Context *cx, const SourceFile *file, uint64_t offset, void *out, size_t length);
+bool source_starts_with(const SourceFile *file, String magic);
 
 /* The place of the column that a file's heading names: exactly, or else ignoring case, blanks and punctuation.
  * -1 if there is not exactly one. */
 ptrdiff_t source_find_column(SourceColumnList columns, String heading);
+
+/* Whether a heading that names no column may be passed over. */
+bool source_may_ignore(const SourceFile *file, String heading);
+bool source_refuse_heading(Context *cx, const SourceFile *file, String heading);
 
 /* Refuses a file that leaves out a column which cannot be NULL and has no default. */
 MUST_USE bool source_check_given(Context *cx, const SourceFile *file, SourceColumnList columns, SourcePlaceList given);

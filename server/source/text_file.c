@@ -6,10 +6,6 @@
 #include "shared/ascii.h"
 #include "source/survey.h"
 
-enum {
-    REASON_SIZE = 320
-};
-
 typedef struct Surveyor {
     const TextFile *file;
     bool finds_types;
@@ -41,7 +37,8 @@ static const Survey *survey_file(Context *cx, TextFile *file, bool finds_types, 
     for (size_t i = 0; i < width; i++) {
         for (size_t lane = 1; lane < pool_threads(); lane++)
             survey_merge(&surveys[i], &surveys[lane * width + i]);
-        if (!finds_types || !survey_shows_text(&surveys[i]))
+        /* A sheet's numbers always have a point, so they say nothing of the text in other columns, nor it of them. */
+        if (!file->sheet && (!finds_types || !survey_shows_text(&surveys[i])))
             survey_merge(&total, &surveys[i]);
     }
     *is_settled = true;
@@ -71,7 +68,10 @@ static bool describe_text(Context *cx, SourceFile *source, SourceColumnList *col
         text_layout_find(cx, file, (SourceColumnList){0}) ? survey_file(cx, file, true, true, &is_settled) : NULL;
     for (size_t i = 0; surveys && i < file->columns.count && !failed(cx); i++) {
         FieldColumn *column = &file->columns.items[i];
-        column->place = (ptrdiff_t)i;
+        bool is_margin = file->headings.count > 0 && !*column->name && surveys[i].values == 0;
+        column->place = is_margin ? FIELD_MUST_BE_EMPTY : (ptrdiff_t)columns->count;
+        if (is_margin)
+            continue;
         column->name = name_column(cx, *columns, column->name);
         column->type = survey_type(&surveys[i], &column->spelling);
         list_push(cx, columns, (SourceColumn){column->name, column->type});
@@ -103,7 +103,7 @@ typedef struct Converter {
 
 typedef struct Loader {
     const TextFile *file;
-    const RowSink *sink;
+    const SourceSink *sink;
     Converter *converters; /* by lane */
 } Loader;
 
@@ -122,7 +122,7 @@ static bool start_converter(Context *cx, const TextFile *file, size_t capacity, 
 
 static bool is_misshapen(const TextFile *file, const Record *record)
 {
-    return record->flaw != FLAW_NONE || record->width < file->least_width;
+    return record->flaw != FLAW_NONE || (record->width < file->least_width && !file->sheet);
 }
 
 static void explain_shape(const TextFile *file, const Record *record, char *reason)
@@ -148,7 +148,8 @@ static const char *find_fault(const TextFile *file, const FieldTable *fields, co
                               BadRow *bad, char *reason)
 {
     const Record *record = &fields->records[row];
-    *bad = (BadRow){file->source.name, record->line, .value = record->flaw ? record->flawed_text : fields->fields[row]};
+    *bad = (BadRow){file->source.name, file->sheet ? "row" : "line", record->line,
+                    .value = record->flaw ? record->flawed_text : fields->fields[row]};
     if (is_misshapen(file, record)) {
         explain_shape(file, record, reason);
         return SQLSTATE_BAD_DATA;
@@ -173,7 +174,7 @@ static const char *find_fault(const TextFile *file, const FieldTable *fields, co
 static bool accept_good_rows(Context *cx, const Loader *loader, size_t lane, const FieldTable *fields, Batch batch,
                              uint64_t *line)
 {
-    const RowSink *sink = loader->sink;
+    const SourceSink *sink = loader->sink;
     uint8_t *refusals = loader->converters[lane].refusals;
     uint32_t good[VECTOR_CAPACITY];
     size_t good_count = 0;
@@ -241,19 +242,24 @@ static bool load_fields(Context *cx, void *argument, size_t lane, FieldTable *fi
     return loader->sink->accept(cx, loader->sink->argument, lane, &batch, fields->records[0].line);
 }
 
-static bool read_text(Context *cx, SourceFile *source, const RowSink *sink)
+static bool read_text(Context *cx, SourceFile *source, const SourceSink *sink)
 {
     Loader loader = {(TextFile *)source, sink, arena_array(cx, Converter, pool_threads())};
     return loader.converters && text_pass(cx, loader.file, true, load_fields, &loader);
 }
 
-SourceFile *text_file_open(Context *cx, const SourceFile *source, InputOpener open_input)
+Input *text_file_input(Context *cx, const TextFile *file)
+{
+    return file->sheet ? sheet_open_text(cx, &file->source, file->sheet) : input_open_text(cx, &file->source);
+}
+
+SourceFile *text_file_open(Context *cx, const SourceFile *source, const Sheet *sheet)
 {
     static const SourceReader reader = {describe_text, match_text, read_text};
     TextFile *file = arena_new(cx, TextFile);
     if (!file)
         return NULL;
-    *file = (TextFile){.source = *source, .open_input = open_input};
+    *file = (TextFile){.source = *source, .sheet = sheet};
     file->source.reader = &reader;
     return text_layout_start(cx, file) ? &file->source : NULL;
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "source/chunker.h"
 #include "source/convert.h"
+#include "source/workbook.h"
 
 typedef LIST(String) HeadingList;
 
@@ -22,7 +23,7 @@ typedef struct FieldColumn {
 
 typedef struct TextFile {
     SourceFile source;
-    InputOpener open_input;
+    const Sheet *sheet; /* NULL unless the text is made from a workbook */
     bool is_json;
     CsvDialect dialect;
     TextCursor sample; /* the file's start, never split in place */
@@ -34,7 +35,10 @@ typedef struct TextFile {
     bool is_described;  /* its columns are those of a new table */
 } TextFile;
 
-MUST_USE SourceFile *text_file_open(Context *cx, const SourceFile *source, InputOpener open_input);
+MUST_USE SourceFile *text_file_open(Context *cx, const SourceFile *source, const Sheet *sheet);
+
+/* The text from its start. */
+MUST_USE Input *text_file_input(Context *cx, const TextFile *file);
 
 /* Reads the sample, and sees whether it is JSON. */
 MUST_USE bool text_layout_start(Context *cx, TextFile *file);

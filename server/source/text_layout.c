@@ -25,7 +25,7 @@ static bool read_sample(Context *cx, TextFile *file)
     Buffer buffer = buffer_for(cx);
     TextCursor chunk;
     char *start = scratch_array(cx, &cx->arena, char, SAMPLE_BYTES + INPUT_MIN_CAPACITY);
-    Input *input = file->open_input(cx, &file->source);
+    Input *input = text_file_input(cx, file);
     size_t length = 0;
     for (size_t got = 1; !failed(cx) && got > 0 && length < SAMPLE_BYTES; length += got) {
         if (!input->read(cx, input, start + length, SAMPLE_BYTES + INPUT_MIN_CAPACITY - length, &got))
@@ -33,10 +33,10 @@ static bool read_sample(Context *cx, TextFile *file)
     }
     if (failed(cx))
         return false;
-    if (!memchr(start, '\n', length) && memchr(start, '\r', length))
+    if (!file->sheet && !memchr(start, '\n', length) && memchr(start, '\r', length))
         file->dialect.newline = '\r';
     CsvDialect lines = {.newline = file->dialect.newline, .quote = CSV_NO_CHARACTER};
-    Chunker *chunker = chunker_new(cx, file->open_input(cx, &file->source), &lines, file->first_line);
+    Chunker *chunker = chunker_new(cx, text_file_input(cx, file), &lines, file->first_line);
     if (chunker && chunker_next(cx, chunker, &buffer, &chunk)) {
         length = (size_t)(chunk.end - chunk.next);
         char *copy = arena_copy(cx, chunk.next, length, 1);
@@ -71,6 +71,8 @@ bool text_layout_start(Context *cx, TextFile *file)
     int quote = options->quote ? (unsigned char)options->quote : '"', escape = (unsigned char)options->escape;
     file->dialect = (CsvDialect){options->delimiter, '\n', options->has_no_quotes ? CSV_NO_CHARACTER : quote,
                                  escape && escape != quote ? escape : CSV_NO_CHARACTER};
+    if (file->sheet)
+        file->dialect = (CsvDialect){SHEET_CELL_END, SHEET_ROW_END, CSV_NO_CHARACTER, CSV_NO_CHARACTER};
     file->first_line = options->skipped_lines + 1;
     if (!read_sample(cx, file))
         return false;
@@ -156,6 +158,8 @@ static bool run_trial(Context *cx, const TextFile *file, SourceColumnList table,
         widest = MAX(widest, trial->rows.records[row].width);
     if (!split_sample(cx, file, trial, MIN(widest, (size_t)MAX_FIELDS)))
         return false;
+    for (size_t row = 0; file->sheet && row < trial->rows.count; row++)
+        trial->rows.records[row].width = (uint32_t)widest;
     measure_widths(trial);
     if (table.count > 0 && file->source.options.header != HEADER_ABSENT)
         find_named_header(trial, table, file->source.options.ignore_extra);
@@ -292,12 +296,9 @@ static bool add_columns_by_name(Context *cx, TextFile *file, SourceColumnList ta
         String heading = file->headings.items[i];
         ptrdiff_t place = heading.length > 0 ? source_find_column(table, heading) : FIELD_IGNORED;
         SourceColumn column = place >= 0 ? table.items[place] : (SourceColumn){arena_text(cx, heading)};
-        bool may_ignore = table.count == 0 || file->source.options.ignore_extra;
+        bool may_ignore = table.count == 0 || source_may_ignore(&file->source, heading);
         if (place < 0 && !may_ignore && heading.length > 0)
-            return reject(cx, SQLSTATE_COLUMN_NOT_FOUND,
-                          "%s: the file has a column \"%.*s\" that the table lacks. The option IGNORE_EXTRA "
-                          "(--ignore-extra) leaves it out",
-                          file->source.name, (int)MIN(heading.length, (size_t)200), heading.data);
+            return source_refuse_heading(cx, &file->source, heading);
         /* A first column with no heading is the row numbers that pandas and R write. */
         if (place < 0 && !may_ignore && i > 0)
             place = FIELD_MUST_BE_EMPTY;

@@ -44,7 +44,7 @@ static ptrdiff_t find_key(void *argument, String key, size_t expected)
         if (source_find_column((SourceColumnList){&column, 1}, key) == 0)
             found = (ptrdiff_t)i;
     }
-    return found < 0 && file->source.options.ignore_extra ? JSON_KEY_IGNORED : found;
+    return found < 0 && source_may_ignore(&file->source, key) ? JSON_KEY_IGNORED : found;
 }
 
 static bool visit_chunks(Context *cx, Pass *pass, size_t lane, Buffer *buffer, uint64_t *line)
@@ -99,7 +99,7 @@ static bool run_pass(Context *cx, Pass pass, size_t lanes)
     const TextFile *file = pass.file;
     pass.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pass.error_line = UINT64_MAX;
-    pass.chunker = chunker_new(cx, file->open_input(cx, &file->source), &file->dialect, file->first_line);
+    pass.chunker = chunker_new(cx, text_file_input(cx, file), &file->dialect, file->first_line);
     if (pass.chunker && parallel_for(cx, lanes, run_lane, &pass))
         cx->error = pass.error;
     return !failed(cx);

@@ -1,8 +1,6 @@
 /* Parts and scans against the rows that went in: seeded tables in every encoding, and seeded filters that the
  * evaluator applies to the plain rows. */
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,9 +12,7 @@
 #include "storage/scanner.h"
 #include "vector/sort.h"
 
-#undef fail
-#undef fail_at
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 enum {
     COLUMNS = 5,

@@ -1,0 +1,39 @@
+/* workbook.h: an Excel workbook (.xlsx), whose sheets are read as delimited text. A line is a row of the sheet, and
+ * numbers, dates and booleans are spelled as SQL spells them. It lives in the context that opened it. */
+#pragma once
+#include <expat.h>
+#include <zip.h>
+
+#include "source/input.h"
+
+/* XML cannot hold these, so no cell needs quotes. */
+enum {
+    SHEET_CELL_END = 0x1F,
+    SHEET_ROW_END = 0x1E
+};
+
+/* What a cell's format says of its number. */
+typedef struct CellStyle {
+    bool has_date, has_time;
+    uint8_t least_digits; /* for a format such as 00000 */
+} CellStyle;
+
+typedef struct Workbook Workbook;
+
+typedef struct Sheet {
+    const Workbook *workbook;
+    const char *name, *path;
+    bool is_hidden;
+} Sheet;
+
+struct Workbook {
+    zip_t *archive;
+    LIST(Sheet) sheets;
+    LIST(String) strings;
+    LIST(CellStyle) styles;
+    bool starts_in_1904;
+};
+
+MUST_USE const Workbook *workbook_open(Context *cx, const SourceFile *file);
+
+MUST_USE Input *sheet_open_text(Context *cx, const SourceFile *file, const Sheet *sheet);
