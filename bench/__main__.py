@@ -24,6 +24,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scale", type=float, default=1.0, help="scale factor (default: 1)")
     add("--work", type=absolute_path, default=ROOT / "build" / "bench-data", help="default: build/bench-data")
     add("--engine", choices=["ashlar", "duckdb"], help="run only this engine")
+    add("--clickhouse", action="store_true", help="time ClickHouse too, and compare with the faster peer")
     add("--queries", type=lambda text: text.split(","), metavar="NAME,...", help="run only these, such as 1.1,3.2")
     add("--runs", type=int, default=5, help="timed runs of each query, after one to warm up; 0 only loads")
     add("--seed", type=int, default=secrets.randbelow(10**6), help="for the queries' constants (default: random)")

@@ -3,12 +3,15 @@
 import argparse
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.odbc import read_statements, sql_text
 from tests.support.paths import BUILD
+
+DATA = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,17 @@ class Dataset:
     def csv_folder(self) -> Path:
         return self.folder / "csv"
 
+    def definitions(self) -> list[str]:
+        return read_statements(DATA / f"{self.name}.sql")
+
+    def files(self) -> list[Path]:
+        return sorted(self.csv_folder.iterdir())
+
     def load_statements(self) -> list[str]:
         """SQL that both engines accept."""
         options = f"FORMAT csv, HEADER {str(self.has_header).lower()}, DELIMITER ','"
-        copies = [f"COPY {file.stem} FROM {sql_text(file)} ({options})" for file in sorted(self.csv_folder.iterdir())]
-        return read_statements(Path(__file__).parent / "data" / f"{self.name}.sql") + copies
+        copies = [f"COPY {file.stem} FROM {sql_text(file)} ({options})" for file in self.files()]
+        return self.definitions() + copies
 
     def generate(self, command: Sequence[str | Path]) -> None:
         """Runs the command with a folder as its last argument, unless an earlier run finished."""
@@ -57,4 +66,10 @@ def ssb(options: argparse.Namespace) -> Dataset:
 def tpch(options: argparse.Namespace) -> Dataset:
     dataset = Dataset("tpch", options.scale, options.work, has_header=True)
     dataset.generate(["tpchgen-cli", "csv", "--quiet", "--scale-factor", str(options.scale), "--output-dir"])
+    return dataset
+
+
+def weblog(options: argparse.Namespace) -> Dataset:
+    dataset = Dataset("weblog", options.scale, options.work, has_header=False)
+    dataset.generate([sys.executable, DATA / "generate_weblog.py", str(options.scale)])
     return dataset

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import duckdb
 import pyodbc
 
+from bench.clickhouse import ClickHouse
 from bench.datasets import Dataset
 from tests.support.odbc import sql_text
 from tests.support.server import Project, Server
@@ -141,6 +142,7 @@ class Engines:
 
     ashlar: Ashlar | None
     duckdb: DuckDB | None
+    clickhouse: ClickHouse | None = None
 
 
 @contextmanager
@@ -148,7 +150,12 @@ def open_engines(dataset: Dataset, options: argparse.Namespace) -> Iterator[Engi
     print(f"{dataset.name} at scale {dataset.scale:g}", end="; ")
     print(f"DuckDB {duckdb.__version__}; {THREADS} threads; seed {options.seed}")
     with ExitStack() as cleanup:
+        clickhouse = ClickHouse(dataset, THREADS, options.reload) if options.clickhouse else None
+        if clickhouse:
+            cleanup.callback(clickhouse.close)
+            print(f"ClickHouse {clickhouse.version}")
         yield Engines(
             cleanup.enter_context(open_ashlar(dataset, options)) if options.engine != "duckdb" else None,
             DuckDB(dataset, options.reload) if options.engine != "ashlar" else None,
+            clickhouse,
         )

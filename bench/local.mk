@@ -6,8 +6,11 @@ EXTRA_DIST += \
 	bench/README.md \
 	bench/__init__.py \
 	bench/__main__.py \
+	bench/clickhouse.py \
+	bench/data/generate_weblog.py \
 	bench/data/ssb.sql \
 	bench/data/tpch.sql \
+	bench/data/weblog.sql \
 	bench/datasets.py \
 	bench/engines.py \
 	bench/measure.py \

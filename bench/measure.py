@@ -102,6 +102,11 @@ def compare_query(table: Table, query: Query, engines: Engines, options: argpars
         with closing(engines.duckdb.connect(query.index_name if rollup else "tables")) as connection:
             rewritten = [rollup.sql.format_map(draw) for draw in draws] if rollup else statements
             theirs, their_results = time_statements(connection, rewritten)
+        if engines.clickhouse:
+            database, row_counts = query.index_name if rollup else "bench", [len(rows) for rows in their_results]
+            other = engines.clickhouse.time(database, rewritten, row_counts, theirs)
+            note = f"{note} (DuckDB {theirs:.3f}, ClickHouse {f'{other:.3f}' if other else '-'})".lstrip()
+            theirs = min(theirs, other or theirs)
     if engines.ashlar and engines.duckdb:
         for sql, own, peer in zip(statements, our_results, their_results, strict=True):
             if problem := difference(own, peer, query.sorted_on):
@@ -111,7 +116,9 @@ def compare_query(table: Table, query: Query, engines: Engines, options: argpars
 
 def compare_queries(queries: Sequence[Query], engines: Engines, options: argparse.Namespace, indexed: bool) -> None:
     if options.runs:
-        table = Table("Indexes against rollups, ms" if indexed else "Tables, ms")
+        table = Table(
+            "Indexes against rollups, ms" if indexed else "Tables, ms", "best peer" if engines.clickhouse else "DuckDB"
+        )
         for query in queries:
             compare_query(table, query, engines, options, indexed)
         table.add_geometric_mean()
@@ -144,6 +151,8 @@ def build_indexes(queries: Sequence[Query], engines: Engines) -> None:
             ours.append(engines.ashlar.accelerate(query.index_name, query.sql.format_map(query.constants(Random(0)))))
         if engines.duckdb and query.rollup:
             theirs.append(engines.duckdb.build_rollup(query.index_name, query.rollup.definition))
+        if engines.clickhouse and query.rollup:
+            engines.clickhouse.build_rollup(query.index_name, query.rollup.definition)
     report_costs("Index builds, when they were done", ours, theirs)
 
 
