@@ -54,6 +54,15 @@ ColumnSet column_set_copy(Context *cx, ColumnSet set)
     return set.words ? set : (ColumnSet){0};
 }
 
+ColumnList columns_within(Context *cx, ColumnList columns, ColumnSet set)
+{
+    ColumnList kept = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        if (column_set_has(set, columns.items[i].id))
+            list_push(cx, &kept, columns.items[i]);
+    return kept;
+}
+
 static bool reads_column(const Expr *expr, ColumnSet set, bool member)
 {
     if (expr->kind == EXPR_COLUMN)
@@ -74,12 +83,18 @@ bool expr_reads_any(const Expr *expr, ColumnSet set)
     return reads_column(expr, set, true);
 }
 
-bool expr_equates_sides(const Expr *expr, ColumnSet side, size_t *inside)
+bool expr_compares_sides(const Expr *expr, ColumnSet side, size_t *inside)
 {
-    if (expr->kind != EXPR_COMPARE || (expr->comparison != COMPARE_EQUAL && expr->comparison != COMPARE_NOT_DISTINCT))
+    if (expr->kind != EXPR_COMPARE)
         return false;
     *inside = expr_reads_any(expr->operands[0], side) ? 0 : 1;
     const Expr *own = expr->operands[*inside], *other = expr->operands[1 - *inside];
     return expr_reads_any(own, side) && expr_reads_only(own, side) && !expr_reads_any(other, side) &&
            !expr_reads_only(other, side);
+}
+
+bool expr_equates_sides(const Expr *expr, ColumnSet side, size_t *inside)
+{
+    return expr_compares_sides(expr, side, inside) &&
+           (expr->comparison == COMPARE_EQUAL || expr->comparison == COMPARE_NOT_DISTINCT);
 }

@@ -19,10 +19,14 @@ bool column_set_add(Context *cx, ColumnSet *set, ColumnId id);
 bool column_set_add_reads(Context *cx, ColumnSet *set, const Expr *expr);
 ColumnSet column_set_of(Context *cx, ColumnList columns);
 ColumnSet column_set_copy(Context *cx, ColumnSet set);
+/* Those of the columns that are in the set. */
+ColumnList columns_within(Context *cx, ColumnList columns, ColumnSet set);
 
 /* Whether every column that the expression reads is in the set, and whether any is. */
 bool expr_reads_only(const Expr *expr, ColumnSet set);
 bool expr_reads_any(const Expr *expr, ColumnSet set);
-/* Whether it is `a = b` or `a IS NOT DISTINCT FROM b`, where one operand reads only columns of `side` and the other
- * only other columns, as a hash key does. `inside` receives the number of the first of these. */
+/* Whether it compares something of only `side`'s columns with something of only other columns. `inside` receives the
+ * number of the first of these operands. */
+bool expr_compares_sides(const Expr *expr, ColumnSet side, size_t *inside);
+/* The same, by = or IS NOT DISTINCT FROM, as a hash key does. */
 bool expr_equates_sides(const Expr *expr, ColumnSet side, size_t *inside);

@@ -24,9 +24,10 @@ static double cache_misses(double rows)
     return MIN(1, rows / ROWS_PAST_CACHE);
 }
 
-double grouping_cost(double groups, size_t key_count)
+double aggregate_cost(const RelAggregate *aggregate, double input_rows, double groups)
 {
-    return 1 + (double)key_count + 28 * cache_misses(groups);
+    double per_row = (double)(aggregate->keys.count + aggregate->call_count) + 28 * cache_misses(groups);
+    return input_rows * per_row * (double)MAX(aggregate->set_count, 1);
 }
 
 static double tree_cost(const Rel *rel)
@@ -35,7 +36,7 @@ static double tree_cost(const Rel *rel)
     if (rel->kind == REL_SCAN)
         cost += scan_row_count(rel) * COST_OF_FILTER * (double)rel->scan.spec.filters.count;
     if (rel->kind == REL_AGGREGATE)
-        cost += rel->inputs[0]->estimated_rows * grouping_cost(rel->estimated_rows, rel->aggregate.keys.count);
+        cost += aggregate_cost(&rel->aggregate, rel->inputs[0]->estimated_rows, rel->estimated_rows);
     for (size_t i = 0; i < rel->input_count; i++)
         cost += tree_cost(rel->inputs[i]);
     return cost;

@@ -35,5 +35,4 @@ JoinPlan plan_one_relation(const JoinGraph *graph, size_t relation);
 /* The cheaper way round to join two plans. False if they may not be joined yet. */
 bool plan_join(const JoinGraph *graph, const JoinPlan *first, const JoinPlan *second, JoinPlan *join);
 
-/* For one input row. */
-double grouping_cost(double groups, size_t key_count);
+double aggregate_cost(const RelAggregate *aggregate, double input_rows, double groups);

@@ -1,6 +1,8 @@
 #include "optimizer/cost_planner.h"
 
 #include "optimizer/join_order.h"
+#include "optimizer/rules/aggregate_below_joins.h"
+#include "optimizer/rules/rules.h"
 #include "optimizer/tree.h"
 
 static const Rel *plan_node(Estimator *estimator, const Rel *rel);
@@ -26,13 +28,46 @@ static const Rel *plan_inputs(Estimator *estimator, const Rel *rel)
     return failed(cx) ? NULL : rel_with_inputs(cx, rel, inputs);
 }
 
+static const Rel *plan_joins(Estimator *estimator, const Rel *top)
+{
+    JoinGraph graph;
+    if (!join_graph_build(estimator, top, plan_node, &graph))
+        return NULL;
+    return join_plan_assemble(estimator, &graph, join_graph_search(estimator->cx, &graph));
+}
+
+static const Rel *plan_aggregate_of_joins(Estimator *estimator, const Rel *aggregate)
+{
+    JoinGraph graph;
+    if (!join_graph_build(estimator, aggregate->inputs[0], plan_node, &graph))
+        return NULL;
+    const JoinPlan *joins = join_graph_search(estimator->cx, &graph);
+    const Rel *early = joins ? aggregate_below_joins(estimator, aggregate, &graph, joins) : NULL;
+    if (early != aggregate)
+        return early;
+    const Rel *input = join_plan_assemble(estimator, &graph, joins);
+    return estimate_node(estimator, rel_with_input(estimator->cx, aggregate, input), 0);
+}
+
+static const Rel *apply_late_rules(Context *cx, const Rel *rel)
+{
+    if (rel->kind == REL_AGGREGATE)
+        return remove_dependent_keys(cx, rel);
+    if (rel->kind != REL_LIMIT)
+        return rel;
+    const Rel *pushed = limit_below_union(cx, rel);
+    return pushed == rel ? limit_below_join(cx, rel) : pushed;
+}
+
 static const Rel *plan_node(Estimator *estimator, const Rel *rel)
 {
     Context *cx = estimator->cx;
-    if (starts_join_graph(cx, rel)) {
-        JoinGraph graph;
-        return join_graph_build(estimator, rel, plan_node, &graph) ? join_graph_order(estimator, &graph) : NULL;
-    }
+    if (!(rel = apply_late_rules(cx, rel)))
+        return NULL;
+    if (starts_join_graph(cx, rel))
+        return plan_joins(estimator, rel);
+    if (rel->kind == REL_AGGREGATE && starts_join_graph(cx, rel->inputs[0]))
+        return plan_aggregate_of_joins(estimator, rel);
     if (rel->input_count && !(rel = plan_inputs(estimator, rel)))
         return NULL;
     if (rel_is_join(rel, JOIN_FULL) && rel->inputs[0]->estimated_rows < rel->inputs[1]->estimated_rows)

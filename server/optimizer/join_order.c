@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "optimizer/cost_model.h"
 #include "optimizer/tree.h"
 
 enum {
@@ -112,6 +111,18 @@ static const JoinPlan *search_greedily(Context *cx, const JoinGraph *graph, cons
     return components[0].plan;
 }
 
+const JoinPlan *join_graph_search(Context *cx, const JoinGraph *graph)
+{
+    size_t count = graph->relations.count;
+    JoinPlan *leaves = scratch_array(cx, &cx->arena, JoinPlan, count);
+    if (!leaves)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        leaves[i] = plan_one_relation(graph, i);
+    const JoinPlan *best = memo_pays(leaves, count) ? search_memo(cx, graph, leaves) : NULL;
+    return best ? best : search_greedily(cx, graph, leaves);
+}
+
 /* The driver's column if it has one, so that the run-time filter falls on the rows that stream. */
 static const Expr *key_member(const KeyClass *class, const JoinPlan *plan)
 {
@@ -147,12 +158,13 @@ static JoinKind turned_kind(JoinKind kind)
     return kind == JOIN_SEMI ? JOIN_RIGHT_SEMI : JOIN_RIGHT_ANTI;
 }
 
-static const Rel *assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan)
+const Rel *join_plan_assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan)
 {
-    if (plan->one)
-        return plan->one->rel;
+    if (!plan || plan->one)
+        return plan ? plan->one->rel : NULL;
     Context *cx = estimator->cx;
-    const Rel *probe = assemble(estimator, graph, plan->probe), *build = assemble(estimator, graph, plan->build);
+    const Rel *probe = join_plan_assemble(estimator, graph, plan->probe),
+              *build = join_plan_assemble(estimator, graph, plan->build);
     ExprList conjuncts = due_conjuncts(cx, graph, plan);
     if (!plan->attached)
         return estimate_node(estimator, rel_join(cx, JOIN_INNER, probe, build, conjunction(cx, conjuncts)), plan->rows);
@@ -161,19 +173,4 @@ static const Rel *assemble(Estimator *estimator, const JoinGraph *graph, const J
     const Rel *join = join_rebuilt(cx, original, kind, probe, build, original->join.condition);
     join = estimate_node(estimator, join, plan->unfiltered_rows);
     return conjuncts.count ? estimate_node(estimator, rel_filter_all(cx, join, conjuncts), plan->rows) : join;
-}
-
-const Rel *join_graph_order(Estimator *estimator, const JoinGraph *graph)
-{
-    Context *cx = estimator->cx;
-    size_t count = graph->relations.count;
-    JoinPlan *leaves = scratch_array(cx, &cx->arena, JoinPlan, count);
-    if (!leaves)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        leaves[i] = plan_one_relation(graph, i);
-    const JoinPlan *best = memo_pays(leaves, count) ? search_memo(cx, graph, leaves) : NULL;
-    if (!best)
-        best = search_greedily(cx, graph, leaves);
-    return best ? assemble(estimator, graph, best) : NULL;
 }

@@ -2,7 +2,8 @@
  * set of relations, as long as filling it costs little beside running the query. Larger graphs, and those that need a
  * cross product, are joined greedily, smallest result first. */
 #pragma once
-#include "optimizer/join_graph.h"
+#include "optimizer/cost_model.h"
 
-/* The plan has the columns of all the relations, in any order, and its nodes are estimated. */
-const Rel *join_graph_order(Estimator *estimator, const JoinGraph *graph);
+MUST_USE const JoinPlan *join_graph_search(Context *cx, const JoinGraph *graph);
+/* The result has the columns of all the relations, in any order, and its nodes are estimated. Passes NULL on. */
+const Rel *join_plan_assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan);

@@ -28,11 +28,17 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/add_as_date_range.c \
 	server/optimizer/rules/add_implied_filter.c \
 	server/optimizer/rules/add_inferred_filters.c \
+	server/optimizer/rules/aggregate_below_joins.c \
+	server/optimizer/rules/aggregate_below_joins.h \
+	server/optimizer/rules/compare_with_extreme.c \
 	server/optimizer/rules/filter_below_project.c \
 	server/optimizer/rules/filter_below_sort.c \
 	server/optimizer/rules/inline_with.c \
 	server/optimizer/rules/join_on_one_row.c \
+	server/optimizer/rules/left_join_to_anti.c \
+	server/optimizer/rules/limit_below_join.c \
 	server/optimizer/rules/limit_below_project.c \
+	server/optimizer/rules/limit_below_union.c \
 	server/optimizer/rules/merge_filters.c \
 	server/optimizer/rules/merge_limits.c \
 	server/optimizer/rules/merge_project_into_aggregate.c \
@@ -42,12 +48,14 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/project_above_join.c \
 	server/optimizer/rules/prune_empty.c \
 	server/optimizer/rules/push_filters.c \
+	server/optimizer/rules/remove_dependent_keys.c \
 	server/optimizer/rules/remove_distinct.c \
 	server/optimizer/rules/remove_selection.c \
 	server/optimizer/rules/remove_sort.c \
 	server/optimizer/rules/right_join_to_left.c \
 	server/optimizer/rules/rules.h \
 	server/optimizer/rules/set_to_union_all.c \
+	server/optimizer/rules/share_aggregates.c \
 	server/optimizer/rules/trim_fields.c \
 	server/optimizer/selectivity.c \
 	server/optimizer/selectivity.h \

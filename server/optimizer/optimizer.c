@@ -14,6 +14,6 @@ const Rel *optimizer_optimize(Context *cx, const Rel *plan)
 {
     if (!plan)
         return NULL;
-    const Rel *filtered = rel_select(cx, push_filters(cx, plan), plan->columns);
+    const Rel *filtered = rel_select(cx, share_aggregates(cx, push_filters(cx, plan)), plan->columns);
     return plan_by_cost(cx, trim_fields(cx, filtered));
 }

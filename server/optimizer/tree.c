@@ -306,3 +306,35 @@ const Rel *values_as_union(Context *cx, const Rel *values)
         return NULL;
     return count == 1 ? rows.items[0] : rel_set(cx, SET_UNION, true, rows, values->columns);
 }
+
+const Rel *join_unmatched(Context *cx, const Rel *join, const Rel *preserved)
+{
+    Projection projection = {0};
+    ColumnSet own = column_set_of(cx, preserved->columns);
+    for (size_t i = 0; i < join->columns.count; i++) {
+        Column column = join->columns.items[i];
+        if (column_set_has(own, column.id))
+            projection_add(cx, &projection, column, column_expr(cx, column));
+        else if (join->join.kind == JOIN_MARK)
+            projection_add(cx, &projection, column, expr_boolean(cx, false));
+        else
+            projection_add(cx, &projection, column, expr_null(cx, column.type));
+    }
+    return projection_finish(cx, &projection, preserved);
+}
+
+TopRows top_rows_of(Context *cx, const Rel *limit)
+{
+    const Rel *input = limit->inputs[0];
+    TopRows top = input->kind == REL_SORT ? (TopRows){input, input->inputs[0], 0} : (TopRows){NULL, input, 0};
+    if (__builtin_add_overflow(limit->limit.offset, limit->limit.count, &top.count) ||
+        (top.sort && rel_is_volatile(cx, top.sort)))
+        top.count = NO_LIMIT;
+    return top;
+}
+
+const Rel *top_rows_over(Context *cx, const Rel *limit, const Rel *source)
+{
+    const Rel *input = limit->inputs[0];
+    return rel_with_input(cx, limit, input->kind == REL_SORT ? rel_with_input(cx, input, source) : source);
+}

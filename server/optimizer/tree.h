@@ -13,6 +13,9 @@ const Rel *rel_with_input(Context *cx, const Rel *rel, const Rel *input);
 const Rel *join_rebuilt(Context *cx, const Rel *join, JoinKind kind, const Rel *left, const Rel *right,
                         const Expr *condition);
 
+/* The join's columns for rows of a preserved input that match nothing. */
+const Rel *join_unmatched(Context *cx, const Rel *join, const Rel *preserved);
+
 /* Exactly these of the input's columns, under these names. Adds no node if it can help it. */
 const Rel *rel_select(Context *cx, const Rel *input, ColumnList columns);
 /* Columns `to`, with the values of the input's columns `from`. */
@@ -104,6 +107,17 @@ ExprList failing_last(Context *cx, ExprList conjuncts);
 const Expr *conjunction(Context *cx, ExprList conjuncts);
 const Expr *expr_both(Context *cx, const Expr *first, const Expr *second);
 const Rel *rel_filter_all(Context *cx, const Rel *input, ExprList conjuncts);
+
+/* A limit and the sort, if any, that it runs with. */
+typedef struct TopRows {
+    const Rel *sort; /* may be NULL */
+    const Rel *source;
+    uint64_t count; /* the leading rows of the source that can matter; NO_LIMIT if all can */
+} TopRows;
+
+TopRows top_rows_of(Context *cx, const Rel *limit);
+/* The same limit and sort over another source. */
+const Rel *top_rows_over(Context *cx, const Rel *limit, const Rel *source);
 
 /* VALUES with at least one row, as projections of a row of no columns, where cells may read other things. */
 const Rel *values_as_union(Context *cx, const Rel *values);

@@ -3,37 +3,20 @@
 #include "optimizer/rules/rules.h"
 #include "optimizer/tree.h"
 
-/* The preserved input, with a constant for each other column of the join. */
-static const Rel *unmatched(Context *cx, const Rel *join, const Rel *preserved)
-{
-    Projection projection = {0};
-    ColumnSet own = column_set_of(cx, preserved->columns);
-    for (size_t i = 0; i < join->columns.count; i++) {
-        Column column = join->columns.items[i];
-        if (column_set_has(own, column.id))
-            projection_add(cx, &projection, column, column_expr(cx, column));
-        else if (join->join.kind == JOIN_MARK)
-            projection_add(cx, &projection, column, expr_boolean(cx, false));
-        else
-            projection_add(cx, &projection, column, expr_null(cx, column.type));
-    }
-    return projection_finish(cx, &projection, preserved);
-}
-
 static const Rel *prune_join(Context *cx, const Rel *join)
 {
     const Rel *left = join->inputs[0], *right = join->inputs[1];
     JoinKind kind = join->join.kind;
     if (kind == JOIN_FULL) {
         if (rel_is_empty(left) || rel_is_empty(right))
-            return unmatched(cx, join, rel_is_empty(left) ? right : left);
+            return join_unmatched(cx, join, rel_is_empty(left) ? right : left);
         return join;
     }
     if (rel_is_empty(left))
         return rel_empty(cx, join->columns);
     if (!rel_is_empty(right) && !expr_is_never_true(join->join.condition))
         return join;
-    return kind == JOIN_INNER || kind == JOIN_SEMI ? rel_empty(cx, join->columns) : unmatched(cx, join, left);
+    return kind == JOIN_INNER || kind == JOIN_SEMI ? rel_empty(cx, join->columns) : join_unmatched(cx, join, left);
 }
 
 static bool yields_nothing(const Rel *rel)

@@ -6,10 +6,12 @@
 typedef const Rel *(*Rule)(Context *cx, const Rel *rel);
 
 /* Normalising rules, which the rule planner offers each node of their kind. */
+const Rel *compare_with_extreme(Context *cx, const Rel *join);
 const Rel *filter_below_project(Context *cx, const Rel *filter);
 const Rel *filter_below_sort(Context *cx, const Rel *filter);
 const Rel *inline_with(Context *cx, const Rel *with);
 const Rel *join_on_one_row(Context *cx, const Rel *join);
+const Rel *left_join_to_anti(Context *cx, const Rel *filter);
 const Rel *limit_below_project(Context *cx, const Rel *limit);
 const Rel *merge_filters(Context *cx, const Rel *filter);
 const Rel *merge_limits(Context *cx, const Rel *limit);
@@ -24,9 +26,15 @@ const Rel *remove_sort(Context *cx, const Rel *sort);
 const Rel *right_join_to_left(Context *cx, const Rel *join);
 const Rel *set_to_union_all(Context *cx, const Rel *set);
 
-/* Rules that carry something from the root down, and so take a whole plan. */
+/* Rules that would hide what index matching looks for. The cost planner offers each node of their kind once. */
+const Rel *limit_below_join(Context *cx, const Rel *limit);
+const Rel *limit_below_union(Context *cx, const Rel *limit);
+const Rel *remove_dependent_keys(Context *cx, const Rel *aggregate);
+
+/* Rules that take a whole plan. */
 const Rel *outer_joins_to_inner(Context *cx, const Rel *plan);
 const Rel *push_filters(Context *cx, const Rel *plan);
+const Rel *share_aggregates(Context *cx, const Rel *plan);
 const Rel *trim_fields(Context *cx, const Rel *plan);
 
 /* Rules on the conjuncts that push_filters carries. Each adds to a list. */

@@ -24,15 +24,6 @@ static bool is_read(const Trimming *trimming, Column column)
     return column_set_has(trimming->read, column.id);
 }
 
-static ColumnList read_columns(Context *cx, ColumnList columns, const Trimming *trimming)
-{
-    ColumnList kept = {0};
-    for (size_t i = 0; i < columns.count; i++)
-        if (is_read(trimming, columns.items[i]))
-            list_push(cx, &kept, columns.items[i]);
-    return kept;
-}
-
 static const Rel *trim_to(Context *cx, const Rel *rel, ColumnList columns, Trimming *trimming)
 {
     for (size_t i = 0; i < columns.count; i++)
@@ -72,7 +63,7 @@ static const Rel *trim_scan(Context *cx, const Rel *rel, const Trimming *trimmin
 
 static const Rel *trim_values(Context *cx, const Rel *rel, const Trimming *trimming)
 {
-    ColumnList kept = read_columns(cx, rel->columns, trimming);
+    ColumnList kept = columns_within(cx, rel->columns, trimming->read);
     if (kept.count == rel->columns.count)
         return rel;
     ExprList cells = {0};
@@ -149,7 +140,7 @@ static bool is_join_needless(Context *cx, const Rel *join, const Trimming *trimm
 static const Rel *trim_sort(Context *cx, const Rel *sort, Trimming *trimming)
 {
     rel_add_reads(cx, sort, &trimming->read);
-    ColumnList kept = read_columns(cx, sort->columns, trimming);
+    ColumnList kept = columns_within(cx, sort->columns, trimming->read);
     const Rel *input = trim(cx, sort->inputs[0], trimming);
     return rel_with_input(cx, sort, input && input->columns.count > kept.count ? rel_select(cx, input, kept) : input);
 }
@@ -164,7 +155,7 @@ static const Rel *trim_union(Context *cx, const Rel *set, Trimming *trimming)
                 list_push(cx, &kept, set->inputs[i]->columns.items[c]);
         list_push(cx, &inputs, trim_to(cx, set->inputs[i], kept, trimming));
     }
-    return rel_set(cx, SET_UNION, true, inputs, read_columns(cx, set->columns, trimming));
+    return rel_set(cx, SET_UNION, true, inputs, columns_within(cx, set->columns, trimming->read));
 }
 
 static const Rel *trim_with(Context *cx, const Rel *with, Trimming *trimming)
@@ -201,7 +192,7 @@ static const Rel *trim_buffer_scan(Context *cx, const Rel *scan, const Trimming 
         if (is_read(trimming, scan->columns.items[i]))
             list_push(cx, &positions, use ? new_position(cx, use, position) : position);
     }
-    return rel_buffer_scan(cx, scan->buffer.id, read_columns(cx, scan->columns, trimming), positions.items);
+    return rel_buffer_scan(cx, scan->buffer.id, columns_within(cx, scan->columns, trimming->read), positions.items);
 }
 
 static const Rel *trim_whole(Context *cx, const Rel *rel, void *trimming)

@@ -1,0 +1,51 @@
+"""Random queries give DuckDB's answers. ASHLAR_RANDOM_QUERIES=FIRST:COUNT chooses the seeds."""
+
+import os
+from collections import Counter
+
+import pyodbc
+import pytest
+
+from tests.support.queries import rows
+from tests.support.random_queries import random_query
+from tests.support.random_tables import setup_statements
+
+QUERIES_PER_DATA_SET = 250
+FIRST, COUNT = map(int, os.environ.get("ASHLAR_RANDOM_QUERIES", "0:500").split(":"))
+SEEDS = range(FIRST, FIRST + COUNT)
+
+
+def comparable(query, result):
+    return result if query.is_ordered else Counter(result)
+
+
+def disagreement(db, query, expected):
+    try:
+        actual = rows(db, query.text)
+    except pyodbc.Error as error:
+        return str(error)
+    if comparable(query, actual) == comparable(query, expected):
+        return None
+    return f"expected {len(expected)} rows {expected[:10]}\ngot {len(actual)} rows {actual[:10]}"
+
+
+@pytest.mark.parametrize("data_set", sorted({seed // QUERIES_PER_DATA_SET for seed in SEEDS}))
+def test_answers_equal_duckdb(db, data_set):
+    duckdb = pytest.importorskip("duckdb")
+    peer = duckdb.connect(config={"threads": 1})
+    for statement in setup_statements(data_set):
+        db.execute(statement)
+        peer.execute(statement)
+    seeds = [seed for seed in SEEDS if seed // QUERIES_PER_DATA_SET == data_set]
+    faults, refused = [], 0
+    for seed in seeds:
+        query = random_query(seed)
+        try:
+            expected = peer.execute(query.text).fetchall()
+        except duckdb.Error:
+            refused += 1
+            continue
+        if fault := disagreement(db, query, expected):
+            faults.append(f"seed {seed}: {query.text}\n{fault}")
+    assert not faults, "\n\n".join(faults)
+    assert refused <= len(seeds) // 10 + 1
