@@ -47,22 +47,23 @@ static void abandon_unwritten(Database *database, const Context *outcome)
         atomic_store(&lost->is_void, true);
 }
 
-static void track_doubt(Commits *commits, const Snapshot *group)
+static bool settle_log(Context *cx, Commits *commits)
 {
-    if (!commits->log.is_in_doubt) {
-        snapshot_release(commits->in_doubt);
-        commits->in_doubt = NULL;
-    } else if (!commits->in_doubt) {
-        commits->in_doubt = snapshot_retain(group);
-    }
+    if (!commit_log_settle(cx, &commits->log))
+        return false;
+    snapshot_release(commits->in_doubt);
+    commits->in_doubt = NULL;
+    return true;
 }
 
 /* Without the lock, but as the one thread that has the log. */
 static bool write_and_publish(Context *cx, Database *database, const Snapshot *group, Relocation *relocation)
 {
     Commits *commits = &database->commits;
-    bool written = commit_log_append(cx, &commits->log, database->published->commit + 1, &commits->writing);
-    track_doubt(commits, group);
+    bool written = settle_log(cx, commits) &&
+                   commit_log_append(cx, &commits->log, database->published->commit + 1, &commits->writing);
+    if (commits->log.is_in_doubt && !commits->in_doubt)
+        commits->in_doubt = snapshot_retain(group);
     if (written) {
         commits->logged_bytes += commits->writing.length;
         publish(database, group, relocation);
@@ -226,7 +227,9 @@ const Snapshot *commit_rotate_log(Context *cx, Database *database)
     pthread_mutex_lock(&commits->lock);
     while (commits->is_writing)
         pthread_cond_wait(&commits->changed, &commits->lock);
-    const Snapshot *snapshot = commit_log_rotate(cx, &commits->log) ? database_snapshot(cx, database) : NULL;
+    const Snapshot *snapshot = settle_log(cx, commits) ? database_snapshot(cx, database) : NULL;
+    if (snapshot)
+        commit_log_close(&commits->log);
     pthread_mutex_unlock(&commits->lock);
     return snapshot;
 }

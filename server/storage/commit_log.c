@@ -53,7 +53,7 @@ static bool create_file(Context *cx, CommitLog *log, uint64_t number)
     return false;
 }
 
-static bool settle_doubt(Context *cx, CommitLog *log)
+bool commit_log_settle(Context *cx, CommitLog *log)
 {
     if (!log->is_in_doubt)
         return true;
@@ -91,7 +91,7 @@ static bool write_frame(Context *cx, CommitLog *log, Buffer *frame)
 
 bool commit_log_append(Context *cx, CommitLog *log, uint64_t first_commit, Buffer *frame)
 {
-    if (!settle_doubt(cx, log) || (log->file.descriptor < 0 && !create_file(cx, log, first_commit)))
+    if (log->file.descriptor < 0 && !create_file(cx, log, first_commit))
         return false;
     if (!log->is_listed && !directory_sync(cx, log->directory))
         return false;
@@ -99,16 +99,8 @@ bool commit_log_append(Context *cx, CommitLog *log, uint64_t first_commit, Buffe
     if (write_frame(cx, log, frame))
         return true;
     log->is_in_doubt = true;
-    settle_doubt(cx, log);
+    commit_log_settle(cx, log);
     return false;
-}
-
-bool commit_log_rotate(Context *cx, CommitLog *log)
-{
-    if (!settle_doubt(cx, log))
-        return false;
-    commit_log_close(log);
-    return true;
 }
 
 bool commit_log_trim(Context *cx, const char *directory, uint64_t commit)

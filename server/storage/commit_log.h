@@ -7,7 +7,7 @@
 
 typedef struct CommitLog {
     const char *directory;
-    File file;        /* closed until the first append after a rotation; its path is on the heap */
+    File file;        /* closed until the first append after a close; its path is on the heap */
     uint64_t number;  /* in the file's name */
     uint64_t end;     /* of the last good frame */
     uint64_t size;    /* of the file, which ends in zeros */
@@ -26,11 +26,13 @@ MUST_USE bool commit_log_start_frame(Context *cx, Buffer *frame);
 /* Durable on return. `first_commit` is the first that the frame holds. */
 MUST_USE bool commit_log_append(Context *cx, CommitLog *log, uint64_t first_commit, Buffer *frame);
 
-/* Has the next append start a new file. */
-MUST_USE bool commit_log_rotate(Context *cx, CommitLog *log);
+/* Takes back a failed append that is in doubt. It must succeed before the next append, or the next file. */
+bool commit_log_settle(Context *cx, CommitLog *log);
+
+/* The next append starts a new file. */
 void commit_log_close(CommitLog *log);
 
-/* Removes the files that start at or before `commit`, which a rotation must have followed. Any thread may call it. */
+/* Removes the files that start at or before `commit`, after which the log was closed. Any thread may call it. */
 MUST_USE bool commit_log_trim(Context *cx, const char *directory, uint64_t commit);
 
 typedef struct LogReader {
