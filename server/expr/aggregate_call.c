@@ -72,26 +72,23 @@ bool aggregate_call_resolve(Context *cx, const char *name, ExprList arguments, S
     if (!operands_present(arguments.items, arguments.count) || !unfold_ordered_set(cx, name, &arguments, &order) ||
         (is_intersection(name) && !make_conditions(cx, &arguments)))
         return false;
-    Binding binding;
+    Resolution resolution;
     Aggregate *aggregate = arena_new(cx, Aggregate);
-    if (!aggregate || !binding_start(cx, arguments.items, arguments.count, &binding))
+    if (!aggregate || !resolve_overload(cx, name, arguments.items, arguments.count, &resolution))
         return false;
-    const Overload *overload = overload_choose(name, &binding);
-    if (!overload)
-        return false;
-    const AggregateFunction *function = overload->aggregate;
+    const AggregateFunction *function = resolution.overload->aggregate;
     *aggregate = (Aggregate){function, .state_size = function->state_size, .store = function->store};
-    if (function->bind && !function->bind(&binding, aggregate))
+    if (function->bind && !function->bind(&resolution.binding, aggregate))
         return false;
-    arguments = (ExprList){binding_convert(&binding, overload, arguments.items), arguments.count};
-    if (!arguments.items || (function->takes_order && !append_order(cx, &arguments, order, aggregate)))
+    arguments = (ExprList){resolution.operands, arguments.count};
+    if (function->takes_order && !append_order(cx, &arguments, order, aggregate))
         return false;
     Type *types = arena_array(cx, Type, arguments.count);
     for (size_t i = 0; types && i < arguments.count; i++)
         types[i] = arguments.items[i]->type;
     aggregate->argument_types = types;
     aggregate->argument_count = arguments.count;
-    aggregate->type = type_with_nullable(binding.result, !function->never_null);
+    aggregate->type = type_with_nullable(resolution.binding.result, !function->never_null);
     *call = (AggregateCall){aggregate, arguments.items};
     return types != NULL;
 }

@@ -114,17 +114,16 @@ const Expr *expr_call(Context *cx, const char *name, const Expr *const *operands
         swapped[1] = operands[0];
         operands = swapped;
     }
-    Binding binding;
-    const Overload *overload = binding_start(cx, operands, count, &binding) ? overload_choose(name, &binding) : NULL;
-    if (!overload || (overload->scalar->bind && !overload->scalar->bind(&binding)))
+    Resolution call;
+    if (!resolve_overload(cx, name, operands, count, &call))
         return NULL;
-    const Function *function = overload->scalar;
-    const Expr **converted = binding_convert(&binding, overload, operands);
-    if (converted && function->expand)
-        return function->expand(cx, function, converted, count);
-    if (!converted)
+    const Function *function = call.overload->scalar;
+    if (function->bind && !(function->bind(&call.binding) && convert_operands(&call)))
         return NULL;
-    return node_fold(cx, node_new(cx, (Expr){EXPR_CALL, binding.result, .function = function}, converted, count));
+    if (function->expand)
+        return function->expand(cx, function, call.operands, count);
+    return node_fold(cx,
+                     node_new(cx, (Expr){EXPR_CALL, call.binding.result, .function = function}, call.operands, count));
 }
 
 const Expr *expr_binary(Context *cx, const char *name, const Expr *left, const Expr *right)

@@ -85,11 +85,12 @@ enum {
 };
 
 static const Function functions[] = {
-    {"$TRY", "any -> first", .flags = CATCHING | FUNCTION_GIVES_NULL, .aliases = "TRY", .variant = CATCH_AS_NULL},
+    {"TRY", "any -> first", .flags = CATCHING | FUNCTION_GIVES_NULL,
+     .doc = "The value, or NULL where it raises a data error.", .aliases = "$TRY", .variant = CATCH_AS_NULL},
     {"$ERROR", "any -> text", .flags = CATCHING | FUNCTION_GIVES_NULL, .variant = CATCH_AS_TEXT},
     /* A filter that may be applied early: if any row of a batch fails, it lets them all through. */
     {"$ATTEMPT", "boolean -> boolean", .flags = CATCHING, .variant = CATCH_AS_TRUE},
     {"$CHECK", "any, text -> first", check, FUNCTION_FAILS | FUNCTION_SEES_NULLS},
 };
 
-const Family catching_family = {NULL, SCALARS(functions)};
+const Family catching_family = {"Conditions", SCALARS(functions)};

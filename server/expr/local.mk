@@ -23,3 +23,13 @@ libashlar_a_SOURCES += \
 	server/expr/split.h \
 	server/expr/time_shorthand.c \
 	server/expr/walk.c
+
+check_PROGRAMS += tests/unit/test_aggregates tests/unit/test_evaluator tests/unit/test_functions
+EXTRA_DIST += tests/unit/random_values.h
+
+noinst_PROGRAMS += scripts/function_reference
+scripts_function_reference_LDADD = $(server_libs)
+
+.PHONY: function-reference
+function-reference: scripts/function_reference$(EXEEXT)
+	./$< > $(top_srcdir)/docs/functions.md

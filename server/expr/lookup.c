@@ -113,21 +113,15 @@ bool aggregate_exists(const char *name)
     return overload && overload->aggregate;
 }
 
-bool binding_start(Context *cx, const Expr *const *operands, size_t count, Binding *binding)
+static void note_constants(Resolution *resolution)
 {
-    if (!operands_present(operands, count))
-        return false;
-    *binding = (Binding){cx, count, arena_array(cx, Type, count), arena_array(cx, const Value *, count),
-                         arena_array(cx, GivenArgument, count)};
-    if (!binding->types || !binding->constants || !binding->given)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        binding->types[i] = operands[i]->type;
-        binding->given[i] = (GivenArgument){operands[i]->type, operands[i]->kind == EXPR_PARAMETER};
-        if (operands[i]->kind == EXPR_CONSTANT && !operands[i]->constant.is_null)
-            binding->constants[i] = &operands[i]->constant;
+    Binding *binding = &resolution->binding;
+    for (size_t i = 0; i < binding->count; i++) {
+        const Expr *operand = resolution->operands[i];
+        binding->constants[i] =
+            operand->kind == EXPR_CONSTANT && !operand->constant.is_null ? &operand->constant : NULL;
+        binding->has_parameters |= operand->kind == EXPR_PARAMETER;
     }
-    return true;
 }
 
 static void refuse_arguments(const char *name, const Binding *binding)
@@ -152,7 +146,7 @@ static void refuse_arguments(const char *name, const Binding *binding)
         context_record_error(cx, (Span){0}, SQLSTATE_SYNTAX, "%s", message);
 }
 
-const Overload *overload_choose(const char *name, Binding *binding)
+static const Overload *choose_overload(const char *name, Binding *binding)
 {
     const Overload *best = NULL;
     int best_distance = 0;
@@ -180,17 +174,38 @@ static const Expr *unit_constant(Context *cx, String name)
     return expr_text(cx, string_of(time_units[unit].name));
 }
 
-const Expr **binding_convert(const Binding *binding, const Overload *overload, const Expr *const *operands)
+bool convert_operands(Resolution *resolution)
 {
-    Context *cx = binding->cx;
-    const Expr **converted = arena_array(cx, const Expr *, binding->count);
-    for (size_t i = 0; converted && i < binding->count; i++) {
-        if (signature_takes_unit(&overload->signature, i))
-            converted[i] = unit_constant(cx, operands[i]->constant.string);
-        else
-            converted[i] = expr_coerce(cx, operands[i], binding->types[i]);
-        if (!converted[i])
-            return NULL;
+    const Binding *binding = &resolution->binding;
+    for (size_t i = 0; i < binding->count; i++)
+        if (!(resolution->operands[i] = expr_coerce(binding->cx, resolution->operands[i], binding->types[i])))
+            return false;
+    return true;
+}
+
+bool resolve_overload(Context *cx, const char *name, const Expr *const *operands, size_t count, Resolution *resolution)
+{
+    Binding *binding = &resolution->binding;
+    *binding = (Binding){cx, count, arena_array(cx, Type, count), arena_array(cx, const Value *, count)};
+    resolution->operands = arena_array(cx, const Expr *, count);
+    if (!operands_present(operands, count) || !binding->types || !binding->constants || !resolution->operands)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        resolution->operands[i] = operands[i];
+        binding->types[i] = operands[i]->type;
     }
-    return converted;
+    note_constants(resolution);
+    if (!(resolution->overload = choose_overload(name, binding)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!signature_takes_unit(&resolution->overload->signature, i))
+            continue;
+        if (!(resolution->operands[i] = unit_constant(cx, operands[i]->constant.string)))
+            return false;
+        binding->types[i] = resolution->operands[i]->type;
+    }
+    if (!convert_operands(resolution))
+        return false;
+    note_constants(resolution);
+    return true;
 }

@@ -17,11 +17,15 @@ typedef struct Overload {
 /* The first overload of an upper-case name or alias; NULL if there is none. */
 const Overload *overloads_of(const char *name);
 
-/* Describes the operands, all of which must be there, in a new binding. */
-MUST_USE bool binding_start(Context *cx, const Expr *const *operands, size_t count, Binding *binding);
+/* A call with its overload chosen. */
+typedef struct Resolution {
+    const Overload *overload;
+    Binding binding;
+    const Expr **operands; /* converted as the signature asks, with units of time under their own names */
+} Resolution;
 
-/* Picks the nearest overload and binds its signature. */
-MUST_USE const Overload *overload_choose(const char *name, Binding *binding);
+MUST_USE bool resolve_overload(Context *cx, const char *name, const Expr *const *operands, size_t count,
+                               Resolution *resolution);
 
-/* The operands in the binding's types, with units of time under their own names. */
-MUST_USE const Expr **binding_convert(const Binding *binding, const Overload *overload, const Expr *const *operands);
+/* Converts the operands again, after a function's `bind` has changed their types. */
+MUST_USE bool convert_operands(Resolution *resolution);

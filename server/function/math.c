@@ -89,7 +89,7 @@ static bool bind_round(Binding *binding)
     int64_t places = type.scale;
     if (binding->count == 1)
         places = 0;
-    else if (binding->constants[1] && type_is_integer(binding->given[1].type))
+    else if (binding->constants[1])
         places = MIN(MAX(binding->constants[1]->integer, 0), places);
     unsigned precision = type.precision - type.scale + 1 + (unsigned)places;
     binding->result = type_decimal(MIN(precision, DECIMAL_MAX_PRECISION), (unsigned)places);

@@ -37,11 +37,11 @@ static inline int64_t iso_week_of(int64_t date)
 }
 
 /* The unit that is the call's first argument. */
-static inline bool bound_unit(const Binding *binding, TimeUnit *unit)
+static inline TimeUnit bound_unit(const Binding *binding)
 {
-    String name = binding->constants[0]->string;
-    return time_unit_find(name, unit) ||
-           reject(binding->cx, SQLSTATE_SYNTAX, "%.*s is not a unit of time", EXCERPT(name));
+    TimeUnit unit = UNIT_COUNT;
+    time_unit_find(binding->constants[0]->string, &unit);
+    return unit;
 }
 
 static inline bool refuse_unit(const Binding *binding, TimeUnit unit, const char *what)

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "function/decimal.h"
 #include "function/order_key.h"
 
 typedef enum Question {
@@ -188,14 +187,11 @@ static bool stored_answer(Call *call, size_t row)
 bool bind_fraction(Binding *binding, Aggregate *aggregate)
 {
     aggregate->fraction = 0.5;
-    if (binding->count < 2 || binding->given[1].is_parameter)
+    if (binding->count < 2 || binding->has_parameters)
         return true;
-    const Value *fraction = binding->constants[1];
-    Type type = binding->given[1].type;
-    if (!fraction || !type_is_numeric(type))
+    if (!binding->constants[1])
         return reject(binding->cx, SQLSTATE_SYNTAX, "the fraction of a percentile must be a constant number");
-    aggregate->fraction =
-        type_is_floating(type) ? fraction->real : decimal_to_double(wide_from(exact_of(type, *fraction)), type.scale);
+    aggregate->fraction = binding->constants[1]->real;
     return (aggregate->fraction >= 0 && aggregate->fraction <= 1) ||
            reject(binding->cx, SQLSTATE_BAD_ARGUMENT, "the fraction of a percentile must be from 0 to 1");
 }
@@ -204,7 +200,7 @@ static bool bind_question(Binding *binding, Aggregate *aggregate)
 {
     size_t last = binding->count - 1;
     if (last > 0 && binding->types[last].id == TYPE_BOOLEAN) {
-        if (!binding->constants[last] || binding->given[last].type.id != TYPE_BOOLEAN)
+        if (!binding->constants[last])
             return reject(binding->cx, SQLSTATE_SYNTAX, "the direction of the order must be TRUE or FALSE");
         aggregate->descending = binding->constants[last]->integer;
     }

@@ -19,18 +19,13 @@ typedef struct Signature {
     bool repeats;
 } Signature;
 
-typedef struct GivenArgument {
-    Type type;
-    bool is_parameter; /* of a statement that is only being described */
-} GivenArgument;
-
 /* A call while its types are being settled. */
 typedef struct Binding {
     Context *cx;
     size_t count;
-    Type *types;             /* the arguments' own types, and afterwards those that they must be converted to */
-    const Value **constants; /* NULL where an argument is not constant; in the argument's given type */
-    GivenArgument *given;
+    Type *types;             /* of the arguments; changing one has that argument converted */
+    const Value **constants; /* NULL where an argument is NULL or not constant */
+    bool has_parameters;     /* the statement is only being described, and they may yet be constants */
     Type result;
 } Binding;
 

@@ -86,15 +86,16 @@ static bool add_units_batch(Call *call)
     return length && is_constant(call, 1) && shift_by_constant(call, 2, (Int128)integer_at(call, 1, 0) * length);
 }
 
-static bool bind_length_unit(const Binding *binding, TimeUnit *unit)
+static bool bind_length_unit(Binding *binding)
 {
-    return bound_unit(binding, unit) && (*unit < UNIT_DOW || refuse_unit(binding, *unit, "a length of time"));
+    TimeUnit unit = bound_unit(binding);
+    return unit < UNIT_DOW || refuse_unit(binding, unit, "a length of time");
 }
 
 static bool bind_add_units(Binding *binding)
 {
-    TimeUnit unit;
-    if (!bind_length_unit(binding, &unit))
+    TimeUnit unit = bound_unit(binding);
+    if (!bind_length_unit(binding))
         return false;
     binding->result = binding->types[2];
     if (binding->result.id == TYPE_DATE && unit < UNIT_DAY)
@@ -137,12 +138,6 @@ static bool subtract_dates(Call *call, size_t later, size_t earlier)
 static bool count_units_batch(Call *call)
 {
     return call->unit == UNIT_DAY && subtract_dates(call, 2, 1);
-}
-
-static bool bind_count_units(Binding *binding)
-{
-    TimeUnit unit;
-    return bind_length_unit(binding, &unit);
 }
 
 static bool days_between_batch(Call *call)
@@ -228,7 +223,7 @@ static const Function functions[] = {
      "DAY.",
      add_units_batch, bind_add_units, .aliases = "DATEADD", .syntax = "TIMESTAMPADD(#1, $2, $3)"},
     {"TIMESTAMPDIFF", "unit, datetime, datetime -> bigint", count_units, FUNCTION_FAILS,
-     "The whole units from the first time to the second.", count_units_batch, bind_count_units,
+     "The whole units from the first time to the second.", count_units_batch, bind_length_unit,
      .syntax = "TIMESTAMPDIFF(#1, $2, $3)"},
     {"MONTHS_BETWEEN", "timestamp, timestamp -> double", months_between, 0,
      "The months from the second time to the first, with a fraction in months of 31 days."},

@@ -114,10 +114,8 @@ static bool extract_from_interval(Call *call, size_t row)
 
 static bool bind_extract(Binding *binding)
 {
-    TimeUnit unit;
+    TimeUnit unit = bound_unit(binding);
     Type type = binding->types[1];
-    if (!bound_unit(binding, &unit))
-        return false;
     bool applies = unit == UNIT_EPOCH       ? type.id != TYPE_INTERVAL_YEAR_MONTH
                    : type.id == TYPE_TIME   ? unit < UNIT_DAY
                    : type_is_interval(type) ? unit < UNIT_DOW
@@ -207,9 +205,9 @@ static bool truncate_batch(Call *call)
 
 static bool bind_rounding(Binding *binding)
 {
-    TimeUnit unit;
-    return bound_unit(binding, &unit) && (unit < (binding->result.id == TYPE_TIME ? UNIT_DAY : UNIT_DOW) ||
-                                          refuse_unit(binding, unit, TYPE_TEXT(binding->result)));
+    TimeUnit unit = bound_unit(binding);
+    return unit < (binding->result.id == TYPE_TIME ? UNIT_DAY : UNIT_DOW) ||
+           refuse_unit(binding, unit, TYPE_TEXT(binding->result));
 }
 
 static bool last_day(Call *call, size_t row)
