@@ -15,6 +15,8 @@ shared_sources = \
 	shared/frame_unpack.c \
 	shared/frame_writer.c \
 	shared/frame_writer.h \
+	shared/json_text.c \
+	shared/json_text.h \
 	shared/macros.h \
 	shared/number_format.c \
 	shared/number_parse.c \

@@ -68,6 +68,8 @@ static void write_line(int file, const Context *cx, LogLevel level, const char *
     add_time(&line);
     add(&line, " level=%s", level_names[level]);
     const Control *control = cx ? cx->control : NULL;
+    if (control && control->query_id)
+        add(&line, " query=%" PRIu64, control->query_id);
     if (control && control->user)
         add_quoted(&line, "user", control->user);
     if (control && control->project)

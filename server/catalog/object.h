@@ -11,14 +11,20 @@ typedef uint64_t ObjectId;
 #define COMMIT_PENDING ((uint64_t)INT64_MAX)
 
 /* The kind and what messages call it. The numbers are stored: only append. */
-#define OBJECT_KINDS(X)     \
-    X(PROJECT, "project")   \
-    X(SCHEMA, "schema")     \
-    X(TABLE, "table")       \
-    X(FUNCTION, "function") \
-    X(MODEL, "model")       \
-    X(INDEX, "index")       \
-    X(SEGMENT, "segment")
+#define OBJECT_KINDS(X)         \
+    X(PROJECT, "project")       \
+    X(SCHEMA, "schema")         \
+    X(TABLE, "table")           \
+    X(FUNCTION, "function")     \
+    X(MODEL, "model")           \
+    X(INDEX, "index")           \
+    X(SEGMENT, "segment")       \
+    X(USER, "user")             \
+    X(GROUP, "group")           \
+    X(MEMBERSHIP, "membership") \
+    X(TOKEN, "token")           \
+    X(GRANT, "grant")           \
+    X(POLICY, "row policy")
 
 #define OBJECT_KIND_ENUMERATOR(NAME, word) OBJECT_##NAME,
 

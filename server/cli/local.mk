@@ -1,0 +1,20 @@
+bin_PROGRAMS += ashlar
+# The allocator comes first, so that it replaces malloc.
+ashlar_LDADD = $(ALLOCATOR_LIBS) $(server_libs)
+ashlar_SOURCES = \
+	server/cli/allocator.c \
+	server/cli/allocator.h \
+	server/cli/backup.c \
+	server/cli/commands.h \
+	server/cli/connection.c \
+	server/cli/connection.h \
+	server/cli/console.c \
+	server/cli/console.h \
+	server/cli/main.c \
+	server/cli/offline.c \
+	server/cli/printer.c \
+	server/cli/printer.h \
+	server/cli/prompt.c \
+	server/cli/serve.c \
+	server/cli/sql.c \
+	server/cli/tls_init.c

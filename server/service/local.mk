@@ -1,13 +1,81 @@
 libashlar_a_SOURCES += \
+	server/service/access_statements.h \
+	server/service/access_views.c \
+	server/service/account.c \
+	server/service/account.h \
+	server/service/activity.c \
+	server/service/activity.h \
+	server/service/cache.c \
+	server/service/cache.h \
+	server/service/caller.c \
+	server/service/caller.h \
+	server/service/catalog_views.c \
+	server/service/config.c \
 	server/service/config.h \
+	server/service/copy.h \
+	server/service/copy_from.c \
+	server/service/copy_options.c \
+	server/service/copy_options.h \
+	server/service/copy_table.c \
+	server/service/copy_table.h \
+	server/service/copy_to.c \
+	server/service/ddl.h \
+	server/service/ddl_alter.c \
+	server/service/ddl_column.c \
+	server/service/ddl_function.c \
+	server/service/ddl_project.c \
+	server/service/ddl_support.c \
+	server/service/ddl_support.h \
+	server/service/ddl_table.c \
+	server/service/ddl_view.c \
 	server/service/dispatch.c \
 	server/service/dispatch.h \
+	server/service/explain.c \
+	server/service/foreign_keys_view.c \
+	server/service/grant_statements.c \
+	server/service/login.c \
 	server/service/login.h \
+	server/service/metrics.c \
+	server/service/metrics.h \
+	server/service/monitor.c \
+	server/service/monitor.h \
+	server/service/password.c \
+	server/service/password.h \
+	server/service/permission.c \
+	server/service/permission.h \
+	server/service/planning.c \
+	server/service/policy_statements.c \
+	server/service/query.c \
+	server/service/query.h \
+	server/service/query_log.c \
+	server/service/query_log.h \
+	server/service/reply.c \
 	server/service/reply.h \
 	server/service/request.h \
 	server/service/result.h \
 	server/service/rights.h \
+	server/service/rows.c \
 	server/service/rows.h \
+	server/service/run.c \
+	server/service/run.h \
+	server/service/run_record.c \
+	server/service/scratch.c \
+	server/service/scratch.h \
+	server/service/service.c \
 	server/service/service.h \
+	server/service/session.c \
+	server/service/session.h \
+	server/service/settings.c \
+	server/service/settings.h \
+	server/service/statement.c \
 	server/service/statement.h \
-	server/service/system_view.h
+	server/service/system_view.c \
+	server/service/system_view.h \
+	server/service/user_statements.c \
+	server/service/wait.h \
+	server/service/write_change.c \
+	server/service/write_control.c \
+	server/service/write_insert.c \
+	server/service/write_target.c \
+	server/service/write_target.h \
+	server/service/writes.h

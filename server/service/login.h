@@ -5,14 +5,18 @@
 
 typedef struct Identity {
     ObjectId user;
+    bool by_token;
 } Identity;
 
 typedef struct Logins Logins;
 
+/* It lives in cx. */
 MUST_USE Logins *logins_new(Context *cx);
-void logins_free(Logins *logins);
+
+/* A new secret for the token with this id. */
+MUST_USE const char *login_token_text(Context *cx, ObjectId token);
 
 /* The secret is the user's password or one of their tokens. With an empty name it must be a token. `peer` is the
- * client's address, for the audit log. Fails with 28000, or 53000 while too many logins wait. */
+ * client's address, for the audit log. Fails with 28000. */
 MUST_USE bool login_check(Context *cx, Service *service, String name, String secret, const char *peer,
                           Identity *identity);

@@ -6,7 +6,7 @@
  * A failure is recorded in the table's context, so a run of calls needs one failed(cx) at its end. */
 #pragma once
 #include "base/list.h"
-#include "vector/value.h"
+#include "vector/vector.h"
 
 typedef struct RowsColumn {
     const char *name;
@@ -40,3 +40,11 @@ static inline Value text_value(const char *text)
 /* Takes a value for each column, and copies their text. */
 bool rows_add_values(Rows *rows, const Value *values);
 #define rows_add(rows, ...) rows_add_values(rows, (const Value[]){__VA_ARGS__})
+
+static inline size_t rows_count(const Rows *rows)
+{
+    return rows->cells.count / rows->column_count;
+}
+
+/* A flat vector of every row for each column, in the table's context. */
+MUST_USE Vector *rows_to_vectors(const Rows *rows);

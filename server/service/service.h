@@ -11,14 +11,24 @@ typedef struct Service {
     struct Sessions *sessions;
     struct Cache *cache;
     struct Activity *activity;
-    struct History *history;
+    struct QueryLog *history;
+    struct Metrics *metrics;
+    struct Jobs *jobs;
+    int audit_log; /* for log_to_file */
 } Service;
 
-/* Opens the data directory, making it on the first start. The configuration must outlive the service. */
+/* Opens the data directory, making it on the first start. It lives in cx, and the configuration
+ * must last as long. */
 MUST_USE Service *service_open(Context *cx, const Config *config);
+
+/* Housekeeping, to be called about once a second: reports slow queries, saves history and expires sessions. */
+void service_tick(Service *service);
 
 /* Cancels every statement, those that start later too, so that the faces can stop promptly. */
 void service_interrupt(Service *service);
 
 /* Every reply must have been freed. */
 void service_close(Service *service);
+
+/* Gives ADMIN every right and the password in ASHLAR_ADMIN_PASSWORD, or else a random one in a file that it logs. */
+MUST_USE bool service_reset_admin(Context *cx, Database *database);

@@ -5,7 +5,8 @@
  * statement->cx. Unless it says otherwise, its answer is a count of 0. */
 #pragma once
 #include "catalog/transaction.h"
-#include "plan/rel.h"
+#include "plan/binder.h"
+#include "service/login.h"
 #include "service/request.h"
 #include "service/rights.h"
 #include "service/rows.h"
@@ -13,15 +14,17 @@
 #include "sql/statement.h"
 
 typedef struct Caller Caller;
-typedef struct Binder Binder;
 typedef struct Execution Execution;
 
 typedef struct Statement {
-    Context *cx; /* freed when the statement ends; its control has the budget, deadline, zone and user's name */
+    /* Freed when the statement ends. Its control has the budget, deadline, zone and user's name. A handler may put a
+     * child here for a while, to free what each step of a long job takes. */
+    Context *cx;
     const AstStatement *ast;
     Service *service;
     const Request *request; /* toggles, manual_commit, upload_path */
     const Limits *limits;
+    Identity identity;
     const Caller *caller; /* the user and their rights */
 
     /* The connection's open transaction and temporary tables. No other handler uses it while this one runs. Without
@@ -43,9 +46,14 @@ typedef bool (*StatementHandler)(Statement *statement);
 /* Moves the snapshot and the project on to what the statement has written so far, or after a commit to the latest. */
 MUST_USE bool statement_refresh(Statement *statement);
 
+/* For BEGIN, COMMIT and ROLLBACK: whether writes wait for a COMMIT even though the request is in autocommit. */
+void statement_hold_transaction(Statement *statement, bool is_held);
+
 /* A validator over the statement's snapshot, for one row of its parameters. It knows the system views, and shows only
  * the tables, columns and rows that the caller may read. */
 MUST_USE Binder *statement_binder(Statement *statement, size_t parameter_row);
+/* The same, for a handler that changes something before it calls binder_new. */
+BindOptions statement_bind_options(Statement *statement, size_t parameter_row);
 
 /* Takes a bound plan through the normalising rules, index matching (unless a toggle forbids it) and the cost planner.
  * The result has the plan's columns, in order. Passes a NULL on. */

@@ -13,11 +13,40 @@ typedef struct SystemView {
     void (*fill)(Statement *statement, Rows *rows);
 } SystemView;
 
-#define SYSTEM_VIEWS(X) \
-    X(projects_view)    \
-    X(schemas_view)     \
-    X(tables_view)      \
-    X(columns_view)
+#define SYSTEM_VIEWS(X)  \
+    X(projects_view)     \
+    X(schemas_view)      \
+    X(tables_view)       \
+    X(columns_view)      \
+    X(foreign_keys_view) \
+    X(queries_view)      \
+    X(history_view)      \
+    X(users_view)        \
+    X(groups_view)       \
+    X(tokens_view)       \
+    X(grants_view)       \
+    X(policies_view)
 
 #define DECLARE_SYSTEM_VIEW(view) extern const SystemView view;
 SYSTEM_VIEWS(DECLARE_SYSTEM_VIEW)
+
+extern const SystemView *const system_views[];
+extern const size_t system_view_count;
+
+/* A scan of the view's present rows; NULL with no error if the caller has no such view. */
+const Rel *system_view_scan(Statement *statement, const char *schema, const char *name);
+
+/* Whether the statement is a query whose FROM clause is one name in the schema of the system views. */
+bool reads_one_system_view(const AstStatement *ast);
+
+typedef struct VisibleTable {
+    const Table *table;
+    const char *schema;
+    const bool *readable; /* for each column; NULL for all */
+} VisibleTable;
+
+typedef LIST(VisibleTable) VisibleTableList;
+
+/* For a view's `fill`: the project's tables and views that the caller may know of, temporary ones included. Those
+ * that the query's own conditions on a column TABLE_NAME rule out may be left out. */
+VisibleTableList visible_tables(Statement *statement);

@@ -1,0 +1,92 @@
+#include "http/connections.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+void connections_init(Connections *connections)
+{
+    *connections = (Connections){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .ring = {.previous = &connections->ring, .next = &connections->ring}};
+}
+
+static void shut(Connections *connections, Connection *connection)
+{
+    shutdown(connection->socket, SHUT_RDWR);
+    connection->is_shut = true;
+    connections->count--;
+}
+
+bool connections_reserve(Connections *connections, size_t limit, bool *was_full)
+{
+    pthread_mutex_lock(&connections->lock);
+    *was_full = connections->count >= limit;
+    for (Connection *other = connections->ring.next; other != &connections->ring && connections->count >= limit;
+         other = other->next)
+        if (!other->is_known && !other->is_shut)
+            shut(connections, other);
+    bool has_room = connections->count < limit;
+    connections->count += has_room;
+    pthread_mutex_unlock(&connections->lock);
+    return has_room;
+}
+
+void connections_unreserve(Connections *connections)
+{
+    pthread_mutex_lock(&connections->lock);
+    connections->count--;
+    pthread_mutex_unlock(&connections->lock);
+}
+
+Connection *connection_add(Connections *connections, int socket, const struct sockaddr *peer)
+{
+    Connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        connections_unreserve(connections);
+        return NULL;
+    }
+    connection->socket = socket;
+    address_to_text(peer, connection->peer);
+    pthread_mutex_lock(&connections->lock);
+    connection->previous = connections->ring.previous;
+    connection->next = &connections->ring;
+    connection->previous->next = connections->ring.previous = connection;
+    pthread_mutex_unlock(&connections->lock);
+    return connection;
+}
+
+void connection_remove(Connections *connections, Connection *connection)
+{
+    pthread_mutex_lock(&connections->lock);
+    connection->previous->next = connection->next;
+    connection->next->previous = connection->previous;
+    connections->count -= !connection->is_shut;
+    pthread_mutex_unlock(&connections->lock);
+    free(connection);
+}
+
+void connection_allow(Connection *connection, uint64_t micros)
+{
+    atomic_store_explicit(&connection->deadline, micros ? clock_monotonic_coarse() + (int64_t)micros : 0,
+                          memory_order_relaxed);
+}
+
+void connections_shut_late(Connections *connections)
+{
+    int64_t now = clock_monotonic_coarse();
+    pthread_mutex_lock(&connections->lock);
+    for (Connection *connection = connections->ring.next; connection != &connections->ring;
+         connection = connection->next) {
+        int64_t deadline = connection->deadline;
+        if (deadline && deadline < now && !connection->is_shut)
+            shut(connections, connection);
+    }
+    pthread_mutex_unlock(&connections->lock);
+}
+
+bool connection_is_abandoned(void *connection)
+{
+    struct pollfd watch = {.fd = ((const Connection *)connection)->socket, .events = POLLRDHUP};
+    return poll(&watch, 1, 0) > 0;
+}

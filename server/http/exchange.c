@@ -1,0 +1,172 @@
+#include "http/exchange.h"
+
+#include <inttypes.h>
+#include <openssl/evp.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "http/respond.h"
+#include "service/caller.h"
+#include "service/scratch.h"
+#include "shared/ascii.h"
+
+const char *exchange_header(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->link, MHD_HEADER_KIND, name);
+}
+
+const char *exchange_argument(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->link, MHD_GET_ARGUMENT_KIND, name);
+}
+
+bool exchange_accepts(const Exchange *exchange, const char *media_type)
+{
+    const char *accepted = exchange_header(exchange, MHD_HTTP_HEADER_ACCEPT);
+    return accepted && strstr(accepted, media_type);
+}
+
+void *exchange_begin(void *service, const char *target, struct MHD_Connection *link)
+{
+    (void)target;
+    Connection *connection = MHD_get_connection_info(link, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    Exchange *exchange = connection ? malloc(sizeof *exchange) : NULL;
+    if (!exchange)
+        return NULL;
+    *exchange = (Exchange){.service = service, .link = link, .connection = connection};
+    exchange->body.budget = &exchange->service->budget;
+    connection_allow(connection, exchange->service->config->request_timeout);
+    return exchange;
+}
+
+void exchange_end(void *unused, struct MHD_Connection *link, void **state, enum MHD_RequestTerminationCode reason)
+{
+    (void)unused, (void)link, (void)reason;
+    Exchange *exchange = *state;
+    if (!exchange)
+        return;
+    const Config *config = exchange->service->config;
+    connection_allow(exchange->connection,
+                     exchange->connection->is_known ? config->idle_timeout : config->request_timeout);
+    context_free(&exchange->cx);
+    buffer_free(&exchange->body);
+    free(exchange);
+    *state = NULL;
+}
+
+static const Route *find_route(Context *cx, const char *method, const char *path)
+{
+    if (strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
+        method = MHD_HTTP_METHOD_GET;
+    for (size_t i = 0; i < route_count; i++)
+        if (strcmp(routes[i].path, path) == 0 && strcmp(routes[i].method, method) == 0)
+            return &routes[i];
+    return fail(cx, SQLSTATE_OBJECT_NOT_FOUND, "there is no such endpoint");
+}
+
+/* A browser sends remembered credentials along with a request that another site's page makes. */
+static bool check_origin(Exchange *exchange)
+{
+    const char *origin = exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN);
+    if (!origin)
+        return true;
+    const char *site = strstr(origin, "://"), *host = exchange_header(exchange, MHD_HTTP_HEADER_HOST);
+    return (site && host && strcasecmp(site + strlen("://"), host) == 0) ||
+           reject(&exchange->cx, SQLSTATE_ACCESS_DENIED, "requests from another origin are refused");
+}
+
+/* What follows the scheme; NULL data if the header has another. */
+static String credentials_of(const char *header, const char *scheme)
+{
+    size_t length = strlen(scheme);
+    return header && strncasecmp(header, scheme, length) == 0 ? ascii_trim(string_of(header + length)) : (String){0};
+}
+
+static bool decode_basic(Context *cx, String encoded, String *name, String *secret)
+{
+    char *text = scratch_array(cx, &cx->arena, char, encoded.length);
+    int length =
+        text ? EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)encoded.data, (int)encoded.length) : 0;
+    for (size_t end = encoded.length; length > 0 && encoded.data[end - 1] == '='; end--)
+        length--;
+    const char *colon = length > 0 ? memchr(text, ':', (size_t)length) : NULL;
+    if (!colon)
+        return false;
+    *name = (String){text, (size_t)(colon - text)};
+    *secret = (String){colon + 1, (size_t)length - name->length - 1};
+    return true;
+}
+
+static bool log_in(Exchange *exchange)
+{
+    Context *cx = &exchange->cx;
+    const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
+    String name = STRING(""), secret = credentials_of(header, "Bearer "), basic = credentials_of(header, "Basic ");
+    if (!secret.data && !(basic.data && decode_basic(cx, basic, &name, &secret)))
+        return reject(cx, SQLSTATE_BAD_LOGIN, "this request needs a user name and password, or a token");
+    if (!login_check(cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity))
+        return false;
+    atomic_store_explicit(&exchange->connection->is_known, true, memory_order_relaxed);
+    return true;
+}
+
+static bool authorize(Exchange *exchange)
+{
+    Context *cx = &exchange->cx;
+    Right right = exchange->route->right;
+    if (right == RIGHT_PUBLIC)
+        return true;
+    if (!check_origin(exchange) || !log_in(exchange))
+        return false;
+    if (right == RIGHT_LOGIN)
+        return true;
+    const Snapshot *snapshot = database_snapshot(cx, exchange->service->database);
+    Caller caller;
+    return snapshot && caller_load(cx, snapshot, exchange->identity.user, 0, &caller) &&
+           caller_require(cx, &caller, right);
+}
+
+static void take_headers(Exchange *exchange, const char *method, const char *path)
+{
+    exchange->path = path;
+    exchange->route = find_route(&exchange->cx, method, path);
+    if (exchange->route && authorize(exchange) && exchange->route->body == BODY_IN_FILE)
+        exchange->upload = scratch_file(&exchange->cx, exchange->service->config->spill_directory);
+}
+
+static bool take_body(Exchange *exchange, String piece)
+{
+    Context *cx = &exchange->cx;
+    const Config *config = exchange->service->config;
+    uint64_t offset = exchange->received, limit = exchange->upload ? config->max_upload_size : config->max_request_size;
+    exchange->received += piece.length;
+    if (limit && exchange->received > limit)
+        return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "the request is larger than %s (%" PRIu64 " bytes)",
+                      exchange->upload ? "max_upload_size" : "max_request_size", limit);
+    connection_allow(exchange->connection, config->request_timeout);
+    return exchange->upload ? file_write_at(cx, exchange->upload, offset, piece)
+                            : buffer_append(cx, &exchange->body, piece.data, piece.length);
+}
+
+enum MHD_Result exchange_step(void *unused, struct MHD_Connection *link, const char *path, const char *method,
+                              const char *version, const char *data, size_t *length, void **state)
+{
+    (void)unused, (void)link, (void)version;
+    Exchange *exchange = *state;
+    if (!exchange)
+        return MHD_NO;
+    if (!exchange->path) {
+        take_headers(exchange, method, path);
+        return MHD_YES;
+    }
+    if (*length > 0) {
+        if (!failed(&exchange->cx) && exchange->route->body != BODY_IGNORED &&
+            !take_body(exchange, (String){data, *length}))
+            buffer_free(&exchange->body);
+        *length = 0;
+        return MHD_YES;
+    }
+    connection_allow(exchange->connection, 0);
+    bool has_responded = !failed(&exchange->cx) && exchange->route->handler(exchange);
+    return has_responded || (failed(&exchange->cx) && respond_error(exchange)) ? MHD_YES : MHD_NO;
+}

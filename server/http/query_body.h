@@ -1,0 +1,17 @@
+/* query_body.h: reads Kylin's query request, with the fields that our own clients add (docs/protocol.md). Unknown
+ * fields and toggles are ignored, as Kylin does; a known one of the wrong form is 22023. */
+#pragma once
+#include <cjson/cJSON.h>
+
+#include "service/request.h"
+
+typedef struct QueryBody {
+    Request request;
+    bool compress;
+} QueryBody;
+
+/* The result lives in cx. */
+MUST_USE bool query_body_read(Context *cx, String text, QueryBody *body);
+
+/* The part that reads `params`, or `parameterTypes` and `parameterRows`. */
+MUST_USE bool query_parameters_read(Context *cx, const cJSON *body, Parameters *parameters);

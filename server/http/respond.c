@@ -1,0 +1,109 @@
+#include "http/respond.h"
+
+#include "base/clock.h"
+#include "http/frames_face.h"
+#include "http/kylin_face.h"
+#include "shared/number_text.h"
+
+enum {
+    FLUSH_BYTES = 64 << 10,
+    FLUSH_MICROS = 10 * MICROS_PER_MILLI
+};
+
+/* Takes over the response. */
+static bool queue(Exchange *exchange, unsigned status, const char *media_type, struct MHD_Response *response)
+{
+    if (!response)
+        return false;
+    bool is_sound = MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    if (exchange->query_id) {
+        char id[NUMBER_TEXT_SIZE];
+        id[format_unsigned(exchange->query_id, id)] = '\0';
+        is_sound = is_sound && MHD_add_response_header(response, "Query-Id", id);
+    }
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        is_sound = is_sound && MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                                                       "Basic realm=\"Ashlar\", charset=\"UTF-8\"");
+    is_sound = is_sound && MHD_queue_response(exchange->link, status, response);
+    MHD_destroy_response(response);
+    connection_allow(exchange->connection, exchange->service->config->idle_timeout);
+    return is_sound;
+}
+
+bool respond(Exchange *exchange, unsigned status, const char *media_type, String body)
+{
+    return queue(exchange, status, media_type,
+                 MHD_create_response_from_buffer(body.length, (void *)body.data, MHD_RESPMEM_PERSISTENT));
+}
+
+unsigned status_of_error(const Error *error)
+{
+    static const struct {
+        const char *sqlstate;
+        unsigned status;
+    } statuses[] = {
+        {SQLSTATE_BAD_ARGUMENT, MHD_HTTP_BAD_REQUEST},       {SQLSTATE_PROJECT_NOT_FOUND, MHD_HTTP_BAD_REQUEST},
+        {SQLSTATE_BAD_LOGIN, MHD_HTTP_UNAUTHORIZED},         {SQLSTATE_ACCESS_DENIED, MHD_HTTP_FORBIDDEN},
+        {SQLSTATE_OBJECT_NOT_FOUND, MHD_HTTP_NOT_FOUND},     {SQLSTATE_LIMIT_EXCEEDED, MHD_HTTP_CONTENT_TOO_LARGE},
+        {SQLSTATE_OVERLOADED, MHD_HTTP_SERVICE_UNAVAILABLE},
+    };
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        if (strcmp(error->sqlstate, statuses[i].sqlstate) == 0)
+            return statuses[i].status;
+    return MHD_HTTP_INTERNAL_SERVER_ERROR;
+}
+
+bool respond_error(Exchange *exchange)
+{
+    Error error = exchange->cx.error;
+    context_clear_error(&exchange->cx);
+    return exchange_accepts(exchange, FRAME_MEDIA_TYPE) ? respond_frames_error(exchange, &error)
+                                                        : respond_kylin_error(exchange, &error);
+}
+
+static void fill(Stream *stream)
+{
+    int64_t flush_at = clock_monotonic_coarse() + FLUSH_MICROS;
+    do
+        stream->has_more = stream->produce(stream) && !stream->out->failed;
+    while (stream->has_more && stream->out->length < FLUSH_BYTES &&
+           (stream->out->length == 0 || clock_monotonic_coarse() < flush_at));
+}
+
+static ssize_t read_stream(void *argument, uint64_t position, char *buffer, size_t capacity)
+{
+    (void)position;
+    Stream *stream = argument;
+    Bytes *out = stream->out;
+    Connection *connection = stream->exchange->connection;
+    if (stream->sent == out->length && stream->has_more) {
+        stream->sent = out->length = 0;
+        connection_allow(connection, 0);
+        fill(stream);
+    }
+    connection_allow(connection, stream->exchange->service->config->idle_timeout);
+    if (out->failed)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (stream->sent == out->length)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    size_t length = MIN(capacity, out->length - stream->sent);
+    memcpy(buffer, out->data + stream->sent, length);
+    stream->sent += length;
+    return (ssize_t)length;
+}
+
+bool respond_stream(Exchange *exchange, Stream *stream)
+{
+    stream->exchange = exchange;
+    stream->status = MHD_HTTP_OK;
+    fill(stream);
+    if (stream->out->failed) {
+        context_record_out_of_memory(&exchange->cx);
+        return false;
+    }
+    if (!stream->has_more)
+        return respond(exchange, stream->status, stream->media_type, bytes_view(stream->out));
+    stream->has_started = true;
+    return queue(exchange, stream->status, stream->media_type,
+                 MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, FLUSH_BYTES, read_stream, stream, NULL));
+}

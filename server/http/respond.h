@@ -1,0 +1,30 @@
+/* respond.h: the ways in which a route answers. Each is called once, and is false if it could not. */
+#pragma once
+#include "http/exchange.h"
+#include "shared/bytes.h"
+
+/* The body must last as long as the exchange. */
+MUST_USE bool respond(Exchange *exchange, unsigned status, const char *media_type, String body);
+
+/* With the exchange's error, in the form that the client accepts. */
+MUST_USE bool respond_error(Exchange *exchange);
+
+unsigned status_of_error(const Error *error);
+
+/* A body that is made as the client takes it. It must last as long as the exchange. */
+typedef struct Stream {
+    const char *media_type;
+    Bytes *out;
+    /* Appends a little more to `out`, and says whether there is more to come. Until the stream has started, it may
+     * still change the status and what it wrote before. */
+    bool (*produce)(struct Stream *stream);
+    unsigned status;
+    bool has_started;
+
+    Exchange *exchange;
+    size_t sent;
+    bool has_more;
+} Stream;
+
+/* A body that is complete soon and small goes out in one write, with its length. Any other goes in chunks. */
+MUST_USE bool respond_stream(Exchange *exchange, Stream *stream);

@@ -1,0 +1,119 @@
+#include "service/service.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "service/account.h"
+#include "service/activity.h"
+#include "service/cache.h"
+#include "service/login.h"
+#include "service/metrics.h"
+#include "service/scratch.h"
+#include "service/session.h"
+
+static void log_background_failure(void *unused, const Error *error)
+{
+    (void)unused;
+    log_message(NULL, LEVEL_ERROR, "upkeep failed: [%s] %s", error->sqlstate, error->message);
+}
+
+/* The file is written first, so that a crash in between cannot leave a password that nobody knows. */
+static const char *publish_random_password(Context *cx, const char *directory)
+{
+    const char *password = secret_new(cx), *path = path_join(cx, directory, "admin-password");
+    const char *line = password ? arena_printf(cx, "%s\n", password) : NULL;
+    if (!path || !line || !file_save(cx, path, string_of(line)) || !directory_sync(cx, directory))
+        return NULL;
+    log_message(NULL, LEVEL_WARNING, "the password of " ADMIN_USER " is in %s", path);
+    return password;
+}
+
+bool service_reset_admin(Context *cx, Database *database)
+{
+    const char *password = getenv("ASHLAR_ADMIN_PASSWORD");
+    if (!password || !*password)
+        password = publish_random_password(cx, database_directory(database));
+    return password && account_reset_admin(cx, database, string_of(password));
+}
+
+static bool ensure_admin(Context *cx, Database *database)
+{
+    const Snapshot *snapshot = database_acquire(database);
+    bool exists = snapshot_find(snapshot, OBJECT_USER, 0, ADMIN_USER) != NULL;
+    snapshot_release(snapshot);
+    return exists || service_reset_admin(cx, database);
+}
+
+static bool open_audit_log(Context *cx, Service *service)
+{
+    const char *path = path_join(cx, service->config->data_directory, "audit.log");
+    if (!path)
+        return false;
+    service->audit_log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    return service->audit_log >= 0 || reject(cx, SQLSTATE_IO_ERROR, "cannot open %s: %s", path, strerror(errno));
+}
+
+static bool open_parts(Context *cx, Service *service)
+{
+    const Config *config = service->config;
+    service->history = query_log_open(cx, config->data_directory, config->history_size);
+    if (!service->history)
+        return false;
+    service->activity = activity_new(cx, query_log_last_id(service->history));
+    service->sessions = sessions_new(cx, service->database);
+    service->cache = cache_new(cx, config->cache_size);
+    service->logins = logins_new(cx);
+    service->metrics = metrics_new(cx);
+    return !failed(cx) && scratch_prepare(cx, config->spill_directory) && ensure_admin(cx, service->database) &&
+           open_audit_log(cx, service);
+}
+
+Service *service_open(Context *cx, const Config *config)
+{
+    Service *service = arena_new(cx, Service);
+    if (!service)
+        return NULL;
+    service->config = config;
+    service->budget.limit = config->server_memory;
+    DatabaseOptions options = {.budget = &service->budget, .report = log_background_failure};
+    service->database = database_open(cx, config->data_directory, &options);
+    if (!service->database)
+        return NULL;
+    if (open_parts(cx, service))
+        return service;
+    database_close(service->database);
+    return NULL;
+}
+
+static void save_history(Service *service)
+{
+    Context cx;
+    context_init(&cx, NULL);
+    if (!query_log_save(&cx, service->history))
+        log_failure(&cx, "cannot save the history");
+    context_free(&cx);
+}
+
+void service_tick(Service *service)
+{
+    activity_report_slow(service->activity);
+    save_history(service);
+    if (service->config->session_timeout)
+        sessions_expire(service->sessions, (int64_t)service->config->session_timeout);
+}
+
+void service_interrupt(Service *service)
+{
+    activity_interrupt(service->activity);
+}
+
+void service_close(Service *service)
+{
+    sessions_expire(service->sessions, 0);
+    save_history(service);
+    close(service->audit_log);
+    database_close(service->database);
+}

@@ -1,0 +1,148 @@
+#include "service/system_view.h"
+
+#include "service/run.h"
+#include "storage/part_writer.h"
+
+#define SYSTEM_VIEW_ADDRESS(view) &(view),
+
+const SystemView *const system_views[] = {SYSTEM_VIEWS(SYSTEM_VIEW_ADDRESS)};
+const size_t system_view_count = COUNT_OF(system_views);
+
+static bool is_named(const char *name, const char *wanted)
+{
+    return name_compare_ignoring_case(name, wanted) == 0;
+}
+
+static void release_part(void *part)
+{
+    part_release(part);
+}
+
+/* As a part, so that the scanner filters the rows as it would a table's. */
+static bool store_rows(Context *cx, const Rows *rows, PartList *parts)
+{
+    StoredColumnId *ids = arena_array(cx, StoredColumnId, rows->column_count);
+    Physical *physicals = arena_array(cx, Physical, rows->column_count);
+    const Vector *vectors = rows_to_vectors(rows);
+    if (failed(cx))
+        return false;
+    for (size_t i = 0; i < rows->column_count; i++) {
+        ids[i] = (StoredColumnId)i + 1;
+        physicals[i] = vectors[i].physical;
+    }
+    Part *part = part_encode(cx, &(PartLayout){ids, physicals, rows->column_count}, vectors, rows_count(rows));
+    return part && context_defer(cx, release_part, part) && list_push(cx, parts, (PartRef){part, .commit = 1});
+}
+
+static const Rel *scan_of(Statement *statement, const SystemView *view)
+{
+    Context *cx = statement->cx;
+    Rows rows = {cx, view->columns, view->column_count};
+    run_of(statement)->system_views_read++;
+    if (!run_of(statement)->is_described)
+        view->fill(statement, &rows);
+    ScanColumn *columns = arena_array(cx, ScanColumn, view->column_count);
+    const char **names = arena_array(cx, const char *, view->column_count);
+    RelScan scan = {
+        .spec = {.columns = columns, .column_count = view->column_count, .output_count = view->column_count},
+        .column_names = names,
+        .name = arena_printf(cx, "%s.%s", view->schema, view->name)};
+    if (failed(cx) || (rows.cells.count > 0 && !store_rows(cx, &rows, &scan.spec.parts)))
+        return NULL;
+    for (size_t i = 0; i < view->column_count; i++) {
+        columns[i] =
+            (ScanColumn){context_new_id(cx), (StoredColumnId)i + 1, type_of(view->columns[i].type), NULL_VALUE};
+        names[i] = view->columns[i].name;
+    }
+    return rel_scan(cx, &scan);
+}
+
+const Rel *system_view_scan(Statement *statement, const char *schema, const char *name)
+{
+    for (size_t i = 0; schema && i < system_view_count; i++) {
+        const SystemView *view = system_views[i];
+        if (is_named(name, view->name) && is_named(schema, view->schema) && statement_has_right(statement, view->right))
+            return scan_of(statement, view);
+    }
+    return NULL;
+}
+
+bool reads_one_system_view(const AstStatement *ast)
+{
+    if (ast->kind != STATEMENT_QUERY || ast->query->kind != AST_QUERY_SELECT || ast->query->with.count > 0)
+        return false;
+    const AstTable *from = ast->query->select->from;
+    if (!from || from->kind != AST_TABLE_NAMED || from->path.count < 2 || from->column_aliases.count > 0)
+        return false;
+    const char *schema = from->path.items[from->path.count - 2].text;
+    return is_named(schema, "SYSTEM") || is_named(schema, "INFORMATION_SCHEMA");
+}
+
+static const Expr *constant_of(Context *cx, const Statement *statement, const AstExpr *ast)
+{
+    if (ast->kind == AST_PARAMETER && statement->parameters.values)
+        return statement->parameters.values[ast->parameter];
+    return ast->kind == AST_STRING ? expr_text(cx, ast->text) : NULL;
+}
+
+/* Whether the condition, or a conjunct of it, compares TABLE_NAME with constants and is false for this name. */
+static bool rules_out(Context *cx, const Statement *statement, const AstExpr *condition, const char *name)
+{
+    AstExprList arguments = condition->arguments;
+    for (size_t i = 0; condition->kind == AST_AND && i < arguments.count; i++)
+        if (rules_out(cx, statement, arguments.items[i], name))
+            return true;
+    const Expr *operands[3];
+    if (condition->kind != AST_OPERATOR || !(is_named(condition->name, "=") || is_named(condition->name, "LIKE")) ||
+        arguments.count > COUNT_OF(operands))
+        return false;
+    const AstExpr *column = arguments.items[0];
+    if (column->kind != AST_COLUMN || !is_named(column->path.items[column->path.count - 1].text, "TABLE_NAME"))
+        return false;
+    operands[0] = expr_text(cx, string_of(name));
+    for (size_t i = 1; i < arguments.count; i++) {
+        operands[i] = constant_of(cx, statement, arguments.items[i]);
+        if (!operands[i])
+            return false;
+    }
+    const Expr *verdict = expr_call(cx, condition->name, operands, arguments.count);
+    return verdict && verdict->kind == EXPR_CONSTANT && !expr_is_true_constant(verdict);
+}
+
+static bool list_tables(Statement *statement, ObjectList *tables)
+{
+    ObjectList parents = {0};
+    if (!snapshot_children(statement->cx, statement->snapshot, OBJECT_SCHEMA, statement->project->id, &parents) ||
+        !list_push(statement->cx, &parents, snapshot_object(statement->snapshot, statement->project->id)))
+        return false;
+    for (size_t i = 0; i < parents.count; i++)
+        if (!snapshot_children(statement->cx, statement->snapshot, OBJECT_TABLE, parents.items[i]->id, tables))
+            return false;
+    return true;
+}
+
+VisibleTableList visible_tables(Statement *statement)
+{
+    ObjectList tables = {0};
+    VisibleTableList visible = {0};
+    if (!list_tables(statement, &tables))
+        return visible;
+    /* The FROM clause is bound first; a later view is in a sub-query, which the WHERE clause is not about. */
+    bool is_filtered = reads_one_system_view(statement->ast) && run_of(statement)->system_views_read == 1 &&
+                       run_of(statement)->tables.count == 0;
+    const AstExpr *where = is_filtered ? statement->ast->query->select->where : NULL;
+    Context scratch;
+    context_init_child(&scratch, statement->cx);
+    for (size_t i = 0; i < tables.count; i++) {
+        const Table *table = table_of(tables.items[i]);
+        arena_reset(&scratch.arena);
+        if (where && !failed(&scratch) && rules_out(&scratch, statement, where, table->name))
+            continue;
+        TableAccess access = caller_table_access(statement->cx, statement->caller, table);
+        if (!access.is_hidden)
+            list_push(statement->cx, &visible,
+                      (VisibleTable){table, snapshot_schema_name(statement->snapshot, table), access.readable});
+    }
+    context_free(&scratch);
+    return visible;
+}
