@@ -35,7 +35,14 @@ VECTORISED static size_t take_true_rows(uint8_t *restrict open, uint8_t *restric
 DEFINE_BLEND(blend_bytes, uint8_t)
 DEFINE_BLEND(blend_codes, uint32_t)
 DEFINE_BLEND(blend_words, uint64_t)
-DEFINE_BLEND(blend_pairs, UInt128)
+
+static void blend_pairs(const uint8_t *flags, const UInt128 *in, bool is_constant, UInt128 *out, size_t count)
+{
+    for (size_t row = 0; row < count; row++) {
+        const UInt128 *sources[] = {out + row, is_constant ? in : in + row};
+        memmove(out + row, sources[flags[row]], sizeof *out);
+    }
+}
 
 static bool start_result(Evaluator *evaluator, const Node *node, const Frame *frame, Vector *result)
 {

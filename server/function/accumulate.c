@@ -83,32 +83,20 @@ bool kept_finish(const AggregateRun *run, States states, size_t count, Vector *o
     return out->physical != PHYSICAL_STRING || vector_keep_strings(run->cx, run->arena, out, count);
 }
 
-void *pile_extend(const AggregateRun *run, Pile *pile, size_t length)
+bool pile_reserve(const AggregateRun *run, Pile *pile, size_t length)
 {
-    if (!pile->data || length > pile->capacity - pile->length) {
-        size_t capacity = MAX(2 * pile->capacity, pile->length + length);
-        char *data = scratch_array(run->cx, run->arena, char, capacity);
-        if (!data)
-            return NULL;
-        *pile = (Pile){pile->data ? memcpy(data, pile->data, pile->length) : data, pile->length, capacity};
-    }
-    pile->length += length;
-    return pile->data + pile->length - length;
-}
-
-bool pile_append(const AggregateRun *run, Pile *pile, const void *data, size_t length)
-{
-    void *room = pile_extend(run, pile, length);
-    if (room && length > 0)
-        memcpy(room, data, length);
-    return room != NULL;
+    size_t capacity = MAX(2 * pile->capacity, pile->length + length);
+    char *data = scratch_array(run->cx, run->arena, char, capacity);
+    if (data)
+        *pile = (Pile){memcpy(data, pile_bytes(pile).data, pile->length), pile->length, capacity};
+    return data != NULL;
 }
 
 bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const Pile *more = state_at(from, i);
-        if (more->data && !pile_append(run, state_at(states, group_of(groups, i)), more->data, more->length))
+        if (!pile_append(run, state_at(states, group_of(groups, i)), more->data, more->length))
             return false;
     }
     return true;
@@ -180,14 +168,19 @@ size_t sort_distinct(uint32_t *values, size_t count)
     uint32_t spare[SHORT_LIST_LIMIT];
     if (count <= FEW)
         sort_by_insertion(values, count);
-    for (unsigned shift = 0; count > FEW && shift < 32; shift += 16) {
+    uint32_t differing = 0;
+    for (size_t i = 1; count > FEW && i < count; i++)
+        differing |= values[i] ^ values[0];
+    for (unsigned shift = 0; shift < 32 && differing >> shift; shift += 16) {
         sort_by_byte(values, spare, count, shift);
         sort_by_byte(spare, values, count, shift + 8);
     }
     size_t kept = MIN(count, 1);
-    for (size_t i = 1; i < count; i++)
-        if (values[i] != values[kept - 1])
-            values[kept++] = values[i];
+    for (size_t i = 1; i < count; i++) {
+        uint32_t value = values[i], previous = values[i - 1];
+        values[kept] = value;
+        kept += value != previous;
+    }
     return kept;
 }
 

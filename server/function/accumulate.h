@@ -71,9 +71,20 @@ typedef struct Pile {
     size_t length, capacity;
 } Pile;
 
-/* Adds `length` uninitialised bytes and returns where they start. */
-MUST_USE void *pile_extend(const AggregateRun *run, Pile *pile, size_t length);
-MUST_USE bool pile_append(const AggregateRun *run, Pile *pile, const void *data, size_t length);
+/* Makes room for `length` more bytes. It may move the data. */
+MUST_USE bool pile_reserve(const AggregateRun *run, Pile *pile, size_t length);
+
+MUST_USE static inline bool pile_append(const AggregateRun *run, Pile *pile, const void *data, size_t length)
+{
+    if (length == 0)
+        return true;
+    if (UNLIKELY(length > pile->capacity - pile->length) && !pile_reserve(run, pile, length))
+        return false;
+    memcpy(pile->data + pile->length, data, length);
+    pile->length += length;
+    return true;
+}
+
 /* An aggregate's `merge`, for states that are a Pile of records in any order. */
 MUST_USE bool pile_merge(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count);
 

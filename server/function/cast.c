@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "function/call.h"
 #include "function/decimal.h"
+#include "function/moment.h"
 #include "function/time_zone.h"
 #include "shared/utf8.h"
 #include "shared/value_text.h"
@@ -69,18 +69,38 @@ static bool exact_to_exact(Call *call, size_t row)
     return give_converted(call, row, converted, value);
 }
 
-/* Takes 64-bit values that gain digits after the point, or keep them. */
+/* The greatest magnitude that is sure to fit an exact type. */
+static int64_t limit_of(Type type, int64_t factor)
+{
+    Int128 greatest = type.id == TYPE_DECIMAL ? power_of_ten(type.precision) - 1 : type_table[type.id].maximum;
+    return (int64_t)MIN(greatest / factor, INT64_MAX);
+}
+
+static bool drop_places(Call *call, uint64_t divisor)
+{
+    const int64_t *restrict in = call->arguments[0].integers;
+    uint64_t half = rounding_into(call->type) == ROUND_HALF_AWAY ? divisor / 2 : 0, greatest = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        uint64_t size = ((uint64_t)magnitude_of(in[row]) + half) / divisor;
+        greatest = MAX(greatest, size);
+        exact_store(&call->result, row, in[row] < 0 ? -(int64_t)size : (int64_t)size);
+    }
+    return greatest <= (uint64_t)limit_of(call->type, 1);
+}
+
+/* Takes 64-bit values. */
 VECTORISED static bool exact_to_exact_batch(Call *call)
 {
     Type from = source_type(call), to = call->type;
-    if (physical_of(from) != PHYSICAL_INT64 || to.scale < from.scale || to.scale - from.scale > 18)
+    if (physical_of(from) != PHYSICAL_INT64 || to.scale - from.scale > DECIMAL_MAX_NARROW_PRECISION)
         return false;
+    if (to.scale < from.scale)
+        return drop_places(call, powers_of_ten[from.scale - to.scale]);
     const int64_t *restrict in = call->arguments[0].integers;
     int64_t factor = (int64_t)powers_of_ten[to.scale - from.scale];
     size_t count = call->count;
     if (!cast_is_lossless(from, to)) {
-        Int128 greatest = to.id == TYPE_DECIMAL ? power_of_ten(to.precision) - 1 : type_table[to.id].maximum;
-        int64_t limit = (int64_t)MIN(greatest / factor, INT64_MAX), outside = 0;
+        int64_t limit = limit_of(to, factor), outside = 0;
         for (size_t row = 0; row < count; row++)
             outside |= (in[row] > limit) | (in[row] < -limit);
         if (outside)
@@ -160,6 +180,19 @@ static bool floating_to_integer(Call *call, size_t row)
     return give_converted(call, row, fits, fits ? (int64_t)value : 0);
 }
 
+static bool floating_to_integer_batch(Call *call)
+{
+    const double *restrict in = call->arguments[0].reals;
+    int64_t *restrict out = call->result.integers;
+    double limit = (double)limit_of(call->type, 1);
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        if (!(fabs(in[row]) < limit))
+            return false;
+        out[row] = (int64_t)in[row];
+    }
+    return true;
+}
+
 static bool text_to_exact(Call *call, size_t row, String text)
 {
     Wide wide;
@@ -207,6 +240,13 @@ VECTORISED static bool date_to_timestamp_batch(Call *call)
     for (size_t row = 0, count = call->count; row < count; row++)
         out[row] = in[row] * (uint64_t)MICROS_PER_DAY;
     return true;
+}
+
+static bool timestamp_to_date_batch(Call *call)
+{
+    if (call->mode != CAST_ASSIGN)
+        dates_of_timestamps(call->arguments[0].integers, call->count, call->result.integers);
+    return call->mode != CAST_ASSIGN;
 }
 
 static bool text_to_datetime(Call *call, size_t row)
@@ -272,6 +312,22 @@ static bool value_to_text(Call *call, size_t row)
     return give_copy(call, row, (String){text.data, length});
 }
 
+/* Writes each text straight after the last. */
+static bool value_to_text_batch(Call *call)
+{
+    char *out = scratch_array(call->cx, call->arena, char, call->count *VALUE_TEXT_SIZE);
+    const char *in = call->arguments[0].values;
+    const uint8_t *nulls = vector_nulls(&call->result);
+    size_t width = physical_width(physical_of(source_type(call))), longest = 0;
+    for (size_t row = 0; out && row < call->count; row++) {
+        size_t length = nulls[row] ? 0 : format_value(source_type(call), in + row * width, out);
+        call->result.strings[row] = (String){out, length};
+        longest = MAX(longest, length);
+        out += length;
+    }
+    return out && (call->type.precision == LENGTH_UNBOUNDED || longest <= call->type.precision);
+}
+
 #define CAST_FUNCTION(row_function, batch_function)                                              \
     __extension__({                                                                              \
         static const Function function = {"CAST", .row = row_function, .batch = batch_function}; \
@@ -282,11 +338,13 @@ const Function *cast_function(Type from, Type to)
 {
     if (physical_of(to) == PHYSICAL_STRING)
         return physical_of(from) == PHYSICAL_STRING ? CAST_FUNCTION(string_to_string, NULL)
-                                                    : CAST_FUNCTION(value_to_text, NULL);
+                                                    : CAST_FUNCTION(value_to_text, value_to_text_batch);
     if (type_is_text(from))
         return type_is_datetime(to) ? CAST_FUNCTION(text_to_datetime, NULL) : CAST_FUNCTION(text_to_value, NULL);
     if (from.id == TYPE_DATE && to.id == TYPE_TIMESTAMP)
         return CAST_FUNCTION(datetime_to_datetime, date_to_timestamp_batch);
+    if (from.id == TYPE_TIMESTAMP && to.id == TYPE_DATE)
+        return CAST_FUNCTION(datetime_to_datetime, timestamp_to_date_batch);
     if (type_is_datetime(from))
         return CAST_FUNCTION(datetime_to_datetime, NULL);
     if (to.id == TYPE_BOOLEAN)
@@ -296,5 +354,6 @@ const Function *cast_function(Type from, Type to)
                                     : CAST_FUNCTION(exact_to_exact, exact_to_exact_batch);
     if (type_is_floating(to))
         return CAST_FUNCTION(floating_to_floating, NULL);
-    return to.id == TYPE_DECIMAL ? CAST_FUNCTION(floating_to_decimal, NULL) : CAST_FUNCTION(floating_to_integer, NULL);
+    return to.id == TYPE_DECIMAL ? CAST_FUNCTION(floating_to_decimal, NULL)
+                                 : CAST_FUNCTION(floating_to_integer, floating_to_integer_batch);
 }

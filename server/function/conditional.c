@@ -1,5 +1,6 @@
 /* Functions that pick among values which they all evaluate. */
 #include "function/call.h"
+#include "function/order_key.h"
 #include "function/registry.h"
 
 static bool null_if(Call *call, size_t row)
@@ -41,24 +42,33 @@ static bool extreme(Call *call, size_t row)
     return true;
 }
 
+static ALWAYS_INLINE void keep_greater_keys(const Argument *argument, size_t count, uint64_t flip, bool is_double,
+                                            uint64_t *restrict keys)
+{
+    const uint64_t *restrict in = argument->values;
+    if (argument->row_mask == 0)
+        for (size_t row = 0; row < count; row++)
+            keys[row] = MAX(keys[row], order_key(in[0], is_double) ^ flip);
+    else
+        for (size_t row = 0; row < count; row++)
+            keys[row] = MAX(keys[row], order_key(in[row], is_double) ^ flip);
+}
+
 VECTORISED static bool extreme_batch(Call *call)
 {
-    if (call->result.physical != PHYSICAL_INT64)
+    if (physical_width(call->result.physical) != sizeof(uint64_t))
         return false;
-    int64_t *restrict out = call->result.integers;
-    int64_t flip = call->function->variant > 0 ? 0 : -1;
-    size_t count = call->count;
-    for (size_t row = 0; row < count; row++)
-        out[row] = INT64_MIN ^ flip;
+    uint64_t *keys = memset(call->result.values, 0, call->count * sizeof *keys);
+    uint64_t flip = call->function->variant > 0 ? 0 : UINT64_MAX;
+    bool is_double = call->result.physical == PHYSICAL_DOUBLE;
     for (size_t i = 0; i < call->argument_count; i++) {
-        const int64_t *restrict in = call->arguments[i].integers;
-        if (is_constant(call, i))
-            for (size_t row = 0; row < count; row++)
-                out[row] = MAX(out[row] ^ flip, in[0] ^ flip) ^ flip;
+        if (is_double)
+            keep_greater_keys(&call->arguments[i], call->count, flip, true, keys);
         else
-            for (size_t row = 0; row < count; row++)
-                out[row] = MAX(out[row] ^ flip, in[row] ^ flip) ^ flip;
+            keep_greater_keys(&call->arguments[i], call->count, flip, false, keys);
     }
+    for (size_t row = 0, count = call->count; row < count; row++)
+        keys[row] = bits_of_key(keys[row] ^ flip, is_double);
     return true;
 }
 

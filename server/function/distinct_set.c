@@ -18,7 +18,7 @@ static bool update_sets(const AggregateRun *run, States states, const uint32_t *
             ValueSet *sets = state_at(states, group_of(groups, row));
             if (nulls[row] || (condition && (vector_nulls(condition)[row] || !condition->integers[row])))
                 continue;
-            if (!value_set_add(run, &sets[i], arguments->physical, vector_get(arguments, row)))
+            if (!value_set_add(run, &sets[i], arguments, row))
                 return false;
         }
     }

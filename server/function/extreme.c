@@ -136,13 +136,25 @@ static bool offer_witnessed(const AggregateRun *run, Witnessed *state, Value val
            (kept_set(run, physical, &state->key, key) && kept_set(run, result_form(run), &state->value, value));
 }
 
+/* Rules most rows out by their 8-byte keys alone. */
+static inline bool falls_short(const Vector *keys, size_t row, const KeptValue *best, uint64_t flip)
+{
+    bool is_double = keys->physical == PHYSICAL_DOUBLE;
+    return physical_width(keys->physical) == sizeof(uint64_t) && best->is_set &&
+           (order_key(((const uint64_t *)keys->values)[row], is_double) ^ flip) <=
+               (order_key((uint64_t)best->integer, is_double) ^ flip);
+}
+
 static bool update_witnessed(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
                              size_t count)
 {
-    for (size_t row = 0; row < count; row++)
-        if (!offer_witnessed(run, state_at(states, group_of(groups, row)), vector_get(&arguments[0], row),
-                             vector_get(&arguments[1], row)))
+    uint64_t flip = key_flip(run);
+    for (size_t row = 0; row < count; row++) {
+        Witnessed *state = state_at(states, group_of(groups, row));
+        if (!falls_short(&arguments[1], row, &state->key, flip) &&
+            !offer_witnessed(run, state, vector_get(&arguments[0], row), vector_get(&arguments[1], row)))
             return false;
+    }
     return true;
 }
 
@@ -174,9 +186,12 @@ static bool offer_first(const AggregateRun *run, KeptValue *state, Value value)
 static bool update_first(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
                          size_t count)
 {
-    for (size_t row = 0; row < count; row++)
-        if (!offer_first(run, state_at(states, group_of(groups, row)), vector_get(arguments, row)))
+    bool takes_any = run->aggregate->function->variant == ANY;
+    for (size_t row = 0; row < count; row++) {
+        KeptValue *state = state_at(states, group_of(groups, row));
+        if (!(takes_any && state->is_set) && !offer_first(run, state, vector_get(arguments, row)))
             return false;
+    }
     return true;
 }
 

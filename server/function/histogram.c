@@ -28,7 +28,7 @@ static bool add_bucket(const AggregateRun *run, Pile *pile, Bucket added)
         return true;
     }
     place += count > 0 && buckets[place].least < added.least;
-    if (!pile_extend(run, pile, sizeof added))
+    if (!pile_append(run, pile, &added, sizeof added))
         return false;
     buckets = (Bucket *)pile->data;
     memmove(buckets + place + 1, buckets + place, (count - place) * sizeof added);

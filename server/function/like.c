@@ -141,19 +141,48 @@ static bool like(Call *call, size_t row)
     return pattern && fold_case(call, &text) && give_integer(call, row, matches(pattern, text));
 }
 
+/* The longest piece between two %, if it is fit to search a whole batch for. */
+static const Piece *sifting_piece(const Pattern *pattern)
+{
+    enum {
+        LONGEST = 64 /* bounds the work for each byte */
+    };
+    const Piece *best = NULL;
+    for (const Piece *piece = pattern->pieces + 1; piece + 1 < pattern->pieces + pattern->count; piece++)
+        if (piece->is_literal && piece->text.length <= LONGEST && piece->text.length > (best ? best->text.length : 1))
+            best = piece;
+    return best;
+}
+
+static bool sift(Call *call, const Pattern *pattern)
+{
+    const String *texts = call->arguments[0].strings;
+    const Piece *piece = sifting_piece(pattern), *pieces = pattern->pieces;
+    int64_t *out = call->result.integers;
+    String span;
+    if (!piece || ignores_case(call) || !strings_span(texts, call->count, &span))
+        return false;
+    strings_find(texts, call->count, span, piece->text, out);
+    if (pattern->count == 3 && pieces[0].text.length + pieces[2].text.length == 0)
+        return true;
+    for (size_t row = 0; row < call->count; row++)
+        out[row] = out[row] && matches(pattern, texts[row]);
+    return true;
+}
+
 static bool like_batch(Call *call)
 {
-    if (!has_constant_pattern(call))
-        return false;
-    const Pattern *pattern = compile_pattern(call, 0);
+    const Pattern *pattern = has_constant_pattern(call) ? compile_pattern(call, 0) : NULL;
+    if (!pattern || sift(call, pattern))
+        return pattern != NULL;
     const uint8_t *nulls = vector_nulls(&call->result);
-    for (size_t row = 0; pattern && row < call->count; row++) {
+    for (size_t row = 0; row < call->count; row++) {
         String text = nulls[row] ? STRING("") : call->arguments[0].strings[row];
         if (!fold_case(call, &text))
             return false;
         call->result.integers[row] = matches(pattern, text);
     }
-    return pattern != NULL;
+    return true;
 }
 
 static const Function functions[] = {

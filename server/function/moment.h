@@ -20,20 +20,33 @@ static inline bool give_moment(Call *call, size_t row, Int128 moment)
     return give_integer(call, row, call->type.id == TYPE_DATE ? timestamp_date((int64_t)moment) : (int64_t)moment);
 }
 
+/* Counted from the first timestamp, they divide as unsigned numbers. */
+static inline void dates_of_timestamps(const int64_t *restrict timestamps, size_t count, int64_t *restrict dates)
+{
+    for (size_t row = 0; row < count; row++)
+        dates[row] = (int64_t)(((uint64_t)timestamps[row] - (uint64_t)TIMESTAMP_MIN) / MICROS_PER_DAY) + DATE_MIN;
+}
+
 static inline int64_t first_day_of_year(int32_t year)
 {
     return date_from_civil((CivilDate){year, 1, 1});
 }
 
+/* From 0 for Monday, which the first date was. In 32 bits, so that loops over it vectorise. */
+static inline uint32_t days_since_monday(int64_t date)
+{
+    return ((uint32_t)date - (uint32_t)DATE_MIN) % 7;
+}
+
 /* An ISO week belongs to the year of its Thursday. */
 static inline int32_t iso_year_of(int64_t date)
 {
-    return date_to_civil(date + 4 - date_iso_weekday(date)).year;
+    return date_to_civil((int32_t)((uint32_t)date + 3 - days_since_monday(date))).year;
 }
 
 static inline int64_t iso_week_of(int64_t date)
 {
-    return (date + 4 - date_iso_weekday(date) - first_day_of_year(iso_year_of(date))) / 7 + 1;
+    return ((uint32_t)date + 3 - days_since_monday(date) - (uint32_t)first_day_of_year(iso_year_of(date))) / 7 + 1;
 }
 
 /* The unit that is the call's first argument. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "function/order_key.h"
 
 typedef enum Question {
@@ -23,17 +24,17 @@ static bool update_values(const AggregateRun *run, States states, const uint32_t
                           size_t count)
 {
     const uint8_t *nulls = vector_nulls(arguments);
-    bool is_narrow = physical_width(arguments->physical) == sizeof(uint64_t);
     for (size_t row = 0; row < count; row++) {
         Pile *pile = state_at(states, group_of(groups, row));
         if (nulls[row])
             continue;
-        if (is_narrow && pile->length < pile->capacity) {
-            memcpy(pile->data + pile->length, arguments->integers + row, sizeof(uint64_t));
-            pile->length += sizeof(uint64_t);
-        } else if (!pile_append_value(run, pile, arguments->physical, vector_get(arguments, row))) {
+        bool added = arguments->physical == PHYSICAL_DOUBLE
+                         ? pile_append(run, pile, &(double){canonical_double(arguments->reals[row])}, sizeof(double))
+                     : arguments->physical == PHYSICAL_INT64
+                         ? pile_append(run, pile, arguments->integers + row, sizeof(int64_t))
+                         : pile_append_value(run, pile, arguments->physical, vector_get(arguments, row));
+        if (!added)
             return false;
-        }
     }
     return true;
 }
@@ -122,20 +123,6 @@ static int compare_values(const void *a, const void *b, void *physical)
     return value_compare(*(const Physical *)physical, *(const Value *)a, *(const Value *)b);
 }
 
-static size_t most_frequent_rank(Query query, const Value *sorted, size_t count)
-{
-    size_t best = 0, best_length = 0;
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && value_compare(query.physical, sorted[start], sorted[end]) == 0)
-            end++;
-        if (end - start + query.descending > best_length) {
-            best = start;
-            best_length = end - start;
-        }
-    }
-    return best;
-}
-
 static bool answer_by_sorting(Context *cx, Query query, String records, Buffer *room, Value *answer)
 {
     for (Value value; records.length > 0;)
@@ -144,18 +131,74 @@ static bool answer_by_sorting(Context *cx, Query query, String records, Buffer *
     Value *values = (Value *)room->data;
     size_t count = room->length / sizeof *values;
     qsort_r(values, count, sizeof *values, compare_values, &query.physical);
-    *answer =
-        values[query.question == DISCRETE ? discrete_rank(query, count) : most_frequent_rank(query, values, count)];
+    *answer = values[discrete_rank(query, count)];
+    return true;
+}
+
+typedef struct Frequency {
+    String record;
+    uint64_t hash;
+    size_t count; /* 0 in a free slot */
+} Frequency;
+
+static Frequency *find_frequency(const Buffer *table, uint64_t hash, String record)
+{
+    Frequency *slots = (Frequency *)table->data;
+    for (size_t place = hash, mask = table->length / sizeof *slots - 1;; place++) {
+        Frequency *slot = &slots[place & mask];
+        if (slot->count == 0 || (slot->hash == hash && string_equal(slot->record, record)))
+            return slot;
+    }
+}
+
+static bool grow_frequencies(Context *cx, Buffer *table)
+{
+    Buffer larger = buffer_for(cx);
+    if (!buffer_extend(cx, &larger, MAX(2 * table->length, 8 * sizeof(Frequency))))
+        return false;
+    memset(larger.data, 0, larger.length);
+    for (size_t i = 0; i < table->length / sizeof(Frequency); i++) {
+        const Frequency *old = (const Frequency *)table->data + i;
+        if (old->count > 0)
+            *find_frequency(&larger, old->hash, old->record) = *old;
+    }
+    buffer_free(table);
+    *table = larger;
+    return true;
+}
+
+static bool answer_by_counting(Context *cx, Query query, String records, Buffer *table, Value *answer)
+{
+    size_t distinct = 0, most = 0;
+    for (Value value; records.length > 0;) {
+        const char *start = records.data;
+        if (!record_read_value(&records, query.physical, &value))
+            return refuse_state(cx);
+        if (2 * distinct * sizeof(Frequency) >= table->length && !grow_frequencies(cx, table))
+            return false;
+        String record = {start, (size_t)(records.data - start)};
+        uint64_t hash = hash_bytes(record.data, record.length);
+        Frequency *slot = find_frequency(table, hash, record);
+        distinct += slot->count == 0;
+        *slot = (Frequency){record, hash, slot->count + 1};
+        if (slot->count > most ||
+            (slot->count == most && (value_compare(query.physical, value, *answer) > 0) == query.descending)) {
+            most = slot->count;
+            *answer = value;
+        }
+    }
     return true;
 }
 
 static bool answer(Context *cx, Query query, String records, Vector *out, size_t place)
 {
-    bool by_keys = query.question != MOST_FREQUENT && physical_width(query.physical) == sizeof(uint64_t);
+    bool (*method)(Context *, Query, String, Buffer *, Value *) = query.question == MOST_FREQUENT ? answer_by_counting
+                                                                  : physical_width(query.physical) == sizeof(uint64_t)
+                                                                      ? answer_by_keys
+                                                                      : answer_by_sorting;
     Buffer room = buffer_for(cx);
     Value value = NULL_VALUE;
-    bool answered =
-        records.length == 0 || (by_keys ? answer_by_keys : answer_by_sorting)(cx, query, records, &room, &value);
+    bool answered = records.length == 0 || method(cx, query, records, &room, &value);
     buffer_free(&room);
     vector_set(out, place, value);
     return answered;

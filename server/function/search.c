@@ -1,5 +1,7 @@
 #include "function/search.h"
 
+#include "shared/macros.h"
+
 enum {
     BLOCK = 16,
     LONGEST_SHORT_NEEDLE = 32 /* past this, memmem's bound on the worst case matters more than its set-up */
@@ -57,4 +59,45 @@ size_t string_find(String text, size_t from, String needle)
             return found;
     }
     return find_in_block(text.data, end - BLOCK, needle);
+}
+
+bool strings_span(const String *texts, size_t count, String *span)
+{
+    enum {
+        MAX_GAP = 7 /* room for a length or for alignment */
+    };
+    uintptr_t gaps = 0;
+    for (size_t i = 1; i < count; i++)
+        gaps |= (uintptr_t)texts[i].data - ((uintptr_t)texts[i - 1].data + texts[i - 1].length);
+    if (count == 0 || gaps > MAX_GAP || !texts[0].data)
+        return false;
+    *span = (String){texts[0].data, (size_t)(texts[count - 1].data - texts[0].data) + texts[count - 1].length};
+    return true;
+}
+
+/* Flags the starts at which the needle's first, middle and last bytes are in place. */
+SIMD_CLONES static void flag_candidates(const char *text, size_t count, String needle, uint8_t *restrict flags)
+{
+    size_t middle = needle.length / 2, last = needle.length - 1;
+    char a = needle.data[0], b = needle.data[middle], c = needle.data[last];
+    for (size_t i = 0; i < count; i++)
+        flags[i] = (text[i] == a) & (text[i + middle] == b) & (text[i + last] == c);
+}
+
+void strings_find(const String *texts, size_t count, String span, String needle, int64_t *found)
+{
+    uint8_t flags[4096];
+    size_t row = 0, starts = span.length < needle.length ? 0 : span.length - needle.length + 1;
+    memset(found, 0, count * sizeof *found);
+    for (size_t first = 0; first < starts; first += sizeof flags) {
+        size_t length = MIN(starts - first, sizeof flags);
+        flag_candidates(span.data + first, length, needle, flags);
+        for (const uint8_t *flag = flags; (flag = memchr(flag, 1, length - (size_t)(flag - flags))); flag++) {
+            const char *start = span.data + first + (flag - flags);
+            while (texts[row].data + texts[row].length < start + needle.length)
+                row++;
+            if (start >= texts[row].data && !found[row])
+                found[row] = memcmp(start, needle.data, needle.length) == 0;
+        }
+    }
 }

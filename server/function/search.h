@@ -9,6 +9,13 @@
 /* The offset of the first match at or after `from`, which is at most the text's length. */
 size_t string_find(String text, size_t from, String needle);
 
+/* The one run of memory that the texts lie in, if they come one after another as a decoded column's do. */
+bool strings_span(const String *texts, size_t count, String *span);
+
+/* For texts that have a span: sets found[i] to whether text i holds the needle, which is not empty. One pass over the
+ * span costs much less than a search of each text. */
+void strings_find(const String *texts, size_t count, String span, String needle, int64_t *found);
+
 static inline String string_from(String text, size_t offset)
 {
     return offset ? (String){text.data + offset, text.length - offset} : text;

@@ -14,6 +14,17 @@ static bool character_length(Call *call, size_t row)
     return give_integer(call, row, length_of(call, text_at(call, 0, row)));
 }
 
+static bool character_length_batch(Call *call)
+{
+    const String *texts = call->arguments[0].strings;
+    String span;
+    if (!strings_span(texts, call->count, &span) || !utf8_is_ascii(span))
+        return false;
+    for (size_t row = 0; row < call->count; row++)
+        call->result.integers[row] = (int64_t)texts[row].length;
+    return true;
+}
+
 static bool byte_length(Call *call, size_t row)
 {
     return give_integer(call, row, (int64_t)text_at(call, 0, row).length * call->function->variant);
@@ -210,7 +221,7 @@ static bool insert(Call *call, size_t row)
 
 static const Function functions[] = {
     {"CHAR_LENGTH", "text -> integer", character_length, 0,
-     "The number of characters. `{fn LENGTH(s)}` leaves out trailing blanks.",
+     "The number of characters. `{fn LENGTH(s)}` leaves out trailing blanks.", character_length_batch,
      .aliases = "CHARACTER_LENGTH LENGTH LEN"},
     {"CHAR_LENGTH", "binary -> integer", character_length},
     {"OCTET_LENGTH", "text -> integer", byte_length, 0, "The number of bytes.", .variant = 1},

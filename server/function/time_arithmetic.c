@@ -29,33 +29,30 @@ static bool shift(Call *call, size_t row)
     return give_moment(call, row, moment + (type_is_integer(by) ? amount * MICROS_PER_DAY : amount));
 }
 
-/* Adds a constant, in the units that the first argument is held in. */
-VECTORISED static bool add_constant(Call *call, size_t argument, int64_t amount)
+/* Adds counts of a length of time. Far larger counts could wrap, and are left to the row function. */
+static bool add_lengths(Call *call, size_t times, size_t counts, int64_t microseconds)
 {
-    const uint64_t *restrict in = call->arguments[argument].values;
+    int64_t step = call->type.id == TYPE_DATE ? microseconds / MICROS_PER_DAY : microseconds;
+    if (call->arguments[times].type.id != call->type.id || step == 0)
+        return false;
+    Argument from = call->arguments[times], by = call->arguments[counts];
     uint64_t *restrict out = call->result.values;
     const TypeInfo *range = &type_table[call->type.id];
     uint64_t least = (uint64_t)range->minimum, span = (uint64_t)range->maximum - least, outside = 0;
+    uint64_t most = span / (uint64_t)MAX(step, -step);
     for (size_t row = 0, count = call->count; row < count; row++) {
-        out[row] = in[row] + (uint64_t)amount;
-        outside |= out[row] - least > span;
+        uint64_t amount = (uint64_t)by.integers[row & by.row_mask];
+        out[row] = (uint64_t)from.integers[row & from.row_mask] + amount * (uint64_t)step;
+        outside |= (out[row] - least > span) | (amount + most > 2 * most);
     }
     return !outside;
-}
-
-static bool shift_by_constant(Call *call, size_t argument, Int128 microseconds)
-{
-    if (call->arguments[argument].type.id != call->type.id || magnitude_of(microseconds) > TIMESTAMP_MAX)
-        return false;
-    return add_constant(call, argument, (int64_t)microseconds / (call->type.id == TYPE_DATE ? MICROS_PER_DAY : 1));
 }
 
 static bool shift_batch(Call *call)
 {
     Type by = call->arguments[1].type;
-    Int128 amount = (Int128)integer_at(call, 1, 0) * call->function->variant;
-    return is_constant(call, 1) && by.id != TYPE_INTERVAL_YEAR_MONTH &&
-           shift_by_constant(call, 0, type_is_integer(by) ? amount * MICROS_PER_DAY : amount);
+    int64_t length = type_is_integer(by) ? MICROS_PER_DAY : by.id == TYPE_INTERVAL_DAY_SECOND;
+    return add_lengths(call, 0, 1, length * call->function->variant);
 }
 
 /* A DATE stays one only where the result is sure to be at midnight. */
@@ -82,8 +79,7 @@ static bool add_units(Call *call, size_t row)
 
 static bool add_units_batch(Call *call)
 {
-    int64_t length = time_units[call->unit].microseconds;
-    return length && is_constant(call, 1) && shift_by_constant(call, 2, (Int128)integer_at(call, 1, 0) * length);
+    return add_lengths(call, 2, 1, time_units[call->unit].microseconds);
 }
 
 static bool bind_length_unit(Binding *binding)

@@ -28,7 +28,7 @@ static ALWAYS_INLINE int64_t field_of_date(TimeUnit unit, int64_t date)
     case UNIT_MILLENNIUM:
         return (civil.year + 999) / 1000;
     case UNIT_DOW:
-        return ((uint32_t)date - (uint32_t)DATE_MIN + 1) % 7 + 1; /* the first date was a Monday */
+        return (days_since_monday(date) + 1) % 7 + 1;
     case UNIT_ISODOW:
         return date_iso_weekday(date);
     case UNIT_DOY:
@@ -65,8 +65,7 @@ static const int64_t *dates_of(const Call *call, size_t argument, int64_t *restr
     const int64_t *values = call->arguments[argument].integers;
     if (call->arguments[argument].type.id == TYPE_DATE)
         return values;
-    for (size_t row = 0; row < call->count; row++)
-        room[row] = (int64_t)(((uint64_t)values[row] - (uint64_t)TIMESTAMP_MIN) / MICROS_PER_DAY) + DATE_MIN;
+    dates_of_timestamps(values, call->count, room);
     return room;
 }
 
@@ -85,14 +84,28 @@ VECTORISED static bool extract_from_dates(TimeUnit unit, const int64_t *restrict
         FOR_UNIT(UNIT_MONTH, field_of_date);
         FOR_UNIT(UNIT_DAY, field_of_date);
         FOR_UNIT(UNIT_DOW, field_of_date);
+        FOR_UNIT(UNIT_WEEK, field_of_date);
     default:
         return false;
     }
 }
 
+static ALWAYS_INLINE bool extract_clock_field(Call *call, uint64_t length, uint64_t period)
+{
+    const uint64_t *restrict in = call->arguments[1].values;
+    uint64_t *restrict out = call->result.values;
+    for (size_t row = 0, count = call->count; row < count; row++)
+        out[row] = (in[row] - (uint64_t)TIMESTAMP_MIN) / length % period;
+    return true;
+}
+
 static bool extract_batch(Call *call)
 {
     int64_t room[VECTOR_CAPACITY];
+    if (call->unit == UNIT_HOUR && call->arguments[1].type.id != TYPE_DATE)
+        return extract_clock_field(call, MICROS_PER_HOUR, 24);
+    if (call->unit == UNIT_MINUTE && call->arguments[1].type.id != TYPE_DATE)
+        return extract_clock_field(call, MICROS_PER_MINUTE, 60);
     return call->unit >= UNIT_DAY &&
            extract_from_dates(call->unit, dates_of(call, 1, room), call->result.integers, call->count);
 }

@@ -35,26 +35,43 @@ static const TimePattern *pattern_at(Call *call, size_t row)
     return &made->pattern;
 }
 
-static void split_moment(int64_t moment, int64_t fields[FIELD_COUNT])
+static int64_t field_of(PatternField field, int64_t date, CivilDate day, CivilTime time)
 {
-    int64_t date = timestamp_date(moment);
-    CivilDate day = date_to_civil(date);
-    CivilTime time = time_to_civil(timestamp_time(moment));
-    fields[FIELD_YEAR] = day.year;
-    fields[FIELD_SHORT_YEAR] = day.year % 100;
-    fields[FIELD_MONTH] = fields[FIELD_MONTH_NAME] = day.month;
-    fields[FIELD_DAY] = day.day;
-    fields[FIELD_HOUR] = time.hour;
-    fields[FIELD_HOUR_OF_12] = (time.hour + 11) % 12 + 1;
-    fields[FIELD_HALF_DAY] = time.hour / 12 + 1;
-    fields[FIELD_MINUTE] = time.minute;
-    fields[FIELD_SECOND] = time.second;
-    fields[FIELD_FRACTION] = time.microsecond;
-    fields[FIELD_QUARTER] = (day.month + 2) / 3;
-    fields[FIELD_ISO_WEEK] = iso_week_of(date);
-    fields[FIELD_DAY_NAME] = date_iso_weekday(date);
-    fields[FIELD_DAY_OF_WEEK] = date_iso_weekday(date) % 7 + 1;
-    fields[FIELD_DAY_OF_YEAR] = date - first_day_of_year(day.year) + 1;
+    switch (field) {
+    case FIELD_YEAR:
+        return day.year;
+    case FIELD_SHORT_YEAR:
+        return day.year % 100;
+    case FIELD_MONTH:
+    case FIELD_MONTH_NAME:
+        return day.month;
+    case FIELD_DAY:
+        return day.day;
+    case FIELD_HOUR:
+        return time.hour;
+    case FIELD_HOUR_OF_12:
+        return (time.hour + 11) % 12 + 1;
+    case FIELD_HALF_DAY:
+        return time.hour / 12 + 1;
+    case FIELD_MINUTE:
+        return time.minute;
+    case FIELD_SECOND:
+        return time.second;
+    case FIELD_FRACTION:
+        return time.microsecond;
+    case FIELD_QUARTER:
+        return (day.month + 2) / 3;
+    case FIELD_ISO_WEEK:
+        return iso_week_of(date);
+    case FIELD_DAY_NAME:
+        return date_iso_weekday(date);
+    case FIELD_DAY_OF_WEEK:
+        return date_iso_weekday(date) % 7 + 1;
+    case FIELD_DAY_OF_YEAR:
+        return date - first_day_of_year(day.year) + 1;
+    default:
+        return 0;
+    }
 }
 
 /* Words count from 1. Empty past the last. */
@@ -94,11 +111,12 @@ static bool write_moment(Call *call, size_t row)
         pattern ? call_text_room(call, row, text_at(call, 1, row).length + LONGEST_FIELD * pattern->count) : NULL;
     if (!start)
         return false;
-    int64_t fields[FIELD_COUNT] = {0};
-    split_moment(moment_at(call, 0, row), fields);
+    int64_t moment = moment_at(call, 0, row), date = timestamp_date(moment);
+    CivilDate day = date_to_civil(date);
+    CivilTime time = time_to_civil(timestamp_time(moment));
     char *out = start;
     for (size_t i = 0; i < pattern->count; i++)
-        out = write_item(&pattern->items[i], fields[pattern->items[i].field], out);
+        out = write_item(&pattern->items[i], field_of(pattern->items[i].field, date, day, time), out);
     return give_text(call, row, (String){start, (size_t)(out - start)});
 }
 

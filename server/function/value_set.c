@@ -1,12 +1,13 @@
 #include "function/value_set.h"
 
-#include <math.h>
 #include <roaring/roaring.h>
 
 #include "base/hash.h"
+#include "function/order_key.h"
 
 enum {
     MAX_STORED_LIST = 256,
+    FULL_LIST_BYTES = SHORT_LIST_LIMIT * sizeof(uint32_t),
     FIRST_SLOTS = 8
 };
 
@@ -67,34 +68,40 @@ static size_t compact_list(ValueSet *set)
     return count;
 }
 
-/* Sorted, the integers of one container come together. */
-static bool empty_list(const AggregateRun *run, ValueSet *set)
-{
-    if (!make_bitmap(run, set))
-        return false;
-    size_t count = compact_list(set);
-    if (count > 0)
-        roaring_bitmap_add_many(repaired(set->bitmap), count, (const uint32_t *)set->listed.data);
-    set->listed.length = 0;
-    return true;
-}
-
-static bool add_listed(const AggregateRun *run, ValueSet *set, String integers)
-{
-    const size_t full = SHORT_LIST_LIMIT * sizeof(uint32_t);
-    for (String part; take_bytes(&integers, MIN(integers.length, full - set->listed.length), &part) && part.length > 0;)
-        if (!pile_append(run, &set->listed, part.data, part.length) ||
-            (set->listed.length == full && !empty_list(run, set)))
-            return false;
-    return true;
-}
-
 static bool add_bitmap(const AggregateRun *run, ValueSet *set, const roaring_bitmap_t *more)
 {
     if (!make_bitmap(run, set))
         return false;
-    roaring_bitmap_lazy_or_inplace(set->bitmap->bits, more, true);
+    roaring_bitmap_lazy_or_inplace(set->bitmap->bits, more, false);
     set->bitmap->is_lazy = true;
+    return true;
+}
+
+static bool consume_bitmap(const AggregateRun *run, ValueSet *set, roaring_bitmap_t *more)
+{
+    bool added = add_bitmap(run, set, more);
+    roaring_bitmap_free(more);
+    return added;
+}
+
+/* Sorted integers are quick to make a bitmap of, and a union is quicker than adding them to a full one. */
+static bool empty_list(const AggregateRun *run, ValueSet *set)
+{
+    size_t count = compact_list(set);
+    if (count == 0)
+        return make_bitmap(run, set);
+    roaring_bitmap_t *more = roaring_bitmap_of_ptr(count, (const uint32_t *)set->listed.data);
+    set->listed.length = 0;
+    return more ? consume_bitmap(run, set, more) : out_of_memory(run->cx);
+}
+
+static bool add_listed(const AggregateRun *run, ValueSet *set, String integers)
+{
+    for (String part;
+         take_bytes(&integers, MIN(integers.length, FULL_LIST_BYTES - set->listed.length), &part) && part.length > 0;)
+        if (!pile_append(run, &set->listed, part.data, part.length) ||
+            (set->listed.length == FULL_LIST_BYTES && !empty_list(run, set)))
+            return false;
     return true;
 }
 
@@ -157,15 +164,18 @@ static const Slot *next_other(const ValueSet *set, size_t *place)
     return NULL;
 }
 
-bool value_set_add(const AggregateRun *run, ValueSet *set, Physical physical, Value value)
+bool value_set_add(const AggregateRun *run, ValueSet *set, const Vector *values, size_t row)
 {
-    if (physical == PHYSICAL_INT64 && value.integer == (uint32_t)value.integer)
-        return add_listed(run, set, (String){(const char *)&(uint32_t){(uint32_t)value.integer}, sizeof(uint32_t)});
-    if (physical == PHYSICAL_DOUBLE)
-        value.real = isnan(value.real) ? NAN : value.real + 0.0; /* one NaN and one zero */
-    return add_other(run, set,
-                     physical == PHYSICAL_STRING ? value.string
-                                                 : (String){(const char *)&value, physical_width(physical)});
+    if (values->physical == PHYSICAL_STRING)
+        return add_other(run, set, values->strings[row]);
+    if (values->physical == PHYSICAL_DOUBLE)
+        return add_other(run, set,
+                         (String){(const char *)&(double){canonical_double(values->reals[row])}, sizeof(double)});
+    size_t width = physical_width(values->physical);
+    if (values->physical == PHYSICAL_INT128 || (uint64_t)values->integers[row] > UINT32_MAX)
+        return add_other(run, set, (String){(const char *)values->values + row * width, width});
+    return pile_append(run, &set->listed, &(uint32_t){(uint32_t)values->integers[row]}, sizeof(uint32_t)) &&
+           (set->listed.length < FULL_LIST_BYTES || empty_list(run, set));
 }
 
 bool value_set_add_set(const AggregateRun *run, ValueSet *set, const ValueSet *more)
@@ -190,11 +200,7 @@ static bool read_header(Context *cx, String *stored, Header *header)
 static bool add_stored_bitmap(const AggregateRun *run, ValueSet *set, String bytes)
 {
     roaring_bitmap_t *more = roaring_bitmap_portable_deserialize_safe(bytes.data, bytes.length);
-    if (!more)
-        return refuse_state(run->cx);
-    bool added = add_bitmap(run, set, more);
-    roaring_bitmap_free(more);
-    return added;
+    return more ? consume_bitmap(run, set, more) : refuse_state(run->cx);
 }
 
 bool value_set_add_stored(const AggregateRun *run, ValueSet *set, String stored)

@@ -16,8 +16,8 @@ typedef struct ValueSet {
     SetTable *others;
 } ValueSet;
 
-/* The value is not NULL. */
-MUST_USE bool value_set_add(const AggregateRun *run, ValueSet *set, Physical physical, Value value);
+/* A row, that is not NULL, of a flat vector. */
+MUST_USE bool value_set_add(const AggregateRun *run, ValueSet *set, const Vector *values, size_t row);
 MUST_USE bool value_set_add_set(const AggregateRun *run, ValueSet *set, const ValueSet *more);
 MUST_USE bool value_set_add_stored(const AggregateRun *run, ValueSet *set, String stored);
 

@@ -100,7 +100,7 @@ static inline Value random_value(Type type, bool extreme)
     return physical_of(type) == PHYSICAL_INT128 ? (Value){.wide = exact} : (Value){.integer = (int64_t)exact};
 }
 
-/* Flat. What lies under a NULL is as extreme as can be. */
+/* Flat. What lies under a NULL may be extreme, and texts may lie one after another. */
 static inline Vector random_vector(Context *cx, Type type, size_t count, bool extreme)
 {
     Vector vector = {0};
