@@ -10,6 +10,7 @@ ashlar_SOURCES = \
 	server/cli/connection.h \
 	server/cli/console.c \
 	server/cli/console.h \
+	server/cli/load.c \
 	server/cli/main.c \
 	server/cli/offline.c \
 	server/cli/printer.c \

@@ -18,6 +18,11 @@ static const Command commands[] = {
      "       [--tls-cert FILE --tls-key FILE] [--behind-tls-proxy] [--mode all|query|job]"},
     {"sql", sql_command, "run statements, or type them at a prompt",
      "[-c TEXT | FILE...] [--format table|csv|json] [--timing]\n       " LOGIN_USAGE},
+    {"load", load_command, "upload CSV, JSON Lines, Excel or Parquet files into a table",
+     "TABLE FILE... [--create] [--replace [--where CONDITION]] [--header | --no-header]\n"
+     "       [--columns A,B] [--ignore-extra] [--rejects TABLE] [--format csv|tsv|jsonl|xlsx|parquet] [--sheet NAME]\n"
+     "       [--encoding NAME] [--delimiter C] [--quote C] [--escape C] [--null TEXT] [--skip LINES]\n"
+     "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd]\n       " LOGIN_USAGE},
     {"backup", backup_command, "copy a running server's data to a new directory", "DIR " LOGIN_USAGE},
     {"check", check_command, "name the damaged files of a data directory", "DIR"},
     {"reset-password", reset_password_command, "give ADMIN a new password, while the server is stopped", "--data DIR"},

@@ -19,8 +19,8 @@ typedef struct Copy {
     Statement *statement;
     CopyOptions options;
     Confinement imports;
-    BundledFileList files;      /* of these, only an upload's are open */
-    LIST(const char *) folders; /* each file's path below the folder that was named */
+    BundledFileList files; /* of these, only an upload's are open */
+    FileNameList paths;    /* their names again */
     Rejects rejects;
 
     AstTable named;
@@ -66,7 +66,7 @@ static bool list_upload(Context *cx, Copy *copy, const char *path, const char *n
         !bundle_list(cx, span, name, &copy->files))
         return false;
     for (size_t i = 0; i < copy->files.count; i++)
-        list_push(cx, &copy->folders, copy->files.items[i].name);
+        list_push(cx, &copy->paths, copy->files.items[i].name);
     return !failed(cx);
 }
 
@@ -80,14 +80,14 @@ static bool list_files(Copy *copy)
     const Config *config = statement->service->config;
     copy->imports = (Confinement){config->import_directories.items, config->import_directories.count,
                                   config->data_directory, "--import-dir"};
-    FoundFileList found = {0};
+    FileNameList found = {0};
     for (size_t i = 0; i < paths.count; i++) {
         if (!confine_list(cx, &copy->imports, paths.items[i]->text.data, &found))
             return false;
     }
     for (size_t i = 0; i < found.count; i++) {
-        list_push(cx, &copy->files, (BundledFile){found.items[i].path, {.descriptor = -1}});
-        list_push(cx, &copy->folders, found.items[i].below);
+        list_push(cx, &copy->files, (BundledFile){found.items[i], {.descriptor = -1}});
+        list_push(cx, &copy->paths, found.items[i]);
     }
     return !failed(cx);
 }
@@ -112,7 +112,7 @@ static bool create_table(Load *load)
         return reject(&load->cx, SQLSTATE_BAD_DATA, "%s: the file is empty, so there is no table to create",
                       load->file->name);
     load->described = columns.count;
-    return folder_keys_describe(&load->cx, copy->folders.items, copy->folders.count, &columns) &&
+    return folder_keys_describe(&load->cx, copy->paths.items, copy->paths.count, &columns) &&
            copy_create_table(copy->statement, copy->named.path, columns);
 }
 
@@ -147,7 +147,7 @@ static bool take_folder_columns(Load *load, SourceColumnList *columns, PositionL
     Context *cx = &load->cx;
     const Copy *copy = load->copy;
     FolderKeyList keys = {0};
-    if (!folder_keys_of(cx, copy->folders.items[load->index], &keys))
+    if (!folder_keys_of(cx, copy->paths.items[load->index], &keys))
         return false;
     for (size_t i = 0; i < copy->columns.count && !failed(cx); i++) {
         SourceColumn *column = &copy->columns.items[i];
@@ -244,6 +244,17 @@ static bool load_file(Copy *copy, size_t index, bool creates)
     return !failed(cx);
 }
 
+static bool report_rejects(const Copy *copy)
+{
+    static const RowsColumn columns[] = {{"LOADED", TYPE_BIGINT}, {"REJECTED", TYPE_BIGINT}};
+    Statement *statement = copy->statement;
+    Rows *rows = rejects_write(statement, &copy->rejects, copy->options.rejects)
+                     ? statement_return_rows(statement, columns, COUNT_OF(columns))
+                     : NULL;
+    return rows &&
+           rows_add(rows, integer_value(statement->affected_rows), integer_value((int64_t)copy->rejects.rows->count));
+}
+
 bool run_copy_from(Statement *statement)
 {
     Context *cx = statement->cx;
@@ -257,6 +268,5 @@ bool run_copy_from(Statement *statement)
         if (!load_file(&copy, i, i == 0 && !exists))
             return false;
     }
-    return finish_writer(&copy) &&
-           (!copy.options.rejects || rejects_write(statement, &copy.rejects, copy.options.rejects));
+    return finish_writer(&copy) && (!copy.options.rejects || report_rejects(&copy));
 }

@@ -1,6 +1,7 @@
 #include "service/dispatch.h"
 
 #include "service/access_statements.h"
+#include "service/copy.h"
 #include "service/ddl.h"
 #include "service/monitor.h"
 #include "service/query.h"
@@ -33,6 +34,8 @@ const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_DELETE] = {run_change, RIGHT_WRITE, EFFECT_WRITES},
     [STATEMENT_MERGE] = {run_change, RIGHT_WRITE, EFFECT_WRITES},
     [STATEMENT_TRUNCATE] = {run_truncate, RIGHT_WRITE, EFFECT_WRITES},
+    [STATEMENT_COPY_FROM] = {run_copy_from, RIGHT_WRITE, EFFECT_WRITES},
+    [STATEMENT_COPY_TO] = {run_copy_to, RIGHT_WRITE, EFFECT_READS},
     [STATEMENT_BEGIN] = {run_begin, RIGHT_LOGIN, EFFECT_SESSION},
     [STATEMENT_COMMIT] = {run_commit, RIGHT_LOGIN, EFFECT_SESSION},
     [STATEMENT_ROLLBACK] = {run_rollback, RIGHT_LOGIN, EFFECT_SESSION},

@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/file.h"
-
 enum {
     MAX_FOLDER_DEPTH = 32
 };
@@ -114,8 +112,7 @@ static bool is_folder(const char *path)
 
 typedef struct Walk {
     const Confinement *confinement;
-    size_t root_length;
-    FoundFileList *files;
+    FileNameList *files;
 } Walk;
 
 static bool list_folder(Context *cx, const Walk *walk, const char *folder, const char *pattern, size_t depth)
@@ -136,23 +133,22 @@ static bool list_folder(Context *cx, const Walk *walk, const char *folder, const
         if (is_folder(path))
             list_folder(cx, walk, path, "[!_]*", depth + 1);
         else
-            list_push(cx, walk->files, (FoundFile){path, path + walk->root_length});
+            list_push(cx, walk->files, path);
     }
     return !failed(cx);
 }
 
-bool confine_list(Context *cx, const Confinement *confinement, const char *path, FoundFileList *files)
+bool confine_list(Context *cx, const Confinement *confinement, const char *path, FileNameList *files)
 {
     path = make_absolute(cx, confinement, path);
     if (!path)
         return false;
     bool is_pattern = strpbrk(path_name(path), "*?") && !path_exists(path);
     if (!is_pattern && !is_folder(path))
-        return list_push(cx, files, (FoundFile){path, ""});
+        return list_push(cx, files, path);
     const char *folder = is_pattern ? folder_of(cx, path) : path;
     size_t before = files->count;
-    if (!folder || !list_folder(cx, &(Walk){confinement, strlen(folder), files}, folder,
-                                is_pattern ? path_name(path) : "[!_]*", 0))
+    if (!folder || !list_folder(cx, &(Walk){confinement, files}, folder, is_pattern ? path_name(path) : "[!_]*", 0))
         return false;
     return files->count > before || reject(cx, SQLSTATE_IO_ERROR, "there are no files in %s", path);
 }

@@ -1,9 +1,5 @@
 #include "storage/block.h"
 
-enum {
-    CACHE_LINE = 64
-};
-
 const uint16_t *block_positions(const Block *block, const uint16_t *rows, size_t count, uint16_t *scratch)
 {
     if (!block->starts)
@@ -30,22 +26,6 @@ void block_unpack(const Block *block, int64_t *out)
         apply_factor(out, block->values.count, (uint64_t)block->min, block->factor);
 }
 
-#define DEFINE_REPEAT_RUNS(NAME, T)                                         \
-    SIMD_CLONES static void NAME(const Block *block, const T *runs, T *out) \
-    {                                                                       \
-        size_t started = 0;                                                 \
-        for (size_t first = 0; first < block->rows; first += 8) {           \
-            unsigned starts = ((const uint8_t *)block->starts)[first / 8];  \
-            _Pragma("GCC unroll 8") for (unsigned i = 0; i < 8; i++)        \
-            {                                                               \
-                started += starts >> i & 1;                                 \
-                out[first + i] = runs[started - 1];                         \
-            }                                                               \
-        }                                                                   \
-    }
-DEFINE_REPEAT_RUNS(repeat_images, int64_t)
-DEFINE_REPEAT_RUNS(repeat_narrow, uint32_t)
-
 void block_read(const Block *block, const uint16_t *rows, size_t count, int64_t *out)
 {
     if (rows) {
@@ -56,7 +36,7 @@ void block_read(const Block *block, const uint16_t *rows, size_t count, int64_t 
     } else if (block->starts) {
         int64_t runs[BLOCK_ROWS + PACKED_WRITE_SLACK];
         block_unpack(block, runs);
-        repeat_images(block, runs, out);
+        packing->repeat_runs(runs, block->starts, block->rows, out);
     } else {
         block_unpack(block, out);
     }
@@ -77,7 +57,7 @@ void block_read_narrow(const Block *block, const uint16_t *rows, size_t count, u
     } else if (block->starts) {
         uint32_t runs[BLOCK_ROWS + PACKED_WRITE_SLACK];
         packing->unpack_narrow(block->values, (uint32_t)block->min, runs);
-        repeat_narrow(block, runs, out);
+        packing->repeat_narrow_runs(runs, block->starts, block->rows, out);
     } else {
         packing->unpack_narrow(block->values, (uint32_t)block->min, out);
     }
@@ -112,13 +92,16 @@ int64_t block_image(const Block *block, size_t row)
 
 void block_prefetch(const Block *block, const uint16_t *rows, size_t count)
 {
-    const char *first = block->starts ? (const char *)block->starts : (const char *)block->values.bytes;
-    size_t size = (size_t)(block_bytes(block) - first);
-    if (rows && !block->starts && count * CACHE_LINE < size) {
+    size_t values = block->values.count, width = block->values.width;
+    if (count * CACHE_LINE * 8 > 2 * values * width)
+        return;
+    if (!block->starts) {
         for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(first + (size_t)rows[i] * block->values.width / 8);
+            __builtin_prefetch(block->values.bytes + rows[i] * width / 8);
         return;
     }
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch(first + offset);
+    for (size_t word = 0; word <= mask_words(block->rows); word += CACHE_LINE / sizeof(uint64_t))
+        __builtin_prefetch(block->starts + word);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(block->values.bytes + rows[i] * values * width / (8 * BLOCK_ROWS));
 }

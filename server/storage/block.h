@@ -3,6 +3,10 @@
 #include "base/buffer.h"
 #include "storage/part_format.h"
 
+enum {
+    CACHE_LINE = 64
+};
+
 typedef struct Block {
     int64_t min, max;
     uint64_t factor;

@@ -2,9 +2,9 @@
 
 #include "storage/double_image.h"
 
-Column *column_of_constant(Context *cx, Arena *arena, Physical physical, Value value, size_t rows)
+PartColumn *column_of_constant(Context *cx, Arena *arena, Physical physical, Value value, size_t rows)
 {
-    Column *column = scratch_array(cx, arena, Column, 1);
+    PartColumn *column = scratch_array(cx, arena, PartColumn, 1);
     if (!column)
         return NULL;
     bool is_integer = physical == PHYSICAL_INT64;
@@ -14,13 +14,13 @@ Column *column_of_constant(Context *cx, Arena *arena, Physical physical, Value v
                            .null_count = value.is_null ? (uint32_t)rows : 0,
                            .min = image,
                            .max = image};
-    *column = (Column){header, (uint32_t)rows, .constant = value.is_null ? NULL_VALUE : value, .is_loaded = true};
+    *column = (PartColumn){header, (uint32_t)rows, .constant = value.is_null ? NULL_VALUE : value, .is_loaded = true};
     return column;
 }
 
-Column *column_of_addresses(Context *cx, Arena *arena, int64_t first, size_t rows)
+PartColumn *column_of_addresses(Context *cx, Arena *arena, int64_t first, size_t rows)
 {
-    Column *column = column_of_constant(cx, arena, PHYSICAL_INT64, (Value){.integer = first}, rows);
+    PartColumn *column = column_of_constant(cx, arena, PHYSICAL_INT64, (Value){.integer = first}, rows);
     if (column) {
         column->header.max = first + (int64_t)rows - 1;
         column->is_address = true;
@@ -37,7 +37,7 @@ __attribute__((constructor)) static void fill_counting(void)
         counting[row] = (uint16_t)row;
 }
 
-Block column_unstored_block(const Column *column, size_t block)
+Block column_unstored_block(const PartColumn *column, size_t block)
 {
     __extension__ static const uint64_t every_row[BLOCK_WORDS] = {[0 ... BLOCK_WORDS - 1] = UINT64_MAX};
     uint32_t rows = (uint32_t)column_block_rows(column, block);
@@ -53,7 +53,7 @@ Block column_unstored_block(const Column *column, size_t block)
     return view;
 }
 
-Value column_value_of(const Column *column, int64_t image)
+Value column_value_of(const PartColumn *column, int64_t image)
 {
     if (column->header.form == FORM_CONSTANT)
         return column->constant;
@@ -67,7 +67,7 @@ Value column_value_of(const Column *column, int64_t image)
     return value;
 }
 
-Int128 column_first_image(const Column *column, Value value, bool above)
+Int128 column_first_image(const PartColumn *column, Value value, bool above)
 {
     if (column->header.physical == PHYSICAL_INT64)
         return (Int128)value.integer + above;
@@ -83,7 +83,8 @@ Int128 column_first_image(const Column *column, Value value, bool above)
     return low;
 }
 
-static void decode_codes(const Column *column, const Block *block, const uint16_t *rows, size_t count, uint32_t *codes)
+static void decode_codes(const PartColumn *column, const Block *block, const uint16_t *rows, size_t count,
+                         uint32_t *codes)
 {
     block_read_narrow(block, rows, count, codes);
     if (!block->nulls)
@@ -95,7 +96,7 @@ static void decode_codes(const Column *column, const Block *block, const uint16_
         codes[i] = nulls[i] ? null_code : codes[i];
 }
 
-static void decode_through_images(const Column *column, const Block *block, const uint16_t *rows, size_t count,
+static void decode_through_images(const PartColumn *column, const Block *block, const uint16_t *rows, size_t count,
                                   Vector out)
 {
     int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
@@ -125,7 +126,7 @@ static bool expand_strings(Context *cx, Arena *arena, const SymbolTable *symbols
     return true;
 }
 
-static bool decode_bytes(Context *cx, Arena *arena, const Column *column, const Block *block, const uint16_t *rows,
+static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, const Block *block, const uint16_t *rows,
                          size_t count, Vector out)
 {
     int64_t offsets[1 + BLOCK_ROWS + PACKED_WRITE_SLACK];
@@ -148,8 +149,8 @@ static bool decode_bytes(Context *cx, Arena *arena, const Column *column, const 
     return !column->symbols || expand_strings(cx, arena, column->symbols, out.strings, count);
 }
 
-bool column_decode(Context *cx, Arena *arena, const Column *column, size_t block, const uint16_t *rows, size_t count,
-                   Vector out)
+bool column_decode(Context *cx, Arena *arena, const PartColumn *column, size_t block, const uint16_t *rows,
+                   size_t count, Vector out)
 {
     Block view = column_block(column, block);
     if (out.shape == VECTOR_DICTIONARY) {
@@ -174,8 +175,8 @@ bool column_decode(Context *cx, Arena *arena, const Column *column, size_t block
 }
 
 /* Decodes the leading rows that share a block, and says how many they are; 0 on failure. */
-static size_t read_from_one_block(Context *cx, Arena *arena, const Column *column, const uint32_t *rows, size_t count,
-                                  Vector out)
+static size_t read_from_one_block(Context *cx, Arena *arena, const PartColumn *column, const uint32_t *rows,
+                                  size_t count, Vector out)
 {
     uint16_t places[BLOCK_ROWS];
     size_t block = rows[0] / BLOCK_ROWS, taken = 0;
@@ -187,7 +188,7 @@ static size_t read_from_one_block(Context *cx, Arena *arena, const Column *colum
 bool part_read(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing,
                const uint32_t *rows, size_t count, Vector *out)
 {
-    Column *column = part_column(cx, arena, part, id, physical, missing);
+    PartColumn *column = part_column(cx, arena, part, id, physical, missing);
     if (!column || !part_load_column(cx, part, column) ||
         !vector_new(cx, arena, physical, count + PACKED_WRITE_SLACK, column->header.null_count > 0, out))
         return false;

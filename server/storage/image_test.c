@@ -5,12 +5,13 @@ enum {
     MAX_RANGE_PASSES = 16,      /* and up to here, a search for each value */
     MAX_JUDGED_WORDS = 512,     /* of a bitmap, to settle a block without reading it */
     MAX_BITMAP_IMAGE = 1 << 28, /* the bitmap kernels add offsets in 32 bits */
+    CACHED_BITMAP_WORDS = 5000, /* about what the first-level cache holds */
     ROWS_PER_BITMAP_WORD = 16
 };
 
 /* In cycles: for each packed value of a whole block, and for each row of a list. */
 static const double RANGE_COST = 0.08, RANGE_COST_PER_BIT = 0.012, SMALL_BITMAP_COST = 0.4, BITMAP_COST = 1.3,
-                    UNPACKED_COST = 5, LISTED_COST = 3.5;
+                    UNCACHED_BITMAP_COST = 2, UNPACKED_COST = 5, LISTED_COST = 3.2, LISTED_RUN_COST = 3.3;
 
 static bool has_bitmap(const ImageTest *test)
 {
@@ -140,7 +141,9 @@ static double block_cost(const ImageTest *test, const Block *block)
     if (method == BY_RANGES && block->values.width <= PACKED_MAX_LANE_WIDTH)
         each = (double)range_count * (RANGE_COST + RANGE_COST_PER_BIT * block->values.width);
     else if (method == BY_BITMAP)
-        each = test->keys->word_count <= 4 ? SMALL_BITMAP_COST : BITMAP_COST;
+        each = test->keys->word_count <= 4                     ? SMALL_BITMAP_COST
+               : test->keys->word_count <= CACHED_BITMAP_WORDS ? BITMAP_COST
+                                                               : UNCACHED_BITMAP_COST;
     return each * block->values.count + (block->starts ? RANGE_COST * block->rows : 0);
 }
 
@@ -152,13 +155,27 @@ double image_test_cost(const ImageTest *test)
 
 void image_test_choose_shape(const ImageTest *test, const Block *block, Selection *selection)
 {
-    if (selection->shape == SELECTION_MASK && selection->count * LISTED_COST < block_cost(test, block))
+    if (selection->shape == SELECTION_MASK &&
+        selection->count * (LISTED_COST + (block->starts ? LISTED_RUN_COST : 0)) < block_cost(test, block))
         selection_rows(selection);
 }
 
-static bool passes(const ImageTest *test, int64_t image)
+/* Lists the places of the images that pass. */
+static size_t select_images(const ImageTest *test, const int64_t *images, size_t count, uint32_t *passed)
 {
-    return test->keys ? key_filter_may_hold(test->keys, image) : range_set_has(&test->set, image);
+    Vector values = {PHYSICAL_INT64, VECTOR_FLAT, {(void *)images}};
+    if (test->keys)
+        return key_filter_select(test->keys, &values, count, passed);
+    RangeSet set = test->set;
+    if (set.count == 1)
+        return key_filter_select(&(KeyFilter){KEY_FILTER_RANGE, set.ranges->low, set.ranges->high}, &values, count,
+                                 passed);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        passed[kept] = (uint32_t)i;
+        kept += range_set_has(&set, images[i]);
+    }
+    return kept;
 }
 
 static BitSet bit_set_of(const KeyFilter *keys)
@@ -195,15 +212,17 @@ static void match_ranges(RangeSet set, const Block *block, uint64_t *mask)
         memset(mask, 0, words * sizeof *mask);
 }
 
-SIMD_CLONES static void match_unpacked(const ImageTest *test, const Block *block, uint64_t *restrict mask)
+/* The mask starts clear. */
+static void match_unpacked(const ImageTest *test, const Block *block, uint64_t *mask)
 {
     int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
+    uint32_t passed[BLOCK_ROWS];
     block_unpack(block, images);
-    for (size_t first = 0; first < block->values.count; first += 64) {
-        uint64_t word = 0;
-        for (size_t i = MIN(first + 64, block->values.count); i-- > first;)
-            word = 2 * word + passes(test, images[i]);
-        mask[first / 64] = word;
+    size_t count = select_images(test, images, block->values.count, passed);
+    uint64_t word = 0;
+    for (size_t i = 0, previous = 0; i < count; previous = passed[i++] / 64) {
+        word = (passed[i] / 64 == previous ? word : 0) | UINT64_C(1) << (passed[i] % 64);
+        mask[passed[i] / 64] = word;
     }
 }
 
@@ -226,23 +245,22 @@ static void apply_to_block(const ImageTest *test, const Block *block, Selection 
     selection_intersect(selection, mask);
 }
 
-SIMD_CLONES static size_t select_unpacked(const ImageTest *test, const Block *block, uint16_t *rows, size_t count)
+static size_t select_unpacked(const ImageTest *test, const Block *block, uint16_t *rows, size_t count)
 {
     int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
+    uint32_t passed[BLOCK_ROWS];
     block_read(block, rows, count, images);
-    size_t kept = 0;
-    if (!block->nulls && !test->keys && test->set.count == 1) {
-        uint64_t low = (uint64_t)test->set.ranges->low, span = (uint64_t)test->set.ranges->high - low;
-        for (size_t i = 0; i < count; i++) {
-            rows[kept] = rows[i];
-            kept += (uint64_t)images[i] - low <= span;
-        }
-        return kept;
+    size_t passed_count = select_images(test, images, count, passed), kept = 0;
+    if (!block->nulls) {
+        for (size_t i = 0; i < passed_count; i++)
+            rows[i] = rows[passed[i]];
+        return passed_count;
     }
-    for (size_t i = 0; i < count; i++) {
-        bool is_null = block->nulls && mask_get(block->nulls, rows[i]);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        bool has_passed = next < passed_count && passed[next] == i, is_null = mask_get(block->nulls, rows[i]);
+        next += has_passed;
         rows[kept] = rows[i];
-        kept += is_null ? test->set.has_null : passes(test, images[i]);
+        kept += is_null ? test->set.has_null : has_passed;
     }
     return kept;
 }

@@ -5,7 +5,7 @@
 #include "vector/key_filter.h"
 
 typedef struct ImageTest {
-    Column *column;
+    PartColumn *column;
     RangeSet set;
     /* May be NULL. Either the set again as a bitmap, or with `keys_decide` a part of it that alone passes. */
     const KeyFilter *keys;

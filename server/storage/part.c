@@ -18,7 +18,7 @@ struct Part {
     size_t rows, size;
     pthread_mutex_t lock; /* held to open the part and to load a column */
     char *bytes;
-    Column *columns;
+    PartColumn *columns;
     char name[]; /* a file's path */
 };
 
@@ -113,7 +113,7 @@ static bool read_directory(Context *cx, Part *part)
     if ((!part->bytes && !map_file(cx, part)) || (!part->is_trusted && !check_directory(cx, part)))
         return false;
     const PartHeader *header = header_of(part);
-    part->columns = allocate(cx, header->column_count, sizeof(Column));
+    part->columns = allocate(cx, header->column_count, sizeof(PartColumn));
     if (!part->columns)
         return false;
     for (size_t i = 0; i < header->column_count; i++) {
@@ -232,7 +232,7 @@ bool part_sort_key(Context *cx, Part *part, const StoredColumnId **key, size_t *
     return true;
 }
 
-static Column *find_column(Part *part, StoredColumnId id)
+static PartColumn *find_column(Part *part, StoredColumnId id)
 {
     /* Ids mostly count from 1, in order. */
     size_t count = header_of(part)->column_count;
@@ -245,16 +245,16 @@ static Column *find_column(Part *part, StoredColumnId id)
     return NULL;
 }
 
-Column *part_key_column(Part *part, size_t place)
+PartColumn *part_key_column(Part *part, size_t place)
 {
     return find_column(part, key_of(part)[place]);
 }
 
-Column *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing)
+PartColumn *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing)
 {
     if (!ensure_open(cx, part))
         return NULL;
-    Column *column = find_column(part, id);
+    PartColumn *column = find_column(part, id);
     if (!column)
         return column_of_constant(cx, arena, physical, missing, part->rows);
     return column->header.physical == physical || damaged(cx, part, "a column has the wrong type") ? column : NULL;
@@ -267,7 +267,7 @@ static bool check_chunk(Context *cx, const Part *part, const ColumnHeader *heade
                   header->id);
 }
 
-static bool load_dictionary(Context *cx, Column *column, const uint32_t *lengths)
+static bool load_dictionary(Context *cx, PartColumn *column, const uint32_t *lengths)
 {
     size_t stored = column->header.entry_count, count = stored + (column->header.null_count > 0);
     String *strings = allocate(cx, count + ARENA_READ_SLACK / sizeof(String), sizeof(String) + 1);
@@ -286,7 +286,7 @@ static bool load_dictionary(Context *cx, Column *column, const uint32_t *lengths
     return true;
 }
 
-static bool load_column(Context *cx, const Part *part, Column *column)
+static bool load_column(Context *cx, const Part *part, PartColumn *column)
 {
     const char *chunk = part->bytes + column->header.offset, *table = chunk + column->header.table_offset;
     if (!part->is_trusted && !check_chunk(cx, part, &column->header))
@@ -300,7 +300,7 @@ static bool load_column(Context *cx, const Part *part, Column *column)
     return true;
 }
 
-bool part_load_column(Context *cx, Part *part, Column *column)
+bool part_load_column(Context *cx, Part *part, PartColumn *column)
 {
     if (LIKELY(atomic_load(&column->is_loaded)))
         return true;
@@ -333,7 +333,7 @@ static void widen_bounds(ColumnSummary *summary, Physical physical, Value min, V
 bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physical, Value missing,
                     ColumnSummary *summary)
 {
-    Column *column = part_column(cx, &cx->arena, part, id, physical, missing);
+    PartColumn *column = part_column(cx, &cx->arena, part, id, physical, missing);
     if (!column || (column->header.form == FORM_DICTIONARY && !part_load_column(cx, part, column)))
         return false;
     const ColumnHeader *header = &column->header;

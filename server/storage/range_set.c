@@ -22,7 +22,7 @@ static const uint8_t zones_of[] = {
 /* Ranges in any order, on their way to a set. Failures are in cx. */
 typedef struct Collector {
     Context *cx;
-    const Column *column;
+    const PartColumn *column;
     RangeList ranges;
     bool has_null;
 } Collector;
@@ -169,7 +169,7 @@ static void collect(Collector *collector, const Expr *condition, bool outcome)
     }
 }
 
-bool range_set_of(Context *cx, const Expr *condition, const Column *column, RangeSet *set)
+bool range_set_of(Context *cx, const Expr *condition, const PartColumn *column, RangeSet *set)
 {
     Collector collector = {cx, column};
     collect(&collector, condition, true);

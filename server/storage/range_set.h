@@ -18,7 +18,7 @@ typedef struct RangeSet {
 bool condition_has_ranges(const Expr *condition);
 
 /* The column is of any form but FORM_BYTES. For PHYSICAL_INT64 the result holds in every part. */
-MUST_USE bool range_set_of(Context *cx, const Expr *condition, const Column *column, RangeSet *set);
+MUST_USE bool range_set_of(Context *cx, const Expr *condition, const PartColumn *column, RangeSet *set);
 
 MUST_USE bool range_set_intersect(Context *cx, RangeSet a, RangeSet b, RangeSet *set);
 

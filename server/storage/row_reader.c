@@ -11,6 +11,13 @@ static size_t place_of(const RowReader *reader, size_t column)
     return reader->places ? reader->places[column] : column;
 }
 
+/* A SIMD store that straddles two cache lines takes twice as long. */
+static void *allocate_aligned(Context *cx, size_t bytes)
+{
+    char *memory = scratch_array(cx, &cx->arena, char, bytes + CACHE_LINE);
+    return memory ? memory + -(uintptr_t)memory % CACHE_LINE : NULL;
+}
+
 bool row_reader_init(Context *cx, RowReader *reader, const Scan *scan, const size_t *places, size_t count,
                      Arena *strings)
 {
@@ -24,13 +31,13 @@ bool row_reader_init(Context *cx, RowReader *reader, const Scan *scan, const siz
         Physical physical = physical_of(scan->spec.columns[place_of(reader, i)].type);
         reader->buffers[i] = (Vector){physical,
                                       VECTOR_FLAT,
-                                      {allocate_in(cx, &cx->arena, rows, physical_width(physical))},
+                                      {allocate_aligned(cx, rows * physical_width(physical))},
                                       scratch_array(cx, &cx->arena, uint8_t, rows)};
     }
     return !failed(cx);
 }
 
-static bool gives_codes(const Column *column, size_t rows)
+static bool gives_codes(const PartColumn *column, size_t rows)
 {
     size_t entries = column->dictionary.count;
     return column->header.form == FORM_DICTIONARY && (entries <= SMALL_DICTIONARY || entries * ROWS_PER_ENTRY <= rows);
@@ -42,7 +49,7 @@ void row_reader_start(RowReader *reader, const PartPlan *plan)
     reader->plan = plan;
     reader->batch.count = 0;
     for (size_t i = 0; i < reader->batch.column_count; i++) {
-        const Column *column = plan->columns[place_of(reader, i)];
+        const PartColumn *column = plan->columns[place_of(reader, i)];
         Vector *vector = &reader->batch.columns[i];
         *vector = reader->buffers[i];
         if (gives_codes(column, plan->rows))
@@ -54,7 +61,7 @@ void row_reader_start(RowReader *reader, const PartPlan *plan)
 
 static bool read_column(Context *cx, RowReader *reader, size_t index, const StripeRows *rows, size_t first, size_t end)
 {
-    const Column *column = reader->plan->columns[place_of(reader, index)];
+    const PartColumn *column = reader->plan->columns[place_of(reader, index)];
     Vector out = vector_slice(reader->batch.columns[index], reader->batch.count);
     for (size_t i = first; i < end; i++) {
         Selection *selection = &rows->selections[i];
@@ -76,7 +83,7 @@ bool row_reader_add(Context *cx, RowReader *reader, const StripeRows *rows, size
             break;
     }
     for (size_t i = 0; i < reader->batch.column_count && added > 0; i++) {
-        const Column *column = reader->plan->columns[place_of(reader, i)];
+        const PartColumn *column = reader->plan->columns[place_of(reader, i)];
         *bytes_read += column->header.size * added / column->rows;
         if (!read_column(cx, reader, i, rows, first, end))
             return false;

@@ -31,7 +31,7 @@ static bool place_columns(Context *cx, const ScanSpec *spec, ScanFilter *filter)
 
 static bool add_filter(Context *cx, Scan *scan, const Expr *condition)
 {
-    static const Column any_integers = {.header = {.physical = PHYSICAL_INT64}};
+    static const PartColumn any_integers = {.header = {.physical = PHYSICAL_INT64}};
     ScanFilter filter = {condition};
     if (!place_columns(cx, &scan->spec, &filter))
         return false;
@@ -70,12 +70,12 @@ bool scan_add_key_filter(Context *cx, Scan *scan, size_t column, const KeyFilter
     return list_push(cx, &scan->key_filters, (ScanKeyFilter){column, filter, {filter->min, filter->max}});
 }
 
-static Column *column_at(Planner *planner, size_t place)
+static PartColumn *column_at(Planner *planner, size_t place)
 {
     Context *cx = planner->cx;
     const PartRef *ref = &planner->plan->ref;
     const ScanColumn *wanted = &planner->scan->spec.columns[place];
-    Column **column = &planner->plan->columns[place];
+    PartColumn **column = &planner->plan->columns[place];
     size_t rows = part_row_count(ref->part);
     if (*column)
         return *column;
@@ -105,7 +105,7 @@ static bool restrict_by_filters(Planner *planner, bool integers)
         const ScanFilter *filter = &planner->scan->filters.items[i];
         if (!filter->has_ranges)
             continue;
-        Column *column = column_at(planner, filter->places[0]);
+        PartColumn *column = column_at(planner, filter->places[0]);
         if (!column)
             return false;
         if (!scan_filter_is_planned(filter, planner->plan) || (column->header.physical == PHYSICAL_INT64) != integers)
@@ -134,7 +134,7 @@ static bool restrict_by_keys(Planner *planner)
     for (size_t i = 0; i < scan->key_filters.count && !planner->is_pruned; i++) {
         const ScanKeyFilter *filter = &scan->key_filters.items[i];
         RangeSet bounds = {&filter->bounds, filter->bounds.low <= filter->bounds.high};
-        Column *column = column_at(planner, filter->place);
+        PartColumn *column = column_at(planner, filter->place);
         if (!column)
             return false;
         bool is_range = filter->keys->kind == KEY_FILTER_RANGE;
@@ -196,12 +196,12 @@ static bool plan_part(Planner *planner)
 {
     size_t column_count = planner->scan->spec.column_count;
     memset(planner->has_set, 0, column_count * sizeof(bool));
-    memset(planner->plan->columns, 0, column_count * sizeof(Column *));
+    memset(planner->plan->columns, 0, column_count * sizeof(PartColumn *));
     planner->is_pruned = planner->plan->ref.deleted_count == part_row_count(planner->plan->ref.part);
     if (!restrict_by_filters(planner, true) || !restrict_by_keys(planner) || !restrict_by_filters(planner, false))
         return false;
     for (size_t place = 0; place < column_count && !planner->is_pruned; place++) {
-        Column *column = column_at(planner, place);
+        PartColumn *column = column_at(planner, place);
         if (!column ||
             (planner->has_set[place] && !add_test(planner, (ImageTest){column, planner->sets[place]}, place)))
             return false;
@@ -217,10 +217,10 @@ bool scan_start(Context *cx, Scan *scan, size_t *rows)
     Planner planner = {cx, scan, .sets = scratch_array(cx, &cx->arena, RangeSet, column_count),
                        .has_set = scratch_array(cx, &cx->arena, bool, column_count)};
     scan->plans = scratch_array(cx, &cx->arena, PartPlan, scan->spec.parts.count);
-    Column **columns = NULL; /* a pruned part leaves its array to the next */
+    PartColumn **columns = NULL; /* a pruned part leaves its array to the next */
     *rows = 0;
     for (size_t i = 0; i < scan->spec.parts.count && !failed(cx); i++) {
-        columns = columns ? columns : scratch_array(cx, &cx->arena, Column *, column_count);
+        columns = columns ? columns : scratch_array(cx, &cx->arena, PartColumn *, column_count);
         PartPlan *plan = planner.plan = &scan->plans[scan->plan_count];
         *plan = (PartPlan){scan->spec.parts.items[i], columns};
         planner.part_place = i;

@@ -36,7 +36,7 @@ typedef LIST(ScanTest) ScanTestList;
 
 typedef struct PartPlan {
     PartRef ref;
-    Column **columns; /* by their places in the spec; not yet loaded */
+    PartColumn **columns; /* by their places in the spec; not yet loaded */
     ScanTestList tests;
     LIST(Stripe) stripes;
     size_t rows; /* in the stripes */

@@ -21,13 +21,13 @@ static Int128 image_in(const Block *block, size_t row)
     return block->nulls && mask_get(block->nulls, row) ? NULL_IMAGE : block_image(block, row);
 }
 
-static Int128 image_at(const Column *column, size_t row)
+static Int128 image_at(const PartColumn *column, size_t row)
 {
     Block block = column_block(column, row / BLOCK_ROWS);
     return image_in(&block, row % BLOCK_ROWS);
 }
 
-static bool is_below(const Column *column, size_t row, Int128 image)
+static bool is_below(const PartColumn *column, size_t row, Int128 image)
 {
     const BlockHeader *header = &column->blocks[row / BLOCK_ROWS];
     if (header->null_count == 0 && (header->max < image || header->min >= image))
@@ -36,7 +36,7 @@ static bool is_below(const Column *column, size_t row, Int128 image)
 }
 
 /* The first of the rows, which are in the column's order, whose image is at least this one. */
-static uint32_t search(const Column *column, RowRange rows, Int128 image)
+static uint32_t search(const PartColumn *column, RowRange rows, Int128 image)
 {
     /* First among the blocks' last rows, which their headers mostly settle. */
     while (rows.first < rows.end && rows.first / BLOCK_ROWS != (rows.end - 1) / BLOCK_ROWS) {
@@ -59,7 +59,7 @@ static uint32_t search(const Column *column, RowRange rows, Int128 image)
 }
 
 /* Those of the rows whose images lie from `low` up to, but not including, `end`. */
-static RowRange narrow(const Column *column, RowRange rows, Int128 low, Int128 end)
+static RowRange narrow(const PartColumn *column, RowRange rows, Int128 low, Int128 end)
 {
     rows.first = search(column, rows, low);
     rows.end = search(column, rows, end);
@@ -80,7 +80,7 @@ static void seek_level(Seek *seek, size_t level, RowRange rows);
 /* Goes on to the next column within each run of one value, while the runs are long enough to pay. */
 static void seek_groups(Seek *seek, size_t level, RowRange rows)
 {
-    const Column *column = part_key_column(seek->part, level);
+    const PartColumn *column = part_key_column(seek->part, level);
     /* Among doubles, -0 and 0 are one value with two images. */
     bool can_group = level + 1 < seek->key.count && column->header.physical != PHYSICAL_DOUBLE;
     for (size_t small = 0; can_group && rows.first < rows.end && small < MAX_SMALL_GROUPS;) {
@@ -97,7 +97,7 @@ static void seek_groups(Seek *seek, size_t level, RowRange rows)
 
 static void seek_level(Seek *seek, size_t level, RowRange rows)
 {
-    Column *column = part_key_column(seek->part, level);
+    PartColumn *column = part_key_column(seek->part, level);
     if (rows.end - rows.first <= BLOCK_ROWS || column->header.form == FORM_BYTES) {
         add_rows(seek, rows);
         return;
@@ -128,7 +128,7 @@ bool seek_rows(Context *cx, Part *part, SeekKey key, RowRangeList *rows)
 }
 
 /* A key of decimals past 64 bits has no images to search. */
-static uint32_t search_wides(Context *cx, const Column *column, RowRange rows, Value key, bool above)
+static uint32_t search_wides(Context *cx, const PartColumn *column, RowRange rows, Value key, bool above)
 {
     Int128 values[1 + PACKED_WRITE_SLACK];
     uint8_t nulls[1 + PACKED_WRITE_SLACK];
@@ -145,7 +145,7 @@ static uint32_t search_wides(Context *cx, const Column *column, RowRange rows, V
     return rows.first;
 }
 
-static RowRange narrow_to_value(Context *cx, Part *part, Column *column, RowRange rows, Value key)
+static RowRange narrow_to_value(Context *cx, Part *part, PartColumn *column, RowRange rows, Value key)
 {
     const ColumnHeader *header = &column->header;
     bool is_outside =

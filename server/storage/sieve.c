@@ -8,7 +8,8 @@ enum {
     MAX_DOMAIN = 1 << 18,
     /* A pass rate is that of the latest so many rows, roughly. A guess weighs as much as a few. */
     REMEMBERED_ROWS = 1 << 17,
-    GUESS_ROWS = 16
+    GUESS_ROWS = 16,
+    SPARSE_ROWS = 256 /* of a block; more are read in a stream that the processor foresees */
 };
 
 typedef struct Record {
@@ -19,6 +20,7 @@ typedef struct ActiveTest {
     ImageTest test;
     Record *record;
     double cost;
+    size_t touched; /* rows, in this stripe */
     uint8_t verdicts[STRIPE_BLOCKS];
 } ActiveTest;
 
@@ -72,7 +74,7 @@ static bool activate(Sieve *sieve, ImageTest test, size_t number)
     return true;
 }
 
-static bool has_small_domain(const Column *column, size_t rows)
+static bool has_small_domain(const PartColumn *column, size_t rows)
 {
     const ColumnHeader *header = &column->header;
     uint64_t span = (uint64_t)header->max - (uint64_t)header->min;
@@ -81,7 +83,7 @@ static bool has_small_domain(const Column *column, size_t rows)
 }
 
 /* The images from `first`, as the values that they stand for. */
-static Vector domain_values(const Column *column, int64_t first, size_t count, int64_t *integers)
+static Vector domain_values(const PartColumn *column, int64_t first, size_t count, int64_t *integers)
 {
     if (column->header.form == FORM_DICTIONARY)
         return vector_slice(column->dictionary.entries, (size_t)first);
@@ -91,7 +93,7 @@ static Vector domain_values(const Column *column, int64_t first, size_t count, i
 }
 
 /* Evaluates the filter for every value from the column's least to its greatest. */
-static bool evaluate_domain(Context *cx, const ScanFilter *filter, const Column *column, RangeSet *set)
+static bool evaluate_domain(Context *cx, const ScanFilter *filter, const PartColumn *column, RangeSet *set)
 {
     int64_t integers[VECTOR_CAPACITY];
     uint32_t rows[VECTOR_CAPACITY];
@@ -205,30 +207,55 @@ static void start_block(Sieve *sieve, const StripeRows *rows, size_t index, Scan
         drop_deleted(ref->deleted + block * BLOCK_WORDS, selection);
 }
 
-static void run_test(ActiveTest *active, const StripeRows *rows, ScanCounters *counters)
+/* Readies the block for the next test that it needs, or else for output, and starts to fetch what that will read. */
+static void look_ahead(Sieve *sieve, const StripeRows *rows, size_t index, size_t next)
 {
-    const Column *column = active->test.column;
-    Block blocks[STRIPE_BLOCKS];
-    Selection *selections[STRIPE_BLOCKS];
-    size_t count = 0, tested = 0, passed = 0, touched = 0;
-    for (size_t i = 0; i < rows->stripe.block_count; i++) {
-        Selection *selection = &rows->selections[i];
-        if (selection->count == 0 || active->verdicts[i] == VERDICT_ALL)
-            continue;
-        blocks[count] = column_block(column, rows->stripe.first_block + i);
-        image_test_choose_shape(&active->test, &blocks[count], selection);
-        selections[count++] = selection;
+    Selection *selection = &rows->selections[index];
+    size_t block = rows->stripe.first_block + index;
+    while (next < sieve->test_count && sieve->tests[next].verdicts[index] == VERDICT_ALL)
+        next++;
+    if (next < sieve->test_count) {
+        const ImageTest *test = &sieve->tests[next].test;
+        Block view = column_block(test->column, block);
+        image_test_choose_shape(test, &view, selection);
+        if (selection->shape == SELECTION_LIST)
+            block_prefetch(&view, selection->rows, selection->count);
+    } else if (selection->count < SPARSE_ROWS && selection_rows(selection)) {
+        for (size_t i = 0; i < sieve->scan->spec.output_count; i++) {
+            Block view = column_block(sieve->plan->columns[i], block);
+            block_prefetch(&view, selection->rows, selection->count);
+        }
     }
-    for (size_t i = 0; i < count; i++) {
-        tested += selections[i]->count;
-        touched += selections[i]->shape == SELECTION_LIST ? selections[i]->count : selections[i]->block_rows;
-        image_test_apply(&active->test, &blocks[i], selections[i]);
-        passed += selections[i]->count;
+}
+
+static void run_test(Sieve *sieve, const StripeRows *rows, size_t index, size_t number)
+{
+    ActiveTest *active = &sieve->tests[number];
+    Selection *selection = &rows->selections[index];
+    if (selection->count == 0 || active->verdicts[index] == VERDICT_ALL)
+        return;
+    Block block = column_block(active->test.column, rows->stripe.first_block + index);
+    active->record->tested += selection->count;
+    active->touched += selection->shape == SELECTION_LIST ? selection->count : selection->block_rows;
+    image_test_apply(&active->test, &block, selection);
+    active->record->passed += selection->count;
+    if (selection->count > 0)
+        look_ahead(sieve, rows, index, number + 1);
+}
+
+static void run_tests(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
+{
+    size_t blocks = rows->stripe.block_count, tests = sieve->test_count;
+    for (size_t number = 0; number < tests; number++) {
+        for (size_t index = 0; index < blocks; index++)
+            run_test(sieve, rows, index, number);
     }
-    counters->bytes_scanned += column->header.size * touched / column->rows;
-    Record *record = active->record;
-    double kept = record->tested > REMEMBERED_ROWS ? 0.5 : 1;
-    *record = (Record){record->tested * kept + (double)tested, record->passed * kept + (double)passed};
+    for (ActiveTest *active = sieve->tests; active < sieve->tests + tests; active++) {
+        counters->bytes_scanned += active->test.column->header.size * active->touched / active->test.column->rows;
+        active->touched = 0;
+        if (active->record->tested > REMEMBERED_ROWS)
+            *active->record = (Record){active->record->tested / 2, active->record->passed / 2};
+    }
 }
 
 /* `passed` numbers rows of the batch that was read from these selections. */
@@ -273,8 +300,7 @@ bool sieve_run(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
     order_tests(sieve);
     for (size_t i = 0; i < rows->stripe.block_count; i++)
         start_block(sieve, rows, i, counters);
-    for (size_t i = 0; i < sieve->test_count; i++)
-        run_test(&sieve->tests[i], rows, counters);
+    run_tests(sieve, rows, counters);
     for (size_t i = 0; i < sieve->scan->filters.count; i++) {
         if (sieve->residuals[i].is_active && !run_residual(sieve, i, rows, counters))
             return false;

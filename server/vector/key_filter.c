@@ -3,7 +3,7 @@
 #include "vector/packing.h"
 
 enum {
-    SMALL_BITMAP_BYTES = 64 << 10,
+    SMALL_BITMAP_BYTES = 512 << 10,
     BITMAP_BYTES_PER_ROW = 64,
     MAX_BITMAP_BYTES = 64 << 20,
     BLOOM_KEYS_PER_WORD = 6
@@ -43,7 +43,7 @@ static bool fill_bloom(Context *cx, KeyFilter *filter, const Vector *keys, size_
     if (!words)
         return false;
     for (size_t row = 0; row < count; row++) {
-        uint64_t hash = hash_word((uint64_t)keys->integers[row]);
+        uint64_t hash = key_filter_bloom_hash(keys->integers[row]);
         words[hash & (word_count - 1)] |= is_null(keys, row) ? 0 : key_filter_bloom_bits(hash);
     }
     *filter = (KeyFilter){KEY_FILTER_BLOOM, filter->min, filter->max, words, word_count, count};

@@ -37,6 +37,12 @@ static void match_set(Packed packed, int32_t offset, BitSet set, uint64_t *mask)
     }
 }
 
+static size_t select_set(Packed packed, const uint16_t *positions, size_t count, int32_t offset, BitSet set,
+                         uint16_t *rows)
+{
+    return scalar_select_set(packed, positions, 0, count, offset, set, rows, 0);
+}
+
 static inline uint64_t deposit_bits(uint64_t bits, uint64_t places)
 {
     uint64_t result = 0;
@@ -48,6 +54,18 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t places)
 static void spread_runs(const uint64_t *runs, const uint64_t *starts, size_t words, uint64_t *mask)
 {
     scalar_spread_runs(runs, starts, words, mask, deposit_bits);
+}
+
+static void repeat_runs(const int64_t *runs, const uint64_t *starts, size_t rows, int64_t *out)
+{
+    for (size_t row = 0, started = 0; row < rows; row++)
+        out[row] = runs[(started += mask_get(starts, row)) - 1];
+}
+
+static void repeat_narrow_runs(const uint32_t *runs, const uint64_t *starts, size_t rows, uint32_t *out)
+{
+    for (size_t row = 0, started = 0; row < rows; row++)
+        out[row] = runs[(started += mask_get(starts, row)) - 1];
 }
 
 static void list_bits(const uint64_t *mask, size_t words, size_t count, uint16_t *rows)
@@ -62,8 +80,10 @@ const PackingKernels packing_baseline = {
     .gather = scalar_gather,
     .match_range = scalar_match_range,
     .match_set = match_set,
-    .select_set = scalar_select_set,
+    .select_set = select_set,
     .spread_runs = spread_runs,
+    .repeat_runs = repeat_runs,
+    .repeat_narrow_runs = repeat_narrow_runs,
     .find_runs = scalar_find_runs,
     .intersect = scalar_intersect,
     .list_bits = list_bits,

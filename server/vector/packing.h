@@ -89,6 +89,9 @@ typedef struct PackingKernels {
                          uint16_t *rows);
     /* Spreads a bit for each run, which may be read a word past its end, over the rows. `starts` marks first rows. */
     void (*spread_runs)(const uint64_t *runs, const uint64_t *starts, size_t words, uint64_t *mask);
+    /* Gives each row its run's value. The runs may be read PACKED_WRITE_SLACK past their end. */
+    void (*repeat_runs)(const int64_t *runs, const uint64_t *starts, size_t rows, int64_t *out);
+    void (*repeat_narrow_runs)(const uint32_t *runs, const uint64_t *starts, size_t rows, uint32_t *out);
     /* The run that each of the rows is in. */
     void (*find_runs)(const uint64_t *starts, size_t words, const uint16_t *rows, size_t count, uint16_t *runs);
     /* mask &= other. Returns the bits left. */

@@ -120,36 +120,156 @@ AVX2 static void match_range(Packed packed, uint64_t low, uint64_t high, uint64_
         scalar_match_range(packed, low, high, mask);
 }
 
+/* The 32 bits at each of eight byte offsets. Broadcasts and blends beat the gather instruction, by far on processors
+ * whose microcode slows it. */
+AVX2 static ALWAYS_INLINE __m256i fetch_eight(const void *base, const uint32_t *offsets)
+{
+#define WORD(i) _mm256_broadcastd_epi32(_mm_loadu_si32((const char *)base + offsets[i]))
+#define PAIR(i) _mm256_blend_epi32(WORD(i), WORD((i) + 1), 0xAA)
+    return _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(2), 0xCC), _mm256_blend_epi32(PAIR(4), PAIR(6), 0xCC),
+                              0xF0);
+#undef PAIR
+#undef WORD
+}
+
+/* Offsets go through memory, where they are cheaper to get at than in a register. Writing many before reading any
+ * keeps the loads from waiting on the stores. */
+enum {
+    STAGE_GROUPS = 16,
+    STAGE_VALUES = 8 * STAGE_GROUPS,
+    PREFETCH_BYTES = 2048
+};
+
+typedef struct Stage {
+    __m256i shifts[STAGE_GROUPS];
+    uint32_t offsets[STAGE_VALUES];
+} Stage;
+
+typedef struct SetLanes {
+    __m256i offset, limit;
+} SetLanes;
+
+AVX2 static ALWAYS_INLINE SetLanes set_lanes_for(int32_t offset, BitSet set)
+{
+    return (SetLanes){_mm256_set1_epi32(offset), _mm256_set1_epi32((int)set.limit)};
+}
+
+AVX2 static ALWAYS_INLINE __m256i bits_in_set(SetLanes set, __m256i values)
+{
+    return _mm256_min_epu32(_mm256_add_epi32(values, set.offset), set.limit);
+}
+
+/* How far each bit is from the top of its 32-bit word. */
+AVX2 static ALWAYS_INLINE __m256i shifts_to_sign(__m256i bits)
+{
+    return _mm256_andnot_si256(bits, _mm256_set1_epi32(31));
+}
+
+AVX2 static ALWAYS_INLINE void stage_probes(Stage *stage, size_t group, __m256i bits)
+{
+    _mm256_storeu_si256((__m256i *)stage->offsets + group, _mm256_slli_epi32(_mm256_srli_epi32(bits, 5), 2));
+    stage->shifts[group] = shifts_to_sign(bits);
+}
+
+AVX2 static ALWAYS_INLINE uint8_t probe_eight(const Stage *stage, size_t group, BitSet set)
+{
+    return sign_bits(_mm256_sllv_epi32(fetch_eight(set.words, stage->offsets + 8 * group), stage->shifts[group]));
+}
+
 /* A set of under 256 bits stays in a register. */
-AVX2 static ALWAYS_INLINE void match_set_as(Packed packed, int32_t offset, BitSet set, bool in_register, uint8_t *mask)
+AVX2 static void match_small_set(Packed packed, int32_t offset, BitSet set, uint8_t *mask)
 {
     Lanes lanes = lanes_for(packed.width);
-    __m256i offsets = _mm256_set1_epi32(offset), limit = _mm256_set1_epi32((int)set.limit);
+    SetLanes set_lanes = set_lanes_for(offset, set);
     __m256i held = _mm256_setzero_si256();
-    if (in_register)
-        memcpy(&held, set.words, mask_words(set.limit + 1) * sizeof(uint64_t));
+    memcpy(&held, set.words, mask_words(set.limit + 1) * sizeof(uint64_t));
     const uint8_t *bytes = packed.bytes;
     for (size_t i = 0; i < packed.count; i += 8, bytes += packed.width) {
-        __m256i bits = _mm256_min_epu32(_mm256_add_epi32(load_eight(&lanes, bytes), offsets), limit);
-        __m256i places = _mm256_srli_epi32(bits, 5);
-        __m256i words = in_register ? _mm256_permutevar8x32_epi32(held, places)
-                                    : _mm256_i32gather_epi32((const int *)set.words, places, 4);
-        *mask++ = sign_bits(_mm256_sllv_epi32(words, _mm256_andnot_si256(bits, _mm256_set1_epi32(31))));
+        __m256i bits = bits_in_set(set_lanes, load_eight(&lanes, bytes));
+        *mask++ = sign_bits(
+            _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(held, _mm256_srli_epi32(bits, 5)), shifts_to_sign(bits)));
+    }
+}
+
+AVX2 static void match_large_set(Packed packed, int32_t offset, BitSet set, uint8_t *mask)
+{
+    Lanes lanes = lanes_for(packed.width);
+    SetLanes set_lanes = set_lanes_for(offset, set);
+    const uint8_t *bytes = packed.bytes;
+    Stage stage;
+    for (size_t done = 0; done < packed.count; done += STAGE_VALUES) {
+        size_t groups = (MIN(packed.count - done, (size_t)STAGE_VALUES) + 7) / 8;
+#pragma GCC unroll 2
+        for (size_t group = 0; group < groups; group++, bytes += packed.width) {
+            __builtin_prefetch(bytes + PREFETCH_BYTES);
+            stage_probes(&stage, group, bits_in_set(set_lanes, load_eight(&lanes, bytes)));
+        }
+#pragma GCC unroll 2
+        for (size_t group = 0; group < groups; group++)
+            *mask++ = probe_eight(&stage, group, set);
     }
 }
 
 AVX2 static void match_set(Packed packed, int32_t offset, BitSet set, uint64_t *mask)
 {
-    if (set.limit < 256)
-        match_set_as(packed, offset, set, true, (uint8_t *)mask);
-    else
-        match_set_as(packed, offset, set, false, (uint8_t *)mask);
+    (set.limit < 256 ? match_small_set : match_large_set)(packed, offset, set, (uint8_t *)mask);
+}
+
+/* For each byte: the places of its set bits, and the shuffle that keeps those of eight 16-bit lanes. */
+static uint16_t bits_of_byte[256][8] __attribute__((aligned(16))), lanes_of_byte[256][8] __attribute__((aligned(16)));
+/* For eight rows' run starts, and for four rows' in 64-bit lanes: each row's run, counted from the first row's. */
+static uint32_t runs_of_byte[256][8] __attribute__((aligned(32))), runs_of_nibble[16][8] __attribute__((aligned(32)));
+
+__attribute__((constructor)) static void fill_byte_tables(void)
+{
+    for (unsigned byte = 0; byte < 256; byte++) {
+        for (unsigned lane = 0; lane < 8; lane++) {
+            runs_of_byte[byte][lane] = (uint32_t)__builtin_popcountll(byte >> 1 & low_bits(lane));
+            runs_of_nibble[byte % 16][lane] = 2 * runs_of_byte[byte][lane / 2] + lane % 2;
+        }
+        for (unsigned rest = byte, i = 0; rest; rest &= rest - 1, i++) {
+            bits_of_byte[byte][i] = (uint16_t)__builtin_ctz(rest);
+            lanes_of_byte[byte][i] = (uint16_t)(0x0100 + 0x0202 * __builtin_ctz(rest));
+        }
+    }
+}
+
+AVX2 static ALWAYS_INLINE void stage_positions(Stage *stage, const uint16_t *positions, size_t groups, unsigned width)
+{
+    for (size_t group = 0; group < groups; group++) {
+        __m256i places = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)positions + group));
+        __m256i bits = _mm256_mullo_epi32(places, _mm256_set1_epi32((int)width));
+        _mm256_storeu_si256((__m256i *)stage->offsets + group, _mm256_srli_epi32(bits, 3));
+        stage->shifts[group] = _mm256_and_si256(bits, _mm256_set1_epi32(7));
+    }
 }
 
 AVX2 static size_t select_set(Packed packed, const uint16_t *positions, size_t count, int32_t offset, BitSet set,
                               uint16_t *rows)
 {
-    return scalar_select_set(packed, positions, count, offset, set, rows);
+    SetLanes set_lanes = set_lanes_for(offset, set);
+    __m256i value_mask = _mm256_set1_epi32((int)low_bits(packed.width));
+    Stage values, probes;
+    size_t done = 0, kept = 0;
+    while (done + 8 <= count) {
+        size_t groups = MIN(count - done, (size_t)STAGE_VALUES) / 8;
+        stage_positions(&values, positions + done, groups, packed.width);
+        for (size_t group = 0; group < groups; group++) {
+            __builtin_prefetch(packed.bytes + values.offsets[8 * group] + PREFETCH_BYTES);
+            __builtin_prefetch(packed.bytes + values.offsets[8 * group + 4] + PREFETCH_BYTES);
+            __m256i words =
+                _mm256_srlv_epi32(fetch_eight(packed.bytes, values.offsets + 8 * group), values.shifts[group]);
+            stage_probes(&probes, group, bits_in_set(set_lanes, _mm256_and_si256(words, value_mask)));
+        }
+        for (size_t group = 0; group < groups; group++, done += 8) {
+            unsigned members = probe_eight(&probes, group, set);
+            __m128i eight = _mm_loadu_si128((const __m128i *)(rows + done));
+            _mm_storeu_si128((__m128i *)(rows + kept),
+                             _mm_shuffle_epi8(eight, _mm_load_si128((const __m128i *)lanes_of_byte[members])));
+            kept += (size_t)__builtin_popcount(members);
+        }
+    }
+    return scalar_select_set(packed, positions, done, count, offset, set, rows, kept);
 }
 
 AVX2 static inline uint64_t deposit_bits(uint64_t bits, uint64_t places)
@@ -162,6 +282,32 @@ AVX2 static void spread_runs(const uint64_t *runs, const uint64_t *starts, size_
     scalar_spread_runs(runs, starts, words, mask, deposit_bits);
 }
 
+AVX2 static ALWAYS_INLINE void store_permuted(const void *from, const uint32_t *lanes, void *to)
+{
+    _mm256_storeu_si256(
+        to, _mm256_permutevar8x32_epi32(_mm256_loadu_si256(from), _mm256_load_si256((const __m256i *)lanes)));
+}
+
+AVX2 static void repeat_runs(const int64_t *runs, const uint64_t *starts, size_t rows, int64_t *out)
+{
+    for (size_t row = 0, started = 0; row < rows; row += 8) {
+        unsigned byte = ((const uint8_t *)starts)[row / 8];
+        store_permuted(runs + (started + (byte & 1) - 1), runs_of_nibble[byte % 16], out + row);
+        store_permuted(runs + (started + (size_t)__builtin_popcount(byte & 0x1F) - 1), runs_of_nibble[byte / 16],
+                       out + row + 4);
+        started += (size_t)__builtin_popcount(byte);
+    }
+}
+
+AVX2 static void repeat_narrow_runs(const uint32_t *runs, const uint64_t *starts, size_t rows, uint32_t *out)
+{
+    for (size_t row = 0, started = 0; row < rows; row += 8) {
+        unsigned byte = ((const uint8_t *)starts)[row / 8];
+        store_permuted(runs + (started + (byte & 1) - 1), runs_of_byte[byte], out + row);
+        started += (size_t)__builtin_popcount(byte);
+    }
+}
+
 AVX2 static void find_runs(const uint64_t *starts, size_t words, const uint16_t *rows, size_t count, uint16_t *runs)
 {
     scalar_find_runs(starts, words, rows, count, runs);
@@ -170,18 +316,6 @@ AVX2 static void find_runs(const uint64_t *starts, size_t words, const uint16_t 
 AVX2 static size_t intersect(uint64_t *mask, const uint64_t *other, size_t words)
 {
     return scalar_intersect(mask, other, words);
-}
-
-/* For each byte, the places of its set bits. */
-static uint16_t bits_of_byte[256][8] __attribute__((aligned(16)));
-
-__attribute__((constructor)) static void fill_bits_of_byte(void)
-{
-    for (unsigned byte = 0; byte < 256; byte++) {
-        uint16_t *next = bits_of_byte[byte];
-        for (unsigned rest = byte; rest; rest &= rest - 1)
-            *next++ = (uint16_t)__builtin_ctz(rest);
-    }
 }
 
 AVX2 static void list_many_bits(const uint8_t *mask, size_t bytes, uint16_t *rows)
@@ -214,6 +348,8 @@ const PackingKernels packing_avx2 = {
     .match_set = match_set,
     .select_set = select_set,
     .spread_runs = spread_runs,
+    .repeat_runs = repeat_runs,
+    .repeat_narrow_runs = repeat_narrow_runs,
     .find_runs = find_runs,
     .intersect = intersect,
     .list_bits = list_bits,

@@ -37,11 +37,11 @@ static ALWAYS_INLINE bool bit_set_has(BitSet set, uint32_t index)
     return mask_get(set.words, MIN(index, set.limit));
 }
 
-static ALWAYS_INLINE size_t scalar_select_set(Packed packed, const uint16_t *positions, size_t count, int32_t offset,
-                                              BitSet set, uint16_t *rows)
+/* Goes on from `first`, with so many rows kept already. */
+static ALWAYS_INLINE size_t scalar_select_set(Packed packed, const uint16_t *positions, size_t first, size_t count,
+                                              int32_t offset, BitSet set, uint16_t *rows, size_t kept)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < count; i++) {
         bool member = bit_set_has(set, (uint32_t)packed_get(packed, positions[i]) + (uint32_t)offset);
         rows[kept] = rows[i];
         kept += member;
