@@ -43,6 +43,14 @@ ptrdiff_t table_column_by_id(const Table *table, StoredColumnId id)
     return COLUMN_ABSENT;
 }
 
+size_t table_key_place(const Table *table, size_t position)
+{
+    for (size_t i = 0; i < table->key.count; i++)
+        if (table->key.items[i] == position)
+            return i + 1;
+    return 0;
+}
+
 bool table_deleted_since(const Table *table, uint64_t commit, const RowRegion *region)
 {
     return table->last_delete > commit && history_touches(entry_of_table(table)->history, commit, region);

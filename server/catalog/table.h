@@ -68,6 +68,15 @@ ptrdiff_t table_find_column(const Table *table, const char *family, const char *
 /* Its place, or COLUMN_ABSENT. */
 ptrdiff_t table_column_by_id(const Table *table, StoredColumnId id);
 
+/* The column's place in the primary key, from 1; 0 if it is not part of it. */
+size_t table_key_place(const Table *table, size_t position);
+
+/* Whether listings show the column to a caller who may read those in `readable` (NULL for all). */
+static inline bool table_lists_column(const Table *table, const bool *readable, size_t position)
+{
+    return !table->columns.items[position].view && (!readable || readable[position]);
+}
+
 static inline ScanColumn table_scan_column(const Table *table, size_t position, ColumnId id)
 {
     const TableColumn *column = &table->columns.items[position];

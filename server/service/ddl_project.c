@@ -12,8 +12,8 @@ typedef struct SettingRule {
 static bool check_dialect(Context *cx, const AstOption *option)
 {
     const char *dialect = option->value.data;
-    return name_compare_ignoring_case(dialect, "ashlar") == 0 || name_compare_ignoring_case(dialect, "phoenix") == 0 ||
-           reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "the dialect must be 'ashlar' or 'phoenix'");
+    return name_compare_ignoring_case(dialect, "calcite") == 0 || name_compare_ignoring_case(dialect, "phoenix") == 0 ||
+           reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "the dialect must be 'calcite' or 'phoenix'");
 }
 
 static bool check_time_zone(Context *cx, const AstOption *option)
@@ -144,8 +144,7 @@ bool run_create_schema(Statement *statement)
 
 ObjectId schema_for_new_object(Statement *statement, Place place)
 {
-    const char *name = place.schema ? place.schema : statement_bind_options(statement, 0).schema;
-    name = name ? name : DEFAULT_SCHEMA;
+    const char *name = place.schema ? place.schema : DEFAULT_SCHEMA;
     const Object *schema = snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, name);
     Span span = path_span(statement->ast->name);
     if (schema)
@@ -165,7 +164,8 @@ bool run_drop_schema(Statement *statement)
         !snapshot_children(cx, statement->snapshot, OBJECT_FUNCTION, schema->id, &contents))
         return !failed(cx);
     if (contents.count && !statement->ast->cascade && strcmp(schema->name, DEFAULT_SCHEMA) != 0)
-        return reject(cx, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop schema \"%s\": it holds %s \"%s\"; CASCADE drops both",
-                      schema->name, object_noun(contents.items[0]), contents.items[0]->name);
+        return reject(cx, SQLSTATE_DEPENDENT_OBJECTS,
+                      "cannot drop schema \"%s\": it holds %s \"%s\"; CASCADE drops both", schema->name,
+                      object_noun(contents.items[0]), contents.items[0]->name);
     return drop_unless_default(statement, schema, DEFAULT_SCHEMA);
 }

@@ -36,7 +36,8 @@ bool start_definition(Statement *statement, bool is_temporary, Table *table, con
         return false;
     *table = (Table){database_new_id(transaction_database(statement->transaction)), project, schema, place.name.text,
                      .is_temporary = is_temporary};
-    const Object *found = snapshot_find(statement->snapshot, OBJECT_TABLE, is_temporary ? project : schema, table->name);
+    const Object *found =
+        snapshot_find(statement->snapshot, OBJECT_TABLE, is_temporary ? project : schema, table->name);
     *existing = found && strcmp(found->name, table->name) == 0 ? table_of(found) : NULL;
     if (!*existing || ast->if_not_exists || ast->or_replace)
         return true;
@@ -54,7 +55,6 @@ Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencie
 {
     BindOptions options = statement_bind_options(statement, 0);
     options.dependencies = dependencies;
-    options.schema = NULL;
     return refuse_parameters(statement) ? binder_new(statement->cx, &options) : NULL;
 }
 

@@ -33,6 +33,7 @@ libashlar_a_SOURCES += \
 	server/service/explain.c \
 	server/service/foreign_keys_view.c \
 	server/service/grant_statements.c \
+	server/service/information_schema.c \
 	server/service/login.c \
 	server/service/login.h \
 	server/service/metrics.c \
@@ -43,6 +44,7 @@ libashlar_a_SOURCES += \
 	server/service/password.h \
 	server/service/permission.c \
 	server/service/permission.h \
+	server/service/phoenix_catalog.c \
 	server/service/planning.c \
 	server/service/policy_statements.c \
 	server/service/query.c \

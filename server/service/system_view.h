@@ -13,18 +13,26 @@ typedef struct SystemView {
     void (*fill)(Statement *statement, Rows *rows);
 } SystemView;
 
-#define SYSTEM_VIEWS(X)  \
-    X(projects_view)     \
-    X(schemas_view)      \
-    X(tables_view)       \
-    X(columns_view)      \
-    X(foreign_keys_view) \
-    X(queries_view)      \
-    X(history_view)      \
-    X(users_view)        \
-    X(groups_view)       \
-    X(tokens_view)       \
-    X(grants_view)       \
+#define SYSTEM_VIEWS(X)          \
+    X(projects_view)             \
+    X(schemas_view)              \
+    X(tables_view)               \
+    X(columns_view)              \
+    X(foreign_keys_view)         \
+    X(phoenix_catalog_view)      \
+    X(phoenix_table_view)        \
+    X(standard_schemata_view)    \
+    X(standard_tables_view)      \
+    X(standard_views_view)       \
+    X(standard_columns_view)     \
+    X(standard_constraints_view) \
+    X(standard_key_columns_view) \
+    X(queries_view)              \
+    X(history_view)              \
+    X(users_view)                \
+    X(groups_view)               \
+    X(tokens_view)               \
+    X(grants_view)               \
     X(policies_view)
 
 #define DECLARE_SYSTEM_VIEW(view) extern const SystemView view;

@@ -196,14 +196,6 @@ static bool insert_all(Statement *statement, const Insert *insert)
            finish_writing(statement, gathering.sink.writer);
 }
 
-static bool is_in(PositionList list, size_t position)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (list.items[i] == position)
-            return true;
-    return false;
-}
-
 /* For each column of the table, its value after ON DUPLICATE KEY UPDATE, over the stored row. */
 static const Expr **bind_update(Context *cx, Insert *insert)
 {
@@ -217,7 +209,7 @@ static const Expr **bind_update(Context *cx, Insert *insert)
     for (size_t i = 0; i < positions.count && !failed(cx); i++) {
         const AstExpr *ast = assignments.items[i].value;
         BindTarget column;
-        if (is_in(target->table->key, positions.items[i]))
+        if (table_key_place(target->table, positions.items[i]))
             return fail_at(cx, ast->span, SQLSTATE_SYNTAX, "ON DUPLICATE KEY UPDATE cannot change the key");
         if (!write_target_column(cx, target, positions.items[i], &column))
             return NULL;
@@ -279,7 +271,8 @@ static bool insert_or_update(Statement *statement, size_t parameter_row, void *a
     ast.insert.source = &one_row;
     Insert insert;
     const Expr **update = prepare(statement, &ast, parameter_row, &insert) ? bind_update(cx, &insert) : NULL;
-    const Rel *rel = update ? bind_query_into(insert.target.binder, &one_row, insert.columns, insert.positions.count) : NULL;
+    const Rel *rel =
+        update ? bind_query_into(insert.target.binder, &one_row, insert.columns, insert.positions.count) : NULL;
     if (rel && rel->kind != REL_VALUES)
         return reject_at(cx, one_row.span, SQLSTATE_NOT_SUPPORTED, "ON DUPLICATE KEY UPDATE cannot hold a sub-query");
     const Table *table = insert.target.table;
