@@ -70,25 +70,12 @@ static inline Int128 random_exact(Type type, bool extreme)
 
 static inline Value random_value(Type type, bool extreme)
 {
-    static const char *const texts[] = {"",
-                                        "a",
-                                        "A b",
-                                        " abc ",
-                                        "abcabc",
-                                        "%b_",
-                                        "a%",
-                                        "1",
-                                        "-2.50",
-                                        "2020-02-29",
-                                        "(a|b)+",
-                                        "yyyy-MM",
-                                        "\xC3\x89t\xC3\xA9",
-                                        "\xE6\x97\xA5\xE6\x9C\xAC",
-                                        "UTC",
-                                        "true",
-                                        "b",
-                                        "+08:00",
-                                        "the quick brown fox jumps over the lazy dog abc"};
+    static const char *const texts[] = {
+        "",           "a",      "A b",     " abc ",  "abcabc",
+        "%b_",        "%abc%",  "a%ca%c",  "1",      "-2.50",
+        "2020-02-29", "(a|b)+", "yyyy-MM", "Été",    "日本",
+        "UTC",        "true",   "b",       "+08:00", "a quick brown fox jumps over the abc",
+    };
     static const double reals[] = {NAN, INFINITY, -INFINITY, -0.0, 1e308, -1e300, 1e-300, 0x1p63, 2147483648.5};
     if (physical_of(type) == PHYSICAL_STRING)
         return (Value){.string = string_of(RANDOM_OF(texts))};
@@ -113,6 +100,8 @@ static inline Vector random_vector(Context *cx, Type type, size_t count, bool ex
         value.is_null = is_null;
         vector_set(&vector, row, value);
     }
+    if (vector.physical == PHYSICAL_STRING && random_below(2) && !vector_keep_strings(cx, &cx->arena, &vector, count))
+        return (Vector){0};
     return vector;
 }
 

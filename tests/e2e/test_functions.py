@@ -1,0 +1,130 @@
+"""Seeded comparisons of decimals, casts, dates, zones and patterns with Python's own."""
+
+import calendar
+import decimal
+import random
+import re
+import subprocess
+from datetime import UTC, date, datetime, timedelta
+from decimal import ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.support.paths import BUILD, ROOT
+from tests.support.queries import rows
+
+ROWS = 300
+
+
+@pytest.fixture(autouse=True)
+def exact_decimals():
+    with decimal.localcontext(prec=120):
+        yield
+
+
+def evaluate(db, columns, inputs, expressions):
+    """Pairs each row of inputs, which are cast from their text, with the values of the expressions."""
+    db.execute(f"CREATE TABLE t (n INTEGER, {columns})")
+    values = (", ".join(f"'{value}'" for value in (n, *row)) for n, row in enumerate(inputs))
+    db.execute("INSERT INTO t VALUES " + ", ".join(f"({row})" for row in values))
+    return zip(inputs, rows(db, f"SELECT {expressions} FROM t ORDER BY n"), strict=True)
+
+
+def random_decimal(rng, precision, scale):
+    return Decimal(rng.choice([-1, 1]) * rng.randrange(1, 10 ** rng.randint(1, precision))).scaleb(-scale)
+
+
+def rounded(value, places, rounding=ROUND_HALF_UP):
+    return value.quantize(Decimal(1).scaleb(-places), rounding)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [((9, 2), (7, 4)), ((18, 0), (18, 3)), ((38, 6), (15, 2)), ((38, 20), (38, 12))]
+)
+def test_decimal_arithmetic(db, left, right):
+    rng = random.Random(left[0])
+    inputs = [(random_decimal(rng, *left), random_decimal(rng, *right)) for _ in range(ROWS)]
+    expressions = "TRY(a + b), TRY(a - b), TRY(a * b), TRY(a / b), TRY(MOD(a, b)), a < b, FLOOR(b), TRUNCATE(b, 1)"
+    results = list(evaluate(db, f"a DECIMAL{left}, b DECIMAL{right}", inputs, expressions))
+    scales = [column[5] for column in db.execute(f"SELECT {expressions} FROM t").description]
+    for (a, b), actual in results:
+        for exact, scale, value in zip([a + b, a - b, a * b, a / b, a % b], scales, actual, strict=False):
+            expected = rounded(exact, scale)
+            # An operand can overflow on its way to the result's scale.
+            assert value == expected or (value is None and max(abs(expected), abs(a), abs(b)) >= 10 ** (38 - scale))
+        assert actual[5:] == (a < b, rounded(b, 0, ROUND_FLOOR), rounded(b, 1, ROUND_DOWN))
+
+
+def test_numeric_casts(db):
+    rng = random.Random(1)
+    inputs = [(value, float(value)) for value in (random_decimal(rng, 24, rng.randint(0, 6)) for _ in range(ROWS))]
+    expressions = """CAST(p AS DOUBLE), TRY_CAST(p AS INTEGER), TRY_CAST(p AS DECIMAL(12, 2)),
+        CAST(CAST(p AS VARCHAR) AS DECIMAL(30, 6)), CAST(d AS DECIMAL(38, 2)), ROUND(d, 3), TRUNCATE(d, 2)"""
+    for (p, d), actual in evaluate(db, "p DECIMAL(30, 6), d DOUBLE", inputs, expressions):
+        written = Decimal(repr(d))
+        assert actual == (
+            d,
+            int(p) if -(2**31) <= int(p) < 2**31 else None,
+            rounded(p, 2) if abs(rounded(p, 2)) < 10**10 else None,
+            p,
+            rounded(written, 2),
+            float(rounded(written, 3)),
+            float(rounded(written, 2, ROUND_DOWN)),
+        )
+
+
+def add_months(moment, months):
+    year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
+    return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def random_moment(rng, first_year, last_year):
+    return datetime(rng.randint(first_year, last_year), 1, 1) + timedelta(
+        microseconds=rng.randrange(366 * 86400 * 10**6)
+    )
+
+
+def test_calendar(db):
+    rng = random.Random(2)
+    inputs = [(random_moment(rng, 30, 9970), rng.randint(-300, 300)) for _ in range(ROWS)]
+    expressions = """YEAR(t), MONTH(t), DAYOFMONTH(t), DAYOFYEAR(t), WEEK(t), DAYOFWEEK(t), CAST(t AS DATE),
+        FLOOR(CAST(t AS DATE) TO QUARTER), TIMESTAMPADD(MONTH, k, t), TIMESTAMPADD(HOUR, k, t),
+        TIMESTAMPDIFF(MONTH, t, TIMESTAMPADD(MONTH, ABS(k), t)),
+        TO_TIMESTAMP(TO_CHAR(t, 'DD MONTH YYYY HH12.MI.SS.US AM'), 'dd MMMM yyyy hh.mm.ss.SSSSSS a')"""
+    for (t, k), actual in evaluate(db, "t TIMESTAMP, k INTEGER", inputs, expressions):
+        fields = (t.year, t.month, t.day, t.timetuple().tm_yday, t.isocalendar().week, t.isoweekday() % 7 + 1, t.date())
+        quarter = date(t.year, (t.month - 1) // 3 * 3 + 1, 1)
+        assert actual == (*fields, quarter, add_months(t, k), t + timedelta(hours=k), abs(k), t)
+
+
+def test_time_zones(db):
+    rng = random.Random(3)
+    zones = ["America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Asia/Shanghai", "America/Nuuk"]
+    inputs = [(random_moment(rng, 1880, 2100), rng.choice(zones)) for _ in range(ROWS)]
+    for year in (2021, 2100):
+        for day in (datetime(year, 3, 14), datetime(year, 11, 7)):
+            inputs += [(day + timedelta(minutes=30 * step), zones[0]) for step in range(18)]
+    expressions = "CONVERT_TZ(t, 'UTC', z), CONVERT_TZ(t, z, 'UTC')"
+    for (t, name), actual in evaluate(db, "t TIMESTAMP, z VARCHAR", inputs, expressions):
+        zone = ZoneInfo(name)
+        expected = (t.replace(tzinfo=UTC).astimezone(zone), t.replace(tzinfo=zone).astimezone(UTC))
+        assert actual == tuple(moment.replace(tzinfo=None) for moment in expected)
+
+
+def test_like_and_search(db):
+    rng = random.Random(4)
+
+    def text(alphabet, longest):
+        return "".join(rng.choices(alphabet, k=rng.randint(0, longest)))
+
+    inputs = [(text("aab日", rng.choice([5, 60])), text("ab日%%%_", 7), text("ab日", 5)) for _ in range(5 * ROWS)]
+    expressions = "s LIKE p, POSITION(x IN s), s LIKE '%ab%日a%'"
+    for (s, p, x), actual in evaluate(db, "s VARCHAR, p VARCHAR, x VARCHAR", inputs, expressions):
+        matches = re.fullmatch(p.replace("%", ".*").replace("_", "."), s) is not None
+        assert actual == (matches, s.find(x) + 1, re.search("ab.*日a", s) is not None)
+
+
+def test_the_function_reference_is_current():
+    generated = subprocess.run([BUILD / "scripts" / "function_reference"], check=True, capture_output=True).stdout
+    assert (ROOT / "docs" / "functions.md").read_bytes() == generated, "run make function-reference"
