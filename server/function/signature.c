@@ -34,19 +34,19 @@ static const ParameterClass classes[] = {
     [CLASS_FIRST] = {"first"},                      /* a result of the type of the first argument that is no unit */
     [CLASS_UNIT] = {"unit", TYPE_VARCHAR, TEXTS},
     {"any", TYPE_NULL, EVERYTHING},
-    {"boolean", TYPE_BOOLEAN, BIT(BOOLEAN), 0, TEXTS | INTEGERS, 3},
-    {"integer", TYPE_INTEGER, INTEGERS, 0, TEXTS | EXACTS | FLOATS, 2},
+    {"boolean", TYPE_BOOLEAN, BIT(BOOLEAN), 0, TEXTS | INTEGERS, 6},
+    {"integer", TYPE_INTEGER, INTEGERS, 0, TEXTS | EXACTS | FLOATS, 5},
     {"bigint", TYPE_BIGINT, INTEGERS},
     {"exact", TYPE_INTEGER, EXACTS},
     {"decimal", TYPE_DECIMAL},
     {"double", TYPE_DOUBLE, FLOATS, EXACTS, TEXTS, 1},
     {"number", TYPE_DOUBLE, EXACTS | FLOATS, 0, TEXTS, 1},
-    {"text", TYPE_VARCHAR, TEXTS, 0, EXACTS | FLOATS | DATETIMES | INTERVALS | BIT(BOOLEAN), 3},
+    {"text", TYPE_VARCHAR, TEXTS, 0, EXACTS | FLOATS | DATETIMES | INTERVALS | BIT(BOOLEAN), 6},
     {"binary", TYPE_VARBINARY, BIT(VARBINARY)},
-    {"date", TYPE_DATE, BIT(DATE), 0, TEXTS | BIT(TIMESTAMP), 2},
+    {"date", TYPE_DATE, BIT(DATE), 0, TEXTS | BIT(TIMESTAMP), 4},
     {"time", TYPE_TIME, BIT(TIME)},
-    {"timestamp", TYPE_TIMESTAMP, BIT(TIMESTAMP), BIT(DATE), TEXTS, 1},
-    {"datetime", TYPE_TIMESTAMP, DATETIMES, 0, TEXTS, 1},
+    {"timestamp", TYPE_TIMESTAMP, BIT(TIMESTAMP), BIT(DATE), TEXTS, 4},
+    {"datetime", TYPE_TIMESTAMP, DATETIMES, 0, TEXTS, 4},
     {"interval", TYPE_INTERVAL_DAY_SECOND, INTERVALS},
     {"year_month", TYPE_INTERVAL_YEAR_MONTH, BIT(INTERVAL_YEAR_MONTH)},
     {"day_second", TYPE_INTERVAL_DAY_SECOND, BIT(INTERVAL_DAY_SECOND)},
@@ -105,7 +105,7 @@ static int class_distance(const ParameterClass *class, Type type)
     if (type.id == TYPE_NULL || (class->kept & bit))
         return 0;
     if (class->widened & bit)
-        return WIDENING + class->reluctance;
+        return WIDENING;
     return class->forced & bit ? FORCING + class->reluctance : -1;
 }
 
