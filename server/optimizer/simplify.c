@@ -74,22 +74,6 @@ static const Expr *simplify_null_test(Context *cx, const Expr *test)
     return operand->type.nullable || expr_can_fail(operand) ? test : expr_boolean(cx, false);
 }
 
-/* CAST(x AS wider) <op> constant => x <op> constant, if x's type has that very value. */
-static const Expr *compare_before_cast(Context *cx, const Expr *comparison)
-{
-    const Expr *cast = comparison->operands[0], *constant = comparison->operands[1], *inner = cast->operands[0];
-    if (!cast_is_lossless(inner->type, cast->type) || !cast_exists(constant->type, inner->type))
-        return comparison;
-    const Expr *narrow = expr_cast(cx, constant, inner->type);
-    if (!narrow || narrow->kind != EXPR_CONSTANT)
-        return narrow ? comparison : NULL;
-    const Expr *back = expr_cast(cx, narrow, cast->type);
-    if (!back || back->kind != EXPR_CONSTANT ||
-        value_compare(physical_of(cast->type), back->constant, constant->constant) != 0)
-        return back ? comparison : NULL;
-    return expr_compare(cx, comparison->comparison, inner, narrow);
-}
-
 static bool is_case_result(const Expr *expr, size_t operand)
 {
     return operand % 2 == 1 || operand + 1 == expr->operand_count;
@@ -139,8 +123,6 @@ static const Expr *simplify_comparison(Context *cx, const Expr *expr, bool is_co
         return expr;
     if (right->constant.is_null)
         return expr_null(cx, expr->type);
-    if (left->kind == EXPR_CAST)
-        return compare_before_cast(cx, expr);
     if (left->kind == EXPR_CASE && is_condition)
         return compare_inside_case(cx, expr);
     bool is_equal = expr->comparison == COMPARE_EQUAL;

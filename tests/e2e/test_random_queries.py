@@ -15,6 +15,12 @@ FIRST, COUNT = map(int, os.environ.get("ASHLAR_RANDOM_QUERIES", "0:500").split("
 SEEDS = range(FIRST, FIRST + COUNT)
 
 
+def load(connection, data_set):
+    for statement in setup_statements(data_set):
+        connection.execute(statement)
+    return connection
+
+
 def comparable(query, result):
     return result if query.is_ordered else Counter(result)
 
@@ -32,10 +38,8 @@ def disagreement(db, query, expected):
 @pytest.mark.parametrize("data_set", sorted({seed // QUERIES_PER_DATA_SET for seed in SEEDS}))
 def test_answers_equal_duckdb(db, data_set):
     duckdb = pytest.importorskip("duckdb")
-    peer = duckdb.connect(config={"threads": 1})
-    for statement in setup_statements(data_set):
-        db.execute(statement)
-        peer.execute(statement)
+    peer = load(duckdb.connect(config={"threads": 1}), data_set)
+    load(db, data_set)
     seeds = [seed for seed in SEEDS if seed // QUERIES_PER_DATA_SET == data_set]
     faults, refused = [], 0
     for seed in seeds:
@@ -44,6 +48,8 @@ def test_answers_equal_duckdb(db, data_set):
             expected = peer.execute(query.text).fetchall()
         except duckdb.Error:
             refused += 1
+            # An internal error leaves DuckDB's database unusable.
+            peer = load(duckdb.connect(config={"threads": 1}), data_set)
             continue
         if fault := disagreement(db, query, expected):
             faults.append(f"seed {seed}: {query.text}\n{fault}")

@@ -24,7 +24,7 @@ from tests.support.random_tables import (
 )
 
 T = TypeVar("T")
-COMPARISONS = ["=", "=", "<>", "<", "<=", ">", ">="]
+COMPARISONS = ["=", "<>", "<>", "<", "<=", ">", ">="]
 SET_OPERATORS = ["UNION", "UNION ALL", "UNION ALL", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
 
 
@@ -76,6 +76,10 @@ class Generator:
     def kind(self) -> str:
         return self.pick([INTEGER] * 6 + [TEXT, TEXT, DECIMAL, DATE])
 
+    def kind_in(self, scope: Scope) -> str:
+        kinds = [column.kind for column in scope.own if column.kind != BOOLEAN]
+        return self.pick(kinds) if kinds and self.sometimes(0.95) else self.kind()
+
     def kinds(self) -> list[str]:
         return [self.kind() for _ in range(self.chance.randint(1, 3))]
 
@@ -115,7 +119,7 @@ class Generator:
         return self.one_of(*makers)
 
     def simple_condition(self, scope: Scope, size: int) -> str:
-        kind = self.kind()
+        kind = self.kind_in(scope)
         left = self.value(scope, kind, size)
         negation = self.pick(["", "", "NOT "])
         comparison = self.pick(COMPARISONS)
@@ -139,7 +143,7 @@ class Generator:
         )
 
     def subquery_condition(self, scope: Scope) -> str:
-        kind, negation = self.kind(), self.pick(["", "NOT "])
+        kind, negation = self.kind_in(scope), self.pick(["", "NOT "])
         left, query = self.value(scope, kind, 1), self.query(scope.inner(), [kind])
         return self.one_of(
             lambda: f"{negation}EXISTS ({query})",
@@ -156,6 +160,7 @@ class Generator:
         first, second = self.condition(scope, size - 1), self.condition(scope, size - 1)
         return self.one_of(
             lambda: f"({first} AND {second})",
+            lambda: f"({first} OR {second})",
             lambda: f"({first} OR {second})",
             lambda: f"({first} OR {second})",
             lambda: f"NOT ({first})",
@@ -201,7 +206,7 @@ class Generator:
         kind = self.pick(["INNER"] * 4 + ["LEFT"] * 3 + ["RIGHT", "FULL", "CROSS"])
         if kind == "CROSS":
             return f"CROSS JOIN {text}", columns
-        terms = [self.link(scope.own, columns) for _ in range(self.pick([1, 1, 1, 2]))]
+        terms = [self.link(scope.own, columns) for _ in range(self.pick([1] * 6 + [2]))]
         if self.sometimes(0.3):
             both = scope.over([*scope.own, *columns])
             terms.append(self.condition(both if kind == "INNER" or self.sometimes(0.3) else both.plain(), 1))
@@ -214,7 +219,7 @@ class Generator:
             joined, more = self.join(scope.over(columns))
             text, columns = f"{text} {joined}", columns + more
         scope = scope.over(columns)
-        terms = [self.condition(scope) for _ in range(self.pick([0, 0, 1, 1, 1, 2]))]
+        terms = [self.condition(scope) for _ in range(self.pick([0, 0, 0, 0, 1, 1, 1, 1, 2]))]
         if scope.outer and self.sometimes(0.6):
             terms.append(self.link(scope.own, scope.outer))
         return f"FROM {text}" + (f" WHERE {' AND '.join(terms)}" if terms else ""), scope
@@ -275,7 +280,7 @@ class Generator:
         text = f"SELECT {self.named([item(kind) for kind in kinds])} {rows}"
         if keys:
             text += f" GROUP BY {self.grouping(keys)}"
-        if self.sometimes(0.3):
+        if self.sometimes(0.2):
             test = f"{self.aggregate(scope, INTEGER)} {self.pick(COMPARISONS)} {self.atom(grouped, INTEGER)}"
             text += f" HAVING {self.condition(grouped, 1) if keys and self.sometimes(0.5) else test}"
         return text
@@ -307,11 +312,9 @@ class Generator:
         if self.sometimes(0.2):
             seed = ", ".join(["CAST(c0 % 4 AS INTEGER)", *list(table.columns)[1:]])
             step = ", ".join(["c0 + 1", *list(table.columns)[1:]])
-            definition, keyword = (
-                f"SELECT {seed} FROM ({definition}) seed {self.pick(['UNION', 'UNION ALL'])} "
-                f"SELECT {step} FROM {table.name} WHERE c0 < 3",
-                "WITH RECURSIVE",
-            )
+            first = f"SELECT {seed} FROM ({definition}) seed"
+            definition = f"{first} {self.pick(['UNION', 'UNION ALL'])} SELECT {step} FROM {table.name} WHERE c0 < 3"
+            keyword = "WITH RECURSIVE"
         body = self.select(replace(scope, named=(*scope.named, table)), kinds)
         return f"{keyword} {table.name} ({', '.join(table.columns)}) AS ({definition}) {body}"
 

@@ -136,15 +136,6 @@ static bool is_join_needless(Context *cx, const Rel *join, const Trimming *trimm
     return join->join.kind == JOIN_MARK || join_matches_at_most_one(cx, join, 1);
 }
 
-/* A sort holds its input, so columns that only nodes below it read are dropped first. */
-static const Rel *trim_sort(Context *cx, const Rel *sort, Trimming *trimming)
-{
-    rel_add_reads(cx, sort, &trimming->read);
-    ColumnList kept = columns_within(cx, sort->columns, trimming->read);
-    const Rel *input = trim(cx, sort->inputs[0], trimming);
-    return rel_with_input(cx, sort, input && input->columns.count > kept.count ? rel_select(cx, input, kept) : input);
-}
-
 static const Rel *trim_union(Context *cx, const Rel *set, Trimming *trimming)
 {
     RelList inputs = {0};
@@ -218,8 +209,6 @@ static const Rel *trim(Context *cx, const Rel *rel, void *trimming)
         return trim_aggregate(cx, rel, trimming);
     case REL_WINDOW:
         return trim_window(cx, rel, trimming);
-    case REL_SORT:
-        return trim_sort(cx, rel, trimming);
     case REL_SET:
         return trim_union(cx, rel, trimming);
     case REL_WITH:

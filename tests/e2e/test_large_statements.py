@@ -1,0 +1,70 @@
+"""Statements that are large in one way each are planned without blowing up."""
+
+import time
+
+import pytest
+
+from tests.support.queries import plan, scalar
+
+SECONDS_ALLOWED = 10  # a quadratic or exponential rule takes minutes
+
+
+def nested_projections(depth):
+    query = "SELECT a FROM t"
+    for _ in range(depth):
+        query = f"SELECT a + a - a AS a FROM ({query}) WHERE a > 0"
+    return f"SELECT SUM(a) FROM ({query})"
+
+
+def nested_correlations(depth):
+    query = "SELECT MAX(a) FROM t"
+    for level in reversed(range(depth)):
+        query = f"SELECT MAX(a) FROM t r{level + 1} WHERE a <= r{level}.a AND a <= ({query})"
+    return f"SELECT SUM(({query})) FROM t r0"
+
+
+def join_of(count, condition, stride=37):
+    tables = ", ".join(f"t r{i * stride % count}" for i in range(count))
+    return f"SELECT COUNT(*) FROM {tables} WHERE {' AND '.join(condition(i) for i in range(1, count))}"
+
+
+STATEMENTS = {
+    "in_list": (f"SELECT COUNT(*) FROM t WHERE a IN ({', '.join(map(str, range(2, 100_002)))})", 2),
+    "or_chain": (f"SELECT COUNT(*) FROM t WHERE {' OR '.join(f'a = {i}' for i in range(2, 5002))}", 2),
+    "or_of_pairs": (
+        "SELECT COUNT(*) FROM t x, t y WHERE " + " OR ".join(f"(x.a = {i} AND y.b = {i})" for i in range(5000)),
+        3,
+    ),
+    "and_chain": (f"SELECT COUNT(*) FROM t WHERE {' AND '.join(f'a <> {i}' for i in range(2, 5002))}", 1),
+    "unions": (f"SELECT COUNT(*) FROM ({' UNION '.join(f'SELECT a + {i} FROM t' for i in range(500))})", 502),
+    "chain_join": (join_of(64, lambda i: f"r{i}.a = r{i - 1}.b"), 3),
+    "clique_join": (join_of(64, lambda i: f"r{i}.a = r0.a"), 3),
+    "longer_than_a_graph": (join_of(200, lambda i: f"r{i}.a = r{i - 1}.b", stride=1), 3),
+    "nested_projections": (nested_projections(60), 6),
+    "nested_correlations": (nested_correlations(20), 6),
+    "many_subqueries": (
+        "SELECT SUM("
+        + " + ".join(f"(SELECT COUNT(*) FROM t y WHERE y.a < x.a + {i})" for i in range(40))
+        + ") FROM t x",
+        3 + 6 + 8 + 37 * 9,
+    ),
+}
+
+
+@pytest.fixture
+def table(db):
+    db.execute("CREATE TABLE t (a INTEGER, b INTEGER)")
+    db.execute("INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)")
+    return db
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_answers_promptly(table, name):
+    sql, expected = STATEMENTS[name]
+    started = time.monotonic()
+    assert scalar(table, sql) == expected
+    assert time.monotonic() - started < SECONDS_ALLOWED
+
+
+def test_long_chain_needs_no_cross_product(table):
+    assert "cross" not in plan(table, STATEMENTS["chain_join"][0])
