@@ -28,6 +28,14 @@ libashlar_a_SOURCES += \
 	server/catalog/merge.c \
 	server/catalog/merge.h \
 	server/catalog/merge_policy.c \
+	server/catalog/model.c \
+	server/catalog/model.h \
+	server/catalog/model_codec.c \
+	server/catalog/model_codec.h \
+	server/catalog/model_expr_codec.c \
+	server/catalog/model_field_set.h \
+	server/catalog/model_segment.c \
+	server/catalog/model_segment.h \
 	server/catalog/object.h \
 	server/catalog/project.c \
 	server/catalog/project.h \

@@ -17,7 +17,7 @@ typedef uint64_t ObjectId;
     X(TABLE, "table")           \
     X(FUNCTION, "function")     \
     X(MODEL, "model")           \
-    X(INDEX, "index")           \
+    X(JOB, "job")               \
     X(SEGMENT, "segment")       \
     X(USER, "user")             \
     X(GROUP, "group")           \

@@ -5,18 +5,13 @@
  * matched, in normal form, against the models of its tables. Any thread may call. Costs next to nothing in a project
  * with no model. */
 #pragma once
+#include "catalog/snapshot.h"
 #include "plan/rel.h"
 #include "sql/ast.h"
 
-typedef struct Project Project;
-
-/* Runs a logical plan that yields few rows, and returns their values row after row, in cx's arena. After a delete or
- * a change to a lookup table, the first query uses it to prove which segments are untouched. */
-typedef bool (*PlanRunner)(Context *cx, const Rel *plan, const Value **values, size_t *row_count);
-
 typedef struct IndexSearch {
-    const Project *project;     /* as the statement's snapshot has it, with its transaction's writes */
-    PlanRunner run;             /* run_small_plan, from service/small_plan.h */
+    const Snapshot *snapshot; /* the one that the plan was bound in */
+    ObjectId project;
     AstNameList model_priority; /* if not empty: only these models, the earlier first */
     bool explain;               /* also write the scans' notes, and the reason and cure of each miss */
     String query;               /* with `explain`: the query's text, without the word EXPLAIN */

@@ -3,6 +3,7 @@
 #include "service/access_statements.h"
 #include "service/copy.h"
 #include "service/ddl.h"
+#include "service/model_statements.h"
 #include "service/monitor.h"
 #include "service/query.h"
 #include "service/settings.h"
@@ -41,6 +42,22 @@ const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_ROLLBACK] = {run_rollback, RIGHT_LOGIN, EFFECT_SESSION},
     [STATEMENT_CHECKPOINT] = {run_checkpoint, RIGHT_SERVER, EFFECT_READS},
     [STATEMENT_COMPACT] = {run_compact, RIGHT_OPERATION, EFFECT_READS},
+
+    [STATEMENT_CREATE_MODEL] = {run_create_model, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_ALTER_MODEL] = {run_alter_model, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_DROP_MODEL] = {run_drop_model, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_SHOW_CREATE_MODEL] = {run_show_create_model, RIGHT_READ, EFFECT_READS},
+    [STATEMENT_CREATE_AGGREGATE_INDEX] = {run_create_index, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_CREATE_TABLE_INDEX] = {run_create_index, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_CREATE_AGGREGATE_GROUP] = {run_create_aggregate_group, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_DROP_INDEX] = {run_drop_index, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_DROP_AGGREGATE_GROUP] = {run_drop_aggregate_group, RIGHT_MANAGEMENT, EFFECT_DEFINES},
+    [STATEMENT_BUILD_MODEL] = {run_build_statement, RIGHT_OPERATION, EFFECT_BUILDS},
+    [STATEMENT_REFRESH_MODEL] = {run_build_statement, RIGHT_OPERATION, EFFECT_BUILDS},
+    [STATEMENT_MERGE_SEGMENTS] = {run_build_statement, RIGHT_OPERATION, EFFECT_BUILDS},
+    [STATEMENT_DROP_SEGMENTS] = {run_build_statement, RIGHT_OPERATION, EFFECT_BUILDS},
+    [STATEMENT_CANCEL_JOB] = {run_cancel_job, RIGHT_OPERATION, EFFECT_DEFINES},
+    [STATEMENT_ACCELERATE] = {run_accelerate, RIGHT_MANAGEMENT, EFFECT_BUILDS},
 
     [STATEMENT_CREATE_USER] = {run_create_user, RIGHT_SERVER, EFFECT_DEFINES},
     [STATEMENT_DROP_USER] = {run_drop_user, RIGHT_SERVER, EFFECT_DEFINES},

@@ -1,10 +1,23 @@
 libashlar_a_SOURCES += \
+	server/service/accelerate.c \
+	server/service/accelerate.h \
 	server/service/access_statements.h \
 	server/service/access_views.c \
 	server/service/account.c \
 	server/service/account.h \
 	server/service/activity.c \
 	server/service/activity.h \
+	server/service/build.c \
+	server/service/build.h \
+	server/service/build_cut.c \
+	server/service/build_merge.c \
+	server/service/build_pieces.c \
+	server/service/build_proofs.c \
+	server/service/build_sink.c \
+	server/service/build_sink.h \
+	server/service/build_state.h \
+	server/service/build_statements.c \
+	server/service/build_targets.c \
 	server/service/cache.c \
 	server/service/cache.h \
 	server/service/caller.c \
@@ -34,10 +47,20 @@ libashlar_a_SOURCES += \
 	server/service/foreign_keys_view.c \
 	server/service/grant_statements.c \
 	server/service/information_schema.c \
+	server/service/job_build.c \
+	server/service/job_worker.c \
+	server/service/jobs.c \
+	server/service/jobs.h \
 	server/service/login.c \
 	server/service/login.h \
 	server/service/metrics.c \
 	server/service/metrics.h \
+	server/service/model_ddl.c \
+	server/service/model_index_ddl.c \
+	server/service/model_scope.c \
+	server/service/model_scope.h \
+	server/service/model_statements.h \
+	server/service/model_views.c \
 	server/service/monitor.c \
 	server/service/monitor.h \
 	server/service/password.c \
@@ -69,6 +92,8 @@ libashlar_a_SOURCES += \
 	server/service/session.h \
 	server/service/settings.c \
 	server/service/settings.h \
+	server/service/small_plan.c \
+	server/service/small_plan.h \
 	server/service/statement.c \
 	server/service/statement.h \
 	server/service/system_view.c \

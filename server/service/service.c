@@ -9,6 +9,7 @@
 #include "service/account.h"
 #include "service/activity.h"
 #include "service/cache.h"
+#include "service/jobs.h"
 #include "service/login.h"
 #include "service/metrics.h"
 #include "service/scratch.h"
@@ -67,6 +68,7 @@ static bool open_parts(Context *cx, Service *service)
     service->cache = cache_new(cx, config->cache_size);
     service->logins = logins_new(cx);
     service->metrics = metrics_new(cx);
+    service->jobs = jobs_new(cx);
     return !failed(cx) && scratch_prepare(cx, config->spill_directory) && ensure_admin(cx, service->database) &&
            open_audit_log(cx, service);
 }
@@ -82,7 +84,8 @@ Service *service_open(Context *cx, const Config *config)
     service->database = database_open(cx, config->data_directory, &options);
     if (!service->database)
         return NULL;
-    if (open_parts(cx, service))
+    service->job_worker = open_parts(cx, service) ? job_worker_start(cx, service) : NULL;
+    if (service->job_worker)
         return service;
     database_close(service->database);
     return NULL;
@@ -112,6 +115,7 @@ void service_interrupt(Service *service)
 
 void service_close(Service *service)
 {
+    job_worker_stop(service->job_worker);
     sessions_expire(service->sessions, 0);
     save_history(service);
     close(service->audit_log);

@@ -14,6 +14,7 @@ typedef struct Service {
     struct QueryLog *history;
     struct Metrics *metrics;
     struct Jobs *jobs;
+    struct JobWorker *job_worker;
     int audit_log; /* for log_to_file */
 } Service;
 

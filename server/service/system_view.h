@@ -27,6 +27,10 @@ typedef struct SystemView {
     X(standard_columns_view)     \
     X(standard_constraints_view) \
     X(standard_key_columns_view) \
+    X(models_view)               \
+    X(indexes_view)              \
+    X(segments_view)             \
+    X(jobs_view)                 \
     X(queries_view)              \
     X(history_view)              \
     X(users_view)                \

@@ -1,0 +1,121 @@
+#include "catalog/model_codec.h"
+
+static void encode_expr_array(Encoder *out, const Expr *const *exprs, size_t count)
+{
+    encode_number(out, count);
+    for (size_t i = 0; i < count; i++)
+        encode_expr(out, exprs[i]);
+}
+
+void encode_exprs(Encoder *out, ExprList exprs)
+{
+    encode_expr_array(out, exprs.items, exprs.count);
+}
+
+void encode_expr(Encoder *out, const Expr *expr)
+{
+    encode_number(out, expr->kind);
+    encode_type(out, expr->type);
+    encode_expr_array(out, expr->operands, expr->operand_count);
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+        encode_value(out, physical_of(expr->type), expr->constant);
+        break;
+    case EXPR_COLUMN:
+        encode_number(out, expr->column);
+        break;
+    case EXPR_CALL:
+        encode_text(out, expr->function->name);
+        break;
+    case EXPR_CAST:
+        encode_number(out, expr->cast);
+        break;
+    case EXPR_COMPARE:
+        encode_number(out, expr->comparison);
+        break;
+    default:
+        break;
+    }
+}
+
+ExprList decode_exprs(Context *cx, Decoder *in)
+{
+    ExprList operands = {0};
+    for (size_t left = decode_count(in); left > 0 && !failed(cx); left--) {
+        const Expr *operand = decode_expr(cx, in);
+        list_push(cx, &operands, operand);
+    }
+    return operands;
+}
+
+const Expr *decode_expr(Context *cx, Decoder *in)
+{
+    Expr expr = {.kind = (ExprKind)decode_number(in)};
+    expr.type = decode_type(in);
+    ExprList operands = decode_exprs(cx, in);
+    if (failed(cx))
+        return NULL;
+    expr.operands = operands.items;
+    expr.operand_count = operands.count;
+    switch (expr.kind) {
+    case EXPR_CONSTANT:
+        expr.constant = decode_value(in, physical_of(expr.type));
+        break;
+    case EXPR_COLUMN:
+        expr.column = (ColumnId)decode_number(in);
+        break;
+    case EXPR_CALL: {
+        const char *name = decode_text(in);
+        return expr_call(cx, name ? name : "", operands.items, operands.count);
+    }
+    case EXPR_CAST:
+        expr.cast = (CastMode)decode_number(in);
+        break;
+    case EXPR_COMPARE:
+        expr.comparison = (Comparison)decode_number(in);
+        break;
+    default:
+        break;
+    }
+    return arena_copy(cx, &expr, 1, sizeof expr);
+}
+
+void encode_call(Encoder *out, const AggregateCall *call)
+{
+    const Aggregate *aggregate = call->aggregate;
+    encode_text(out, aggregate->function->name);
+    encode_expr_array(out, call->arguments, aggregate->argument_count);
+    encode_number(out, aggregate->order.count);
+    for (size_t i = 0; i < aggregate->order.count; i++) {
+        encode_number(out, aggregate->order.keys[i].descending);
+        encode_number(out, aggregate->order.keys[i].nulls_first);
+    }
+    encode_number(out, call->distinct);
+    encode_number(out, call->filter != NULL);
+    if (call->filter)
+        encode_expr(out, call->filter);
+}
+
+AggregateCall decode_call(Context *cx, Decoder *in)
+{
+    AggregateCall call = {0};
+    const char *name = decode_text(in);
+    ExprList arguments = decode_exprs(cx, in);
+    size_t key_count = decode_count(in);
+    in->is_damaged |= !name || key_count > arguments.count;
+    if (in->is_damaged || failed(cx))
+        return call;
+    arguments.count -= key_count;
+    SortKeyList order = {0};
+    for (size_t i = 0; i < key_count; i++) {
+        SortKey key = {.expr = arguments.items[arguments.count + i], .descending = decode_number(in)};
+        key.nulls_first = decode_number(in);
+        list_push(cx, &order, key);
+    }
+    arguments.capacity = 0;
+    if (failed(cx) || !aggregate_call_resolve(cx, name, arguments, order, &call))
+        return call;
+    call.distinct = decode_number(in);
+    call.filter = decode_number(in) ? decode_expr(cx, in) : NULL;
+    return call;
+}

@@ -1,0 +1,43 @@
+/* choice.h: picks the index that answers a star at the lowest cost. Rows that an index leaves to the table count so
+ * heavily that completeness outranks size. */
+#pragma once
+#include "cube/coverage.h"
+#include "cube/rollup.h"
+
+typedef struct Choice {
+    Rollup *rollup; /* NULL if no index fits */
+    double cost;
+    uint64_t index_rows;
+    size_t segments_read, segment_count;
+    RowRegion wanted; /* where the star's rows can lie */
+    RegionList gaps;  /* what the index leaves of that */
+} Choice;
+
+/* In order of how far a model got. */
+typedef enum MissKind {
+    MISS_NO_MODEL,
+    MISS_FILTER,
+    MISS_NO_INDEX,
+    MISS_FIELD,
+    MISS_JOIN,
+    MISS_NOT_BUILT,
+    MISS_FAULTY,
+    MISS_STALE
+} MissKind;
+
+typedef struct Miss {
+    MissKind kind;
+    const JoinMatch *match;
+    const Rollup *rollup; /* from MISS_FIELD on */
+    size_t role;          /* whose join lacks a proof, or whose table has changed */
+    bool lacks_unique;    /* MISS_JOIN: rather than lacking a match for every row */
+} Miss;
+
+typedef struct Chooser {
+    const Snapshot *snapshot;
+    Choice best;
+    Miss *miss; /* if not NULL, receives the nearest miss, at some cost in time */
+} Chooser;
+
+/* Replaces chooser->best if the model has a cheaper index. */
+MUST_USE bool choose_index(Context *cx, Chooser *chooser, const Model *model, const Star *star);

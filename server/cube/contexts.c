@@ -1,0 +1,98 @@
+#include "cube/contexts.h"
+
+#include "optimizer/column_set.h"
+
+typedef enum Place {
+    PLACE_ALONE,
+    PLACE_AS_SET,    /* the right side of a semi-join or the like, where repeated rows change nothing */
+    PLACE_IN_CONTEXT /* a part of its parent's context */
+} Place;
+
+typedef struct Walk {
+    bool ungrouped;
+    ContextVisitor visitor;
+    void *argument;
+    ColumnSet read; /* by the nodes passed so far */
+    ColumnSources sources;
+} Walk;
+
+static const Expr *note_reads(Context *cx, const Expr *expr, void *walk)
+{
+    return column_set_add_reads(cx, &((Walk *)walk)->read, expr) ? expr : NULL;
+}
+
+static void note_all_read(Context *cx, Walk *walk, ColumnList columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        column_set_add(cx, &walk->read, columns.items[i].id);
+}
+
+static ColumnList columns_read(Context *cx, const Walk *walk, ColumnList columns)
+{
+    ColumnList read = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        if (column_set_has(walk->read, columns.items[i].id))
+            list_push(cx, &read, columns.items[i]);
+    return read;
+}
+
+static Place place_of_input(const Rel *rel, size_t input)
+{
+    if (rel->kind == REL_AGGREGATE || star_enters(rel, input))
+        return PLACE_IN_CONTEXT;
+    bool is_probed = rel->kind == REL_JOIN && input == 1 &&
+                     (rel->join.kind == JOIN_SEMI || rel->join.kind == JOIN_ANTI || rel->join.kind == JOIN_MARK);
+    return is_probed ? PLACE_AS_SET : PLACE_ALONE;
+}
+
+static bool reads_by_position(const Rel *rel, size_t input)
+{
+    return rel->kind == REL_SET || rel->kind == REL_RECURSIVE || (rel->kind == REL_WITH && input == 0);
+}
+
+static const Rel *walk_node(Context *cx, Walk *walk, const Rel *rel, Place place);
+
+static const Rel *walk_inputs(Context *cx, Walk *walk, const Rel *rel)
+{
+    const Rel **inputs = NULL;
+    if (!rel->input_count)
+        return rel;
+    if (!rel_map_exprs(cx, rel, note_reads, walk))
+        return NULL;
+    for (size_t i = 0; i < rel->input_count; i++) {
+        if (reads_by_position(rel, i))
+            note_all_read(cx, walk, rel->inputs[i]->columns);
+        const Rel *input = walk_node(cx, walk, rel->inputs[i], place_of_input(rel, i));
+        if (input != rel->inputs[i] && !inputs)
+            inputs = arena_copy(cx, rel->inputs, rel->input_count, sizeof(const Rel *));
+        if (failed(cx))
+            return NULL;
+        if (inputs)
+            inputs[i] = input;
+    }
+    return inputs ? rel_with_inputs(cx, rel, inputs) : rel;
+}
+
+static const Rel *walk_node(Context *cx, Walk *walk, const Rel *rel, Place place)
+{
+    bool is_aggregate = rel->kind == REL_AGGREGATE;
+    bool is_wanted = place == PLACE_AS_SET || (place == PLACE_ALONE && walk->ungrouped);
+    bool is_context = is_aggregate || (is_wanted && (rel->kind == REL_SCAN || star_enters(rel, 0)));
+    ColumnList columns = is_context && !is_aggregate ? columns_read(cx, walk, rel->columns) : rel->columns;
+    rel = walk_inputs(cx, walk, rel);
+    if (!rel || !is_context)
+        return rel;
+    Star star;
+    if (!star_of(cx, rel, columns, &walk->sources, &star))
+        return failed(cx) ? NULL : rel;
+    star.is_grouped |= place == PLACE_AS_SET && columns.count > 0;
+    bool is_visited = star_largest_table(&star) >= 0 && (star.is_grouped || walk->ungrouped);
+    return is_visited ? walk->visitor(cx, &star, walk->argument) : rel;
+}
+
+const Rel *contexts_rewrite(Context *cx, const Rel *plan, bool ungrouped, ContextVisitor visitor, void *argument)
+{
+    Walk walk = {.ungrouped = ungrouped, .visitor = visitor, .argument = argument};
+    note_all_read(cx, &walk, plan->columns);
+    return failed(cx) ? NULL : walk_node(cx, &walk, plan, PLACE_ALONE);
+}

@@ -1,0 +1,67 @@
+#include "cube/cube.h"
+
+#include "cube/answer.h"
+#include "cube/contexts.h"
+#include "cube/explain.h"
+
+typedef struct Matching {
+    const IndexSearch *search;
+    ModelList models; /* those that may answer */
+    IndexOutcomeList *outcomes;
+} Matching;
+
+static ModelList models_in_order(Context *cx, ModelList models, AstNameList names)
+{
+    ModelList named = {0};
+    for (size_t i = 0; i < names.count; i++)
+        for (size_t j = 0; j < models.count; j++)
+            if (name_compare_ignoring_case(models.items[j]->name, names.items[i].text) == 0)
+                list_push(cx, &named, models.items[j]);
+    return named;
+}
+
+static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *choice)
+{
+    const Reader *reader = &choice->rollup->reader;
+    const JoinMatch *match = reader->match;
+    IndexOutcome outcome = {.table = match->star->occurrences.items[match->occurrence_of[FACT_ROLE]].table->name,
+                            .model = match->model->name,
+                            .index = reader->index->name,
+                            .reads_table = choice->gaps.count > 0};
+    if (!list_push(cx, matching->outcomes, outcome))
+        return NULL;
+    return answer_plan(cx, choice, matching->search->explain ? explain_choice(cx, choice) : NULL);
+}
+
+static const Rel *match_context(Context *cx, const Star *star, void *argument)
+{
+    const Matching *matching = argument;
+    const IndexSearch *search = matching->search;
+    Miss miss = {0};
+    Chooser chooser = {search->snapshot, .miss = search->explain ? &miss : NULL};
+    for (size_t i = 0; i < matching->models.count && !(search->model_priority.count && chooser.best.rollup); i++)
+        if (!choose_index(cx, &chooser, matching->models.items[i], star))
+            return NULL;
+    if (chooser.best.rollup)
+        return take_hit(cx, matching, &chooser.best);
+    if (!search->explain)
+        return star->root;
+    IndexOutcome outcome = {.table = star->occurrences.items[star_largest_table(star)].table->name};
+    return explain_miss(cx, search, star, &miss, &outcome) && list_push(cx, matching->outcomes, outcome) ? star->root
+                                                                                                         : NULL;
+}
+
+const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan, IndexOutcomeList *outcomes)
+{
+    Matching matching = {search, .outcomes = outcomes};
+    if (!plan || !project_models(cx, search->snapshot, search->project, &matching.models))
+        return NULL;
+    if (search->model_priority.count)
+        matching.models = models_in_order(cx, matching.models, search->model_priority);
+    if (!matching.models.count && !search->explain)
+        return failed(cx) ? NULL : plan;
+    bool ungrouped = search->explain;
+    for (size_t i = 0; i < matching.models.count; i++)
+        ungrouped |= matching.models.items[i]->has_table_index;
+    return contexts_rewrite(cx, plan, ungrouped, match_context, &matching);
+}

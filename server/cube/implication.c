@@ -1,0 +1,133 @@
+#include "cube/implication.h"
+
+#include "catalog/model_segment.h"
+
+static bool order_meets(Comparison comparison, int order)
+{
+    switch (comparison) {
+    case COMPARE_EQUAL:
+    case COMPARE_NOT_DISTINCT:
+        return order == 0;
+    case COMPARE_LESS:
+        return order < 0;
+    case COMPARE_LESS_EQUAL:
+        return order <= 0;
+    case COMPARE_GREATER:
+        return order > 0;
+    case COMPARE_GREATER_EQUAL:
+        return order >= 0;
+    default:
+        return order != 0;
+    }
+}
+
+static int constant_order(const Expr *a, const Expr *b)
+{
+    return value_compare(physical_of(a->type), a->constant, b->constant);
+}
+
+/* `goal` is an IN or a comparison with a constant. */
+static bool value_meets(const Expr *value, const Expr *goal)
+{
+    Comparison comparison = goal->kind == EXPR_IN ? COMPARE_EQUAL : goal->comparison;
+    for (size_t i = 1; i < goal->operand_count; i++)
+        if (!goal->operands[i]->constant.is_null && order_meets(comparison, constant_order(value, goal->operands[i])))
+            return true;
+    return false;
+}
+
+static bool values_meet(const Expr *given, const Expr *goal)
+{
+    for (size_t i = 1; i < given->operand_count; i++)
+        if (!given->operands[i]->constant.is_null && !value_meets(given->operands[i], goal))
+            return false;
+    return true;
+}
+
+static bool is_upper_bound(Comparison comparison)
+{
+    return comparison == COMPARE_LESS || comparison == COMPARE_LESS_EQUAL;
+}
+
+/* The goal must hold of everything beyond the bound, and of the bound itself if that is included. */
+static bool range_meets(const Expr *given, const Expr *goal)
+{
+    if (goal->kind != EXPR_COMPARE || goal->operands[1]->constant.is_null)
+        return false;
+    int beyond = is_upper_bound(given->comparison) ? -1 : 1;
+    int order = constant_order(given->operands[1], goal->operands[1]);
+    bool is_included = order_meets(given->comparison, 0);
+    return order * beyond >= 0 && order_meets(goal->comparison, beyond) &&
+           (order != 0 || !is_included || order_meets(goal->comparison, 0));
+}
+
+static bool restriction_implies(const JoinMatch *match, const Expr *given, const Expr *goal)
+{
+    Restriction restriction = conjunct_restriction(given);
+    if (restriction == RESTRICTS_NOTHING)
+        return false;
+    if (goal->kind == EXPR_NOT && goal->operands[0]->kind == EXPR_IS_NULL)
+        return match_same(match, goal->operands[0]->operands[0], given->operands[0]);
+    bool has_constants =
+        goal->kind == EXPR_IN || (goal->kind == EXPR_COMPARE && goal->operands[1]->kind == EXPR_CONSTANT);
+    if (!has_constants || !match_same(match, goal->operands[0], given->operands[0]))
+        return false;
+    return restriction == RESTRICTS_TO_RANGE ? range_meets(given, goal) : values_meet(given, goal);
+}
+
+static bool implies(const JoinMatch *match, const Expr *given, const Expr *goal)
+{
+    if (match_same(match, goal, given))
+        return true;
+    if (given->kind == EXPR_OR || given->kind == EXPR_AND) {
+        bool needs_all = given->kind == EXPR_OR;
+        for (size_t i = 0; i < given->operand_count; i++)
+            if (implies(match, given->operands[i], goal) != needs_all)
+                return !needs_all;
+        return needs_all;
+    }
+    for (size_t i = 0; goal->kind == EXPR_OR && i < goal->operand_count; i++)
+        if (implies(match, given, goal->operands[i]))
+            return true;
+    return restriction_implies(match, given, goal);
+}
+
+bool star_implies(const JoinMatch *match, const Expr *of_model)
+{
+    ConjunctList conjuncts = match->star->conjuncts;
+    for (size_t i = 0; i < conjuncts.count; i++)
+        if (implies(match, conjuncts.items[i].expr, of_model))
+            return true;
+    return false;
+}
+
+static RowRegion narrowed(RowRegion region, const Expr *conjunct, Restriction restriction)
+{
+    int64_t low = INT64_MAX, high = INT64_MIN;
+    for (size_t i = 1; i < conjunct->operand_count; i++) {
+        Value value = conjunct->operands[i]->constant;
+        low = value.is_null ? low : MIN(low, value.integer);
+        high = value.is_null ? high : MAX(high, value.integer);
+    }
+    if (restriction == RESTRICTS_TO_RANGE) {
+        bool is_upper = is_upper_bound(conjunct->comparison), is_open = !order_meets(conjunct->comparison, 0);
+        low = is_upper ? INT64_MIN : low + (is_open && low < INT64_MAX);
+        high = is_upper ? high - (is_open && high > INT64_MIN) : INT64_MAX;
+    }
+    return region_with_range(region, MAX(region.low, low), MIN(region.high, high));
+}
+
+RowRegion star_partition_range(const JoinMatch *match, RowRegion region)
+{
+    ConjunctList conjuncts = match->star->conjuncts;
+    for (size_t i = 0; region.column && i < conjuncts.count; i++) {
+        const Expr *conjunct = conjuncts.items[i].expr;
+        Restriction restriction = conjunct_restriction(conjunct);
+        if (restriction == RESTRICTS_NOTHING || conjunct->operands[0]->kind != EXPR_COLUMN)
+            continue;
+        ColumnId column = match_column(match, conjunct->operands[0]->column);
+        if (model_first_twin(match->model, column) == model_column(FACT_ROLE, region.column))
+            region = narrowed(region, conjunct, restriction);
+    }
+    return region;
+}

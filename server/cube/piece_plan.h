@@ -1,0 +1,20 @@
+/* piece_plan.h: plans that yield the rows of an index, in its order. */
+#pragma once
+#include "cube/index_scan.h"
+#include "cube/model_rows.h"
+
+typedef struct PiecePlan {
+    const Rel *rel;
+    bool is_numbered; /* its first column is the number of the row's region, and is not stored */
+    /* The stored columns: the dimensions in the index's order, then the rest. */
+    LIST(StoredColumnId) stored;
+    FieldList marked;
+} PiecePlan;
+
+/* In one pass over the tables, for one or more regions. With `mark_errors`, an expression that fails on a row marks
+ * that row's cell instead of failing the plan: a query may well never select it. */
+MUST_USE bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model *model,
+                                      const ModelIndex *index, RegionList regions, bool mark_errors, PiecePlan *plan);
+
+/* From pieces of the same index, or of an aggregate index that has all its fields. */
+MUST_USE bool plan_piece_from_scan(Context *cx, IndexScan *source, const ModelIndex *index, PiecePlan *plan);

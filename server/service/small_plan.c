@@ -1,0 +1,26 @@
+#include "service/small_plan.h"
+
+#include "optimizer/optimizer.h"
+
+Execution *execute_logical_plan(Context *cx, const Rel *plan)
+{
+    plan = optimizer_optimize(cx, optimizer_normalize(cx, plan));
+    return plan ? execution_new(cx, plan, NULL) : NULL;
+}
+
+bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows)
+{
+    Execution *execution = execute_logical_plan(cx, plan);
+    if (!execution)
+        return false;
+    *rows = (ValueRows){.column_count = plan->columns.count};
+    Batch batch;
+    while (!failed(cx) && execution_next(execution, &batch) && batch.count) {
+        for (size_t row = 0; row < batch.count; row++)
+            for (size_t column = 0; column < rows->column_count; column++)
+                list_push(cx, &rows->cells, vector_get(&batch.columns[column], row));
+        rows->row_count += batch.count;
+    }
+    execution_end(execution);
+    return !failed(cx);
+}

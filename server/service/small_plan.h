@@ -1,0 +1,19 @@
+/* small_plan.h: runs plans that the server makes for itself. They never use an index unless they name one. */
+#pragma once
+#include "exec/execution.h"
+
+/* Optimises a logical plan. Passes a NULL on. */
+MUST_USE Execution *execute_logical_plan(Context *cx, const Rel *plan);
+
+typedef struct ValueRows {
+    LIST(Value) cells; /* row after row */
+    size_t row_count, column_count;
+} ValueRows;
+
+static inline const Value *value_row(const ValueRows *rows, size_t row)
+{
+    return rows->cells.items + row * rows->column_count;
+}
+
+/* For a plan whose rows are few and hold no text. The execution ends before it returns. */
+MUST_USE bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows);
