@@ -31,8 +31,8 @@ static const Rel *scan_buffer(Context *cx, uint32_t buffer, ColumnList columns)
 
 static const Rel *mention(Binder *binder, CommonTable *table, Span span)
 {
-    if ((table->mentions++ > 0 && !binder_spend(binder, span, table->work)) ||
-        !binder_descend(binder, span, table->height))
+    table->mentions++;
+    if (!binder_spend(binder, span, table->work) || !binder_descend(binder, span, table->height))
         return NULL;
     binder_ascend(binder, table->height);
     return scan_buffer(binder->cx, table->buffer, columns_like(binder->cx, table->columns));
