@@ -13,7 +13,7 @@ static void fill_projects(Statement *statement, Rows *rows)
         Caller there;
         if (caller_load(statement->cx, statement->snapshot, statement->caller->user->id, project->id, &there) &&
             caller_has(&there, RIGHT_READ))
-            rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "calcite"));
+            rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "ashlar"));
     }
 }
 
@@ -95,10 +95,8 @@ static void add_column(Rows *rows, const char *schema, const char *table, const 
 
 static Value key_position(const Table *table, size_t position)
 {
-    for (size_t i = 0; i < table->key.count; i++)
-        if (table->key.items[i] == position)
-            return integer_value((int64_t)i + 1);
-    return NULL_VALUE;
+    size_t place = table_key_place(table, position);
+    return place ? integer_value((int64_t)place) : NULL_VALUE;
 }
 
 static void add_table_columns(Rows *rows, const VisibleTable *visible)

@@ -9,9 +9,9 @@ typedef enum Effect {
      * and in autocommit commits it. After a conflict it takes the table's turn and calls the handler again. */
     EFFECT_WRITES,
     /* Changes the catalog, and is audited. The service commits what was open, begins the statement, and commits or
-     * rolls back after it. The handler may also commit on the way. */
+     * rolls back after it. After a conflict it calls the handler again. */
     EFFECT_DEFINES,
-    EFFECT_BUILDS /* the same, but a server in query mode refuses it */
+    EFFECT_BUILDS /* the same, but called once, so it may commit on the way. Query mode refuses it */
 } Effect;
 
 typedef struct Dispatch {

@@ -14,6 +14,11 @@ static bool check_write(Statement *statement, const AstStatement *ast, const Tab
     if (!statement_require(statement, RIGHT_READ))
         return false;
     *target = find_target(statement, ast);
+    /* COPY may create its table, and then checks for itself. */
+    if (ast->kind == STATEMENT_COPY_FROM && strcmp(statement->cx->error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0) {
+        context_clear_error(statement->cx);
+        return true;
+    }
     return *target && (caller_may_write(statement->cx, statement->caller, *target) ||
                        reject(statement->cx, SQLSTATE_ACCESS_DENIED,
                               "access denied: changing %s needs WRITE, and no row policy or column grant that hides "
@@ -40,7 +45,7 @@ bool check_permission(Statement *statement, const AstStatement *ast, const Table
         const char *name = statement_kind_name(cx, ast->kind);
         return name && reject_at(cx, ast->span, SQLSTATE_NOT_SUPPORTED, "%s is not supported", name);
     }
-    if (dispatch->effect == EFFECT_WRITES || dispatch->right == RIGHT_WRITE)
+    if (dispatch->effect == EFFECT_WRITES)
         return check_write(statement, ast, target);
     if (!statement_has_right(statement, dispatch->right))
         return statement_require(statement, concerns_temporary_table(statement, ast) ? RIGHT_READ : dispatch->right);

@@ -1,6 +1,11 @@
 /* The stages between the validator and the executor, in turn. */
+#include "cube/cube.h"
 #include "optimizer/optimizer.h"
 #include "service/run.h"
+
+enum {
+    MAX_NOTED_OUTCOMES = 100
+};
 
 /* A copy of the plan as the toggles and the caller's rights want it. Estimates would count hidden rows. */
 static const Rel *adjusted(Run *run, const Rel *rel)
@@ -20,11 +25,63 @@ static const Rel *adjusted(Run *run, const Rel *rel)
     return failed(cx) ? NULL : copy;
 }
 
+/* The record outlasts the statement's own context. */
+static void add_name(Run *run, const char **list, const char *qualifier, const char *name)
+{
+    const char *longer = arena_printf(run->outer, "%s%s%s%s%s", *list ? *list : "", *list ? "," : "",
+                                      qualifier ? qualifier : "", qualifier ? "." : "", name);
+    *list = longer ? longer : *list;
+}
+
+static void note_outcome(Run *run, const IndexOutcome *outcome)
+{
+    if (outcome->index)
+        add_name(run, &run->record.indexes, outcome->model, outcome->index);
+    else
+        add_name(run, &run->record.missed, NULL, outcome->table);
+    if (outcome->reason)
+        list_push(run->cx, &run->remarks,
+                  arena_printf(run->cx, "No index for %s: %s", outcome->table, outcome->reason));
+    if (outcome->cure)
+        list_push(run->cx, &run->remarks, arena_printf(run->cx, "Cure: %s", outcome->cure));
+}
+
+static const Rel *match_indexes(Run *run, const Rel *plan)
+{
+    Statement *statement = &run->statement;
+    const AstStatement *ast = statement->ast;
+    const AstStatement *query = ast->kind == STATEMENT_EXPLAIN ? ast->explain.statement : ast;
+    AstName forced = {run->toggles.forced_model};
+    IndexSearch search = {
+        .snapshot = statement->snapshot,
+        .project = run->project,
+        .model_priority = query->model_priority.count ? query->model_priority : ast->model_priority,
+        .explain = run->explains && !run->is_restricted, /* reasons name what a model holds */
+        .query = statement_text(query, query->span),
+    };
+    if (forced.text)
+        search.model_priority = (AstNameList){&forced, 1};
+    IndexOutcomeList outcomes = {0};
+    plan = cube_apply_indexes(statement->cx, &search, plan, &outcomes);
+    bool is_read = ast->kind == STATEMENT_QUERY || ast->kind == STATEMENT_EXPLAIN;
+    for (size_t i = 0; is_read && i < MIN(outcomes.count, (size_t)MAX_NOTED_OUTCOMES); i++)
+        note_outcome(run, &outcomes.items[i]);
+    if (plan && forced.text && ast->kind == STATEMENT_QUERY && !run->record.indexes)
+        return fail(statement->cx, SQLSTATE_OBJECT_NOT_FOUND, "no model \"%s\" has an index for this query",
+                    forced.text);
+    return failed(statement->cx) ? NULL : plan;
+}
+
 const Rel *statement_plan(Statement *statement, const Rel *bound)
 {
     Run *run = run_of(statement);
     run_end_stage(run, STAGE_VALIDATE);
     const Rel *plan = optimizer_normalize(statement->cx, bound);
+    if (plan && !run->toggles.no_indexes) {
+        run_end_stage(run, STAGE_OPTIMIZE);
+        plan = match_indexes(run, plan);
+        run_end_stage(run, STAGE_MATCH);
+    }
     plan = optimizer_optimize(statement->cx, plan);
     if (plan && (run->toggles.no_skip_scan || (run->explains && run->is_restricted)))
         plan = adjusted(run, plan);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "exec/execution.h"
+#include "service/ddl.h"
 #include "service/dispatch.h"
 #include "service/permission.h"
 #include "service/query.h"
@@ -45,7 +46,7 @@ static bool apply_settings(Run *run, Effect effect)
     control->deadline = deadline_of(run, effect);
     const char *zone = run->statement.request->time_zone;
     if (!zone)
-        zone = project_setting(run->statement.project, "TIME_ZONE");
+        zone = project_setting(run->statement.project, SETTING_TIME_ZONE);
     control->zone = settings->zone;
     return settings->has_zone || !zone || time_zone_find(run->cx, string_of(zone), &control->zone);
 }
@@ -76,30 +77,36 @@ static bool call_and_commit(Run *run, StatementHandler handler)
     return false;
 }
 
-static bool call_writer(Run *run, StatementHandler handler, const Table *target)
+/* `target` may be NULL. */
+static bool call_until_no_conflict(Run *run, StatementHandler handler, const Table *target)
 {
-    Transaction *transaction = run->statement.transaction;
-    if (run->statement.request->manual_commit || run->session->is_held) {
-        bool is_done = call_in_transaction(run, handler);
-        run->session->is_held &= !has_conflict(run->cx);
-        return is_done;
-    }
-    if (transaction_has_writes(transaction))
-        return call_in_transaction(run, handler) && transaction_commit(run->cx, transaction);
     for (int attempt = 1; !call_and_commit(run, handler); attempt++) {
         if (!has_conflict(run->cx) || attempt == WRITE_ATTEMPTS)
             return false;
         context_clear_error(run->cx);
-        if (!transaction_take_turn(run->cx, transaction, target->id))
+        if (target && !transaction_take_turn(run->cx, run->statement.transaction, target->id))
             return false;
     }
     return true;
 }
 
-static bool call_definer(Run *run, StatementHandler handler)
+static bool call_writer(Run *run, StatementHandler handler, const Table *target)
+{
+    Transaction *transaction = run->statement.transaction;
+    if (run->statement.request->manual_commit || run->session->is_held)
+        return call_in_transaction(run, handler);
+    if (transaction_has_writes(transaction))
+        return call_in_transaction(run, handler) && transaction_commit(run->cx, transaction);
+    return call_until_no_conflict(run, handler, target);
+}
+
+static bool call_definer(Run *run, const Dispatch *dispatch)
 {
     run->session->is_held = false;
-    return transaction_commit(run->cx, run->statement.transaction) && call_and_commit(run, handler);
+    if (!transaction_commit(run->cx, run->statement.transaction))
+        return false;
+    return dispatch->effect == EFFECT_BUILDS ? call_and_commit(run, dispatch->handler)
+                                             : call_until_no_conflict(run, dispatch->handler, NULL);
 }
 
 static bool call_handler(Run *run, const Dispatch *dispatch)
@@ -114,7 +121,7 @@ static bool call_handler(Run *run, const Dispatch *dispatch)
     if (dispatch->effect == EFFECT_WRITES)
         return call_writer(run, dispatch->handler, target);
     if (dispatch->effect >= EFFECT_DEFINES)
-        return call_definer(run, dispatch->handler);
+        return call_definer(run, dispatch);
     return dispatch->handler(statement);
 }
 

@@ -22,11 +22,11 @@ static void log_background_failure(void *unused, const Error *error)
 }
 
 /* The file is written first, so that a crash in between cannot leave a password that nobody knows. */
-static const char *publish_random_password(Context *cx, const char *directory)
+static const char *publish_random_password(Context *cx, const char *directory, const char *path)
 {
-    const char *password = secret_new(cx), *path = path_join(cx, directory, "admin-password");
+    const char *password = secret_new(cx);
     const char *line = password ? arena_printf(cx, "%s\n", password) : NULL;
-    if (!path || !line || !file_save(cx, path, string_of(line)) || !directory_sync(cx, directory))
+    if (!line || !file_save(cx, path, string_of(line)) || !directory_sync(cx, directory))
         return NULL;
     log_message(NULL, LEVEL_WARNING, "the password of " ADMIN_USER " is in %s", path);
     return password;
@@ -34,9 +34,12 @@ static const char *publish_random_password(Context *cx, const char *directory)
 
 bool service_reset_admin(Context *cx, Database *database)
 {
+    const char *directory = database_directory(database), *path = path_join(cx, directory, "admin-password");
+    if (!path || !file_remove(cx, path))
+        return false;
     const char *password = getenv("ASHLAR_ADMIN_PASSWORD");
     if (!password || !*password)
-        password = publish_random_password(cx, database_directory(database));
+        password = publish_random_password(cx, directory, path);
     return password && account_reset_admin(cx, database, string_of(password));
 }
 
