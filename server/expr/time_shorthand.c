@@ -54,6 +54,27 @@ static const Expr *expand_cast(Context *cx, const Function *function, const Expr
     return expr_cast(cx, operands[0], type_of(function->variant));
 }
 
+static const Expr *expand_utc(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)count;
+    const Expr *arguments[] = {operands[0], operands[1], operands[1]};
+    arguments[function->variant] = expr_text(cx, STRING("UTC"));
+    return expr_call(cx, "CONVERT_TZ", arguments, COUNT_OF(arguments));
+}
+
+static const Expr *expand_written_epoch(Context *cx, const Function *function, const Expr *const *operands,
+                                        size_t count)
+{
+    (void)count;
+    return expr_binary(cx, "TO_CHAR", expr_call(cx, function->name, operands, 1), operands[1]);
+}
+
+static const Expr *expand_read_epoch(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const Expr *timestamp = expr_call(cx, "TO_TIMESTAMP", operands, count);
+    return expr_call(cx, function->name, &timestamp, 1);
+}
+
 #define FIELD(name, unit, description, other_names)                                                    \
     {                                                                                                  \
         name, "any -> bigint", .doc = (description), .expand = expand_field, .aliases = (other_names), \
@@ -91,6 +112,15 @@ static const Function functions[] = {
          "second to the first.",
      .expand = expand_difference},
     {"DATEDIFF", "datetime, datetime -> bigint", .expand = expand_difference, .variant = UNIT_DAY},
+    {"FROM_UTC_TIMESTAMP", "timestamp, text -> timestamp", .doc = "CONVERT_TZ from UTC.", .expand = expand_utc,
+     .variant = 1},
+    {"TO_UTC_TIMESTAMP", "timestamp, text -> timestamp", .doc = "CONVERT_TZ to UTC.", .expand = expand_utc,
+     .variant = 2},
+    {"TIMESTAMP_SECONDS", "exact, text -> text", .doc = "TIMESTAMP_SECONDS, written by a pattern as TO_CHAR takes.",
+     .expand = expand_written_epoch},
+    {"UNIX_SECONDS", "text, text -> bigint", .doc = "UNIX_SECONDS of a time that is read by a pattern.",
+     .expand = expand_read_epoch},
+    {"TO_NUMBER", "text -> decimal", .doc = "The text as a DECIMAL.", .expand = expand_cast, .variant = TYPE_DECIMAL},
     {"DATE", "datetime -> date", .doc = "The value as a DATE.", .expand = expand_cast, .variant = TYPE_DATE},
     {"TO_DATE", "datetime -> date", .expand = expand_cast, .variant = TYPE_DATE},
     {"TO_TIMESTAMP", "datetime -> timestamp", .expand = expand_cast, .variant = TYPE_TIMESTAMP},

@@ -1,6 +1,5 @@
 /* Functions and aggregates on the bits of integers, in two's complement. */
 #include "function/accumulate.h"
-#include "shared/type_table.h"
 
 typedef enum BitOperation {
     BITS_AND,
@@ -35,14 +34,18 @@ static bool of_one(Call *call, size_t row)
                         call->function->variant == BITS_NOT ? ~value : __builtin_popcountll((uint64_t)value));
 }
 
+/* As in Java, on 32 bits unless the value is a BIGINT. */
 static bool shift(Call *call, size_t row)
 {
-    int64_t value = integer_at(call, 0, row), distance = integer_at(call, 1, row);
-    if (distance < 0 || distance > 63)
-        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "%s takes a distance from 0 to 63", call->function->name);
-    if (call->function->variant == BITS_RIGHT)
-        return give_integer(call, row, value >> distance);
-    return give_exact(call, row, value * ((Int128)1 << distance));
+    bool is_long = call->type.id == TYPE_BIGINT;
+    int64_t value = integer_at(call, 0, row), distance = integer_at(call, 1, row) & (is_long ? 63 : 31);
+    value = call->function->variant == BITS_RIGHT ? value >> distance : (int64_t)((uint64_t)value << distance);
+    return give_integer(call, row, is_long ? value : (int32_t)value);
+}
+
+static bool bind_shift(Binding *binding)
+{
+    return type_common(binding->types[0], type_of(TYPE_INTEGER), &binding->result);
 }
 
 typedef struct Bits {
@@ -94,10 +97,11 @@ static const Function scalars[] = {
     {"BITNOT", "bigint -> first", of_one, 0, "Every bit flipped; also `~a`.", .variant = BITS_NOT},
     {"BITCOUNT", "bigint -> integer", of_one, 0, "How many of the 64 bits are set.", .aliases = "BIT_COUNT",
      .variant = BITS_COUNT},
-    {"LEFTSHIFT", "bigint, bigint -> bigint", shift, FUNCTION_FAILS, "Doubles so many times; also `a << n`.",
-     .variant = BITS_LEFT},
-    {"RIGHTSHIFT", "bigint, bigint -> first", shift, FUNCTION_FAILS,
-     "Halves so many times, rounding down; also `a >> n`.", .variant = BITS_RIGHT},
+    {"LEFTSHIFT", "bigint, bigint -> integer", shift, 0,
+     "`a << n`, on 64 bits for a BIGINT and otherwise on 32. The distance is taken modulo that width.",
+     .bind = bind_shift, .variant = BITS_LEFT},
+    {"RIGHTSHIFT", "bigint, bigint -> integer", shift, 0, "`a >> n`, likewise, keeping the sign.", .bind = bind_shift,
+     .variant = BITS_RIGHT},
 };
 
 #define OVER_ROWS(name, operation)                                                                               \

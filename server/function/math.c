@@ -140,6 +140,16 @@ static double cotangent(double x)
     return 1 / tan(x);
 }
 
+static double secant(double x)
+{
+    return 1 / cos(x);
+}
+
+static double cosecant(double x)
+{
+    return 1 / sin(x);
+}
+
 static double degrees(double x)
 {
     return x * (180 / M_PI);
@@ -158,10 +168,15 @@ static double radians(double x)
     X(LOG, log, "The natural logarithm; with two arguments, the base comes first.") \
     X(LOG10, log10, "The logarithm to base 10.")                                    \
     X(LOG2, log2, "The logarithm to base 2.")                                       \
+    X(EXPM1, expm1, "EXP(x) - 1, exact near 0.")                                    \
+    X(LOG1P, log1p, "LN(1 + x), exact near 0.")                                     \
+    X(RINT, rint, "The nearest whole number, with halves to even.")                 \
     X(SIN, sin, "The sine. Angles are in radians.")                                 \
     X(COS, cos, "The cosine.")                                                      \
     X(TAN, tan, "The tangent.")                                                     \
     X(COT, cotangent, "The cotangent.")                                             \
+    X(SEC, secant, "The secant.")                                                   \
+    X(CSC, cosecant, "The cosecant.")                                               \
     X(ASIN, asin, "The arc sine.")                                                  \
     X(ACOS, acos, "The arc cosine.")                                                \
     X(ATAN, atan, "The arc tangent.")                                               \
@@ -226,6 +241,41 @@ static bool arc_tangent(Call *call, size_t row)
     return give_real(call, row, atan2(real_at(call, 0, row), real_at(call, 1, row)));
 }
 
+static bool hypotenuse(Call *call, size_t row)
+{
+    return give_finite(call, row, hypot(real_at(call, 0, row), real_at(call, 1, row)));
+}
+
+static bool factorial(Call *call, size_t row)
+{
+    int64_t number = integer_at(call, 0, row);
+    if (number < 0)
+        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "FACTORIAL is not defined for negative numbers");
+    Int128 product = 1;
+    for (int64_t factor = 2; factor <= number && fits_int64(product); factor++)
+        product *= factor;
+    return give_exact(call, row, product);
+}
+
+static bool positive_remainder(Call *call, size_t row)
+{
+    Int128 divisor = (Int128)magnitude_of(integer_at(call, 1, row));
+    if (divisor == 0)
+        return call_divide_by_zero(call, row);
+    return give_exact(call, row, (integer_at(call, 0, row) % divisor + divisor) % divisor);
+}
+
+static bool whole_quotient(Call *call, size_t row)
+{
+    Int128 divisor = exact_at(call, 1, row), quotient;
+    if (divisor == 0)
+        return call_divide_by_zero(call, row);
+    Huge dividend = huge_multiply(huge_of(exact_at(call, 0, row)), power_of_ten(call->arguments[1].type.scale));
+    bool fits = huge_divide(dividend, divisor, ROUND_TOWARD_ZERO, &quotient);
+    return fits ? give_exact(call, row, quotient / power_of_ten(call->arguments[0].type.scale))
+                : call_overflow(call, row);
+}
+
 static bool pi(Call *call, size_t row)
 {
     return give_real(call, row, M_PI);
@@ -268,6 +318,10 @@ static const Function functions[] = {
     UNARY_FUNCTIONS(UNARY_ENTRY) //
     {"LOG", "double, double -> double", logarithm, FUNCTION_FAILS},
     {"ATAN2", "double, double -> double", arc_tangent, 0, "The angle of the point whose y and x these are."},
+    {"HYPOT", "double, double -> double", hypotenuse, FUNCTION_FAILS, "The square root of the sum of their squares."},
+    {"FACTORIAL", "integer -> bigint", factorial, FUNCTION_FAILS, "The product of the numbers from 1 to this."},
+    {"PMOD", "integer, integer -> bigint", positive_remainder, FUNCTION_FAILS, "The remainder that is not negative."},
+    {"DIV", "exact, exact -> bigint", whole_quotient, FUNCTION_FAILS, "The quotient without its fraction."},
     {"PI", "-> double", pi, 0, "The number pi."},
     {"IS_NAN", "double -> boolean", is_nan, 0, "Whether the value is NaN.", .aliases = "ISNAN"},
 };

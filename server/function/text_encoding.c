@@ -1,5 +1,6 @@
 /* Character codes, encodings of bytes, digests and sounds. */
 #include <openssl/evp.h>
+#include <zlib.h>
 
 #include "function/characters.h"
 #include "function/registry.h"
@@ -89,6 +90,12 @@ static bool digest(Call *call, size_t row)
     return give_hex(call, row, (String){(const char *)sum, length});
 }
 
+static bool checksum(Call *call, size_t row)
+{
+    String bytes = text_at(call, 0, row);
+    return give_integer(call, row, (int64_t)crc32_z(0, (const unsigned char *)bytes.data, bytes.length));
+}
+
 /* American Soundex. Empty for text with no letter from A to Z. */
 static String sound_of(String text, char code[SOUNDEX_LENGTH])
 {
@@ -138,12 +145,16 @@ static const Function functions[] = {
     OF_BYTES("TO_HEX", to_hex, "The bytes in hexadecimal."),
     {"FROM_HEX", "text -> binary", from_hex, FUNCTION_FAILS, "The bytes that hexadecimal stands for.",
      .aliases = "UNHEX"},
-    OF_BYTES("TO_BASE64", to_base64, "The bytes in base 64."),
-    {"FROM_BASE64", "text -> binary", from_base64, FUNCTION_FAILS, "The bytes that base 64 stands for."},
+    {"TO_BASE64", "text -> text", to_base64, 0, "The bytes in base 64.", .aliases = "BASE64"},
+    {"TO_BASE64", "binary -> text", to_base64},
+    {"FROM_BASE64", "text -> binary", from_base64, FUNCTION_FAILS, "The bytes that base 64 stands for.",
+     .aliases = "UNBASE64"},
     OF_BYTES("MD5", digest, "The MD5 digest, in hexadecimal."),
     OF_BYTES("SHA1", digest, "The SHA-1 digest, in hexadecimal."),
     OF_BYTES("SHA256", digest, "The SHA-256 digest, in hexadecimal."),
     OF_BYTES("SHA512", digest, "The SHA-512 digest, in hexadecimal."),
+    {"CRC32", "text -> bigint", checksum, 0, "The CRC-32 checksum."},
+    {"CRC32", "binary -> bigint", checksum},
     {"SOUNDEX", "text -> text", soundex, 0, "Four characters for the sound of an English name."},
     {"DIFFERENCE", "text, text -> integer", difference, 0, "How many characters of the two SOUNDEX codes agree."},
 };

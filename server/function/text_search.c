@@ -97,6 +97,44 @@ static bool substring_index(Call *call, size_t row)
     return give_text(call, row, count > 0 ? (String){text.data, start + part.length} : string_from(text, start));
 }
 
+static bool find_in_set(Call *call, size_t row)
+{
+    String wanted = text_at(call, 0, row), list = text_at(call, 1, row), part;
+    for (int64_t number = 1; find_part(list, STRING(","), 1, &part); number++) {
+        if (string_equal(part, wanted) || part.length == list.length)
+            return give_integer(call, row, string_equal(part, wanted) ? number : 0);
+        list = string_from(list, part.length + 1);
+    }
+    return give_integer(call, row, 0);
+}
+
+static bool order_of(Call *call, size_t row)
+{
+    int order = string_compare(text_at(call, 0, row), text_at(call, 1, row));
+    return give_integer(call, row, (order > 0) - (order < 0));
+}
+
+/* Keeps one row of the table of distances between the starts of the two texts. */
+static bool edit_distance(Call *call, size_t row)
+{
+    String from = text_at(call, 0, row), to = text_at(call, 1, row);
+    uint32_t *distances = scratch_array(call->cx, call->arena, uint32_t, to.length + 1), last = 0;
+    for (uint32_t i = 0; distances && i <= to.length; i++)
+        distances[i] = i;
+    for (size_t offset = 0; distances && offset < from.length;) {
+        uint32_t character = utf8_next(from, &offset), diagonal = distances[0]++;
+        last = 0;
+        for (size_t at = 0; at < to.length; last++) {
+            uint32_t replaced = diagonal + (utf8_next(to, &at) != character);
+            diagonal = distances[last + 1];
+            distances[last + 1] = MIN(replaced, MIN(diagonal, distances[last]) + 1);
+        }
+        if (!context_check(call->cx))
+            return false;
+    }
+    return distances && give_integer(call, row, from.length ? distances[last] : length_of(call, to));
+}
+
 static const Function functions[] = {
     {"POSITION", "text, text, integer? -> integer", position, 0,
      "Where the first text starts in the second, looking from a position; 0 if nowhere. Also `POSITION(a IN b)`.",
@@ -108,6 +146,12 @@ static const Function functions[] = {
      .aliases = "STARTSWITH"},
     {"ENDS_WITH", "text, text -> boolean", ends_with, 0, "Whether the first ends with the second.",
      .aliases = "ENDSWITH"},
+    {"FIND_IN_SET", "text, text -> integer", find_in_set, 0,
+     "The place of the text in a list with commas; 0 if absent."},
+    {"STRCMP", "text, text -> integer", order_of, 0,
+     "-1, 0 or 1, as the first comes before, with or after the second."},
+    {"LEVENSHTEIN", "text, text -> integer", edit_distance, 0,
+     "The fewest characters to insert, delete or replace to turn one text into the other."},
     {"REPLACE", "text, text, text? -> text", replace, 0, "With each match of the second text replaced by the third."},
     {"TRANSLATE", "text, text, text -> first", translate, 0,
      "With each character of the second text replaced by the one at its place in the third, or dropped."},

@@ -141,9 +141,7 @@ static ALWAYS_INLINE int64_t start_of_period(TimeUnit unit, int64_t date)
     CivilDate civil = date_to_civil(date);
     switch (unit) {
     case UNIT_WEEK:
-        return date + 1 - field_of_date(UNIT_DOW, date);
-    case UNIT_ISOWEEK:
-        return date + 1 - date_iso_weekday(date);
+        return date - days_since_monday(date);
     case UNIT_MONTH:
         return date + 1 - civil.day;
     case UNIT_QUARTER:
@@ -176,7 +174,7 @@ static int64_t next_period(TimeUnit unit, int64_t start)
     return round_down(unit, start + length + length / 2);
 }
 
-/* The first week and the first decade begin with the calendar, so that this cannot fail. */
+/* The first decade begins with the calendar, so that this cannot fail. */
 static bool truncate_moment(Call *call, size_t row)
 {
     return give_moment(call, row, MAX(round_down(call->unit, moment_at(call, 1, row)), TIMESTAMP_MIN));
@@ -196,6 +194,7 @@ VECTORISED static bool truncate_dates(TimeUnit unit, const int64_t *restrict dat
         FOR_UNIT(UNIT_YEAR, start_of_period);
         FOR_UNIT(UNIT_QUARTER, start_of_period);
         FOR_UNIT(UNIT_MONTH, start_of_period);
+        FOR_UNIT(UNIT_WEEK, start_of_period);
     case UNIT_DAY:
         memcpy(out, dates, count * sizeof *out);
         return true;
@@ -249,8 +248,7 @@ static const Function functions[] = {
     {"EXTRACT", "unit, interval -> bigint", extract_from_interval, .bind = bind_extract,
      .syntax = "EXTRACT(#1 FROM $2)"},
     {"DATE_TRUNC", "unit, datetime -> first", truncate_moment, FUNCTION_MONOTONIC,
-     "The start of the unit that holds the time. A WEEK starts on Sunday and an ISOWEEK on Monday.", truncate_batch,
-     bind_rounding},
+     "The start of the unit that holds the time. A week starts on Monday.", truncate_batch, bind_rounding},
     {"DATE_CEIL", "unit, datetime -> first", raise_moment, FUNCTION_FAILS,
      "The first start of a unit that is not before the time.", .bind = bind_rounding},
     {"DATE_ROUND", "unit, datetime -> first", raise_moment, FUNCTION_FAILS, "The nearest start of a unit.",

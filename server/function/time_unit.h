@@ -13,7 +13,6 @@ typedef enum TimeUnit {
     UNIT_HOUR,
     UNIT_DAY,
     UNIT_WEEK,
-    UNIT_ISOWEEK,
     UNIT_MONTH,
     UNIT_QUARTER,
     UNIT_YEAR,
