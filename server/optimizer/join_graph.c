@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "optimizer/rules/rules.h"
 #include "optimizer/selectivity.h"
 #include "optimizer/tree.h"
 
@@ -119,10 +120,23 @@ static bool add_to_class(Context *cx, JoinGraph *graph, const KeySide sides[2])
     return true;
 }
 
+/* The share of rows that the filters which an OR implies have left, and that must not be counted twice. */
+static double implied_share(Builder *builder, const Predicate *predicate)
+{
+    ExprList implied = {0};
+    for (size_t i = 0; i < builder->graph->relations.count; i++)
+        if (predicate->required & relation_bit(i))
+            add_implied_filter(builder->cx, predicate->expr, builder->graph->relations.items[i].columns, &implied);
+    const Expr *all = conjunction(builder->cx, implied);
+    return all ? selectivity(builder->estimator, all) : 1;
+}
+
 static void add_safe_predicate(Builder *builder, const Expr *expr, RelationSet scope)
 {
     Predicate predicate = describe(builder, expr);
     RelationSet read = predicate.required;
+    if (expr->kind == EXPR_OR && !is_one_relation(read))
+        predicate.selectivity = fmin(1, predicate.selectivity / implied_share(builder, &predicate));
     predicate.required = with_requirements(builder->graph, read);
     bool equates_columns = predicate.is_key && expr->comparison == COMPARE_EQUAL && predicate.required == read &&
                            expr->operands[0]->kind == EXPR_COLUMN && expr->operands[1]->kind == EXPR_COLUMN;

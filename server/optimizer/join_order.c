@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "optimizer/tree.h"
+#include "optimizer/unique_keys.h"
 
 enum {
     ALWAYS_MEMO_RELATIONS = 5,
@@ -19,6 +20,17 @@ static bool memo_pays(const JoinPlan *leaves, size_t count)
            (count <= MAX_MEMO_RELATIONS && work > COST_OF_SPLIT * pow(3, (double)count));
 }
 
+static bool is_one_row(const JoinPlan *plan)
+{
+    return plan->one && rel_has_exactly_one_row(plan->one->rel);
+}
+
+/* Anything but a cross product that multiplies rows. */
+static bool is_natural(const JoinPlan *join)
+{
+    return join->has_predicate || is_one_row(join->build) || is_one_row(join->probe);
+}
+
 /* NULL if the graph is not connected. */
 static const JoinPlan *search_memo(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
 {
@@ -33,7 +45,7 @@ static const JoinPlan *search_memo(Context *cx, const JoinGraph *graph, const Jo
         JoinPlan best = {0}, join;
         for (size_t part = others; part; part = (part - 1) & others)
             if (memo[part] && memo[set - part] && plan_join(graph, memo[set - part], memo[part], &join) &&
-                join.has_predicate && (!best.relations || join_plan_cost(&join) < join_plan_cost(&best)))
+                is_natural(&join) && (!best.relations || join_plan_cost(&join) < join_plan_cost(&best)))
                 best = join;
         if (best.relations)
             memo[set] = arena_copy(cx, &best, 1, sizeof best);

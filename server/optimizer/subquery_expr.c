@@ -8,13 +8,20 @@
 #include "optimizer/tree.h"
 #include "optimizer/unique_keys.h"
 
-/* The way down to a sub-query through the operators that may skip an operand. */
+/* The way down to a sub-query. */
 typedef struct Path {
     ExprKind kind;
     const Expr *const *operands; /* those before `index` are free of sub-queries by now */
     size_t index;
     const struct Path *above;
 } Path;
+
+static const Path filter_top = {EXPR_CONSTANT};
+
+static bool may_skip_operands(ExprKind kind)
+{
+    return kind == EXPR_CASE || kind == EXPR_COALESCE || kind == EXPR_AND || kind == EXPR_OR;
+}
 
 static const Expr *is_not_true(Context *cx, const Expr *expr)
 {
@@ -27,7 +34,7 @@ static void add_guard_terms(Context *cx, const Path *path, ExprList *terms)
     if (!path)
         return;
     add_guard_terms(cx, path->above, terms);
-    for (size_t i = 0; i < path->index; i++) {
+    for (size_t i = 0; may_skip_operands(path->kind) && i < path->index; i++) {
         const Expr *earlier = path->operands[i];
         if (expr_is_volatile(earlier))
             continue;
@@ -100,6 +107,14 @@ static void move_test_to_condition(Context *cx, DependentJoin *join)
     join->test = NULL;
 }
 
+/* Whether the path leads from the top of a filter through AND and OR alone, so that UNKNOWN is as good as FALSE. */
+static bool only_truth_matters(const Path *path)
+{
+    while (path && (path->kind == EXPR_AND || path->kind == EXPR_OR))
+        path = path->above;
+    return path == &filter_top;
+}
+
 static const Expr *replace_existence(Context *cx, const Expr *subquery, const Rel **input, const Path *path)
 {
     DependentJoin join = existence_join(cx, subquery, subquery->operand_count ? subquery->operands[0] : NULL, *input);
@@ -112,7 +127,7 @@ static const Expr *replace_existence(Context *cx, const Expr *subquery, const Re
                      column_set_of(cx, join.query->columns)};
     if (shield.guard)
         join.test = expr_rewrite(cx, join.test, shield_operand, &shield);
-    if (join.test && !join.test->type.nullable)
+    if (join.test && (!join.test->type.nullable || only_truth_matters(path)))
         move_test_to_condition(cx, &join);
     join.mark = column_new(cx, type_with_nullable(type_of(TYPE_BOOLEAN), join.test != NULL), NULL);
     *input = join_dependent(cx, *input, &join);
@@ -156,11 +171,6 @@ static const Expr *replace_scalar(Context *cx, const Expr *subquery, const Rel *
     return expr_in_place_of(cx, value, subquery->type);
 }
 
-static bool may_skip_operands(ExprKind kind)
-{
-    return kind == EXPR_CASE || kind == EXPR_COALESCE || kind == EXPR_AND || kind == EXPR_OR;
-}
-
 static const Expr *replace(Context *cx, const Expr *expr, const Rel **input, const Path *path)
 {
     if (!expr_has_subquery(expr))
@@ -170,7 +180,7 @@ static const Expr *replace(Context *cx, const Expr *expr, const Rel **input, con
         return NULL;
     for (size_t i = 0; i < expr->operand_count; i++) {
         Path below = {expr->kind, operands, i, path};
-        operands[i] = replace(cx, expr->operands[i], input, may_skip_operands(expr->kind) ? &below : path);
+        operands[i] = replace(cx, expr->operands[i], input, &below);
         if (failed(cx))
             return NULL;
     }
@@ -197,7 +207,7 @@ const Rel *filter_by_subqueries(Context *cx, const Rel *input, const Expr *conju
     bool tests_existence = subquery->kind == EXPR_SUBQUERY && subquery->subquery.kind != SUBQUERY_SCALAR;
     /* NOT IN is no anti join if a comparison can be UNKNOWN. */
     if (!tests_existence || (is_negated && subquery->operand_count && subquery->operands[0]->type.nullable)) {
-        conjunct = simplify_condition(cx, replace_subqueries(cx, conjunct, &input));
+        conjunct = simplify_condition(cx, replace(cx, conjunct, &input, &filter_top));
         return rules_apply(cx, rel_filter(cx, input, conjunct));
     }
     const Expr *test = subquery->operand_count ? replace_subqueries(cx, subquery->operands[0], &input) : NULL;

@@ -1,7 +1,7 @@
 """Seeded random queries over random_tables, in the SQL that Ashlar and DuckDB share.
 
 Every query has one right answer and cannot fail: limits follow a total order, scalar sub-queries have at most one
-row, and nothing divides.
+row, and divisors are tested for zero.
 """
 
 import itertools
@@ -113,7 +113,12 @@ class Generator:
         if kind in (INTEGER, DECIMAL):
             makers += [lambda: f"({operand()} {self.pick('+-')} {operand(INTEGER)})"] * 3
         if kind == INTEGER:
-            makers += [lambda: f"({operand()} % 3)", lambda: f"EXTRACT(MONTH FROM {operand(DATE)})"]
+            divisor = self.atom(scope, INTEGER)
+            makers += [
+                lambda: f"({operand()} % 3)",
+                lambda: f"EXTRACT(MONTH FROM {operand(DATE)})",
+                lambda: f"CASE WHEN {divisor} <> 0 THEN {operand()} % {divisor} END",
+            ]
         if kind == TEXT:
             makers.append(lambda: f"({operand()} || {operand()})")
         return self.one_of(*makers)
@@ -123,7 +128,7 @@ class Generator:
         left = self.value(scope, kind, size)
         negation = self.pick(["", "", "NOT "])
         comparison = self.pick(COMPARISONS)
-        date = self.atom(scope, DATE)
+        date, divisor = self.atom(scope, DATE), self.atom(scope, INTEGER)
         return self.one_of(
             lambda: f"{left} {comparison} {self.constant(kind)}",
             lambda: f"{left} {comparison} {self.constant(kind)}",
@@ -138,6 +143,7 @@ class Generator:
                 lambda: f"EXTRACT(YEAR FROM {date}) {comparison} {self.chance.randint(2019, 2021)}",
                 lambda: f"CAST({date} AS TIMESTAMP) {comparison} TIMESTAMP '2020-01-01 {self.pick('01')}0:00:00'",
                 lambda: f"{self.atom(scope, INTEGER)} {comparison} {self.atom(scope, DECIMAL)}",
+                lambda: f"({divisor} <> 0 AND {self.atom(scope, INTEGER)} % {divisor} {comparison} 1)",
                 lambda: self.atom(scope, BOOLEAN),
             ),
         )
@@ -269,6 +275,9 @@ class Generator:
 
     def grouped_select(self, rows: str, scope: Scope, kinds: Sequence[str]) -> str:
         keys = self.chance.sample(scope.own, min(len(scope.own), self.pick([0, 1, 1, 2, 3])))
+        if keys and keys[0].kind == INTEGER and self.sometimes(0.15):
+            keys.append(Column(f"({self.column(scope.own, INTEGER)} % 2)", INTEGER))
+            scope = replace(scope, depth=0)
         grouped = scope.over(keys)
 
         def item(kind: str) -> str:
@@ -335,6 +344,11 @@ class Generator:
     def scalar_query(self, scope: Scope, kind: str) -> str:
         if self.sometimes(0.3):
             return f"{self.ordered(self.unlimited_query(scope, [kind]), 1)} {self.limit(1)}"
+        if self.sometimes(0.15):
+            table = self.pick([table for table in SMALL_TABLES if table.key])
+            source, columns = self.table(table)
+            lookup = f"{columns[0].text} = {self.column(scope.outer, INTEGER)}"
+            return f"SELECT {self.value(scope.over(columns), kind)} FROM {source} WHERE {lookup}"
         rows, inner = self.rows(scope, None)
         total = self.aggregate(inner, kind)
         return f"SELECT {f'COALESCE({total}, {self.atom(scope, kind)})' if self.sometimes(0.15) else total} {rows}"
