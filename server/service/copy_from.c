@@ -113,7 +113,8 @@ static bool create_table(Load *load)
                       load->file->name);
     load->described = columns.count;
     return folder_keys_describe(&load->cx, copy->paths.items, copy->paths.count, &columns) &&
-           copy_create_table(copy->statement, copy->named.path, columns);
+           copy_create_table(copy->statement, copy->named.path, columns) &&
+           copy_may_write(copy->statement, copy->named.path);
 }
 
 static bool open_target(Copy *copy)

@@ -1,6 +1,7 @@
 #include "service/copy_table.h"
 
 #include "service/ddl_support.h"
+#include "service/permission.h"
 #include "service/write_target.h"
 #include "sql/parser.h"
 
@@ -26,12 +27,14 @@ bool copy_table_exists(Statement *statement, AstPath name, bool *exists)
 bool copy_create_table(Statement *statement, AstPath name, SourceColumnList columns)
 {
     Context *cx = statement->cx;
-    Statement definition = *statement;
-    AstStatement ast = {.kind = STATEMENT_CREATE_TABLE, .name = name};
-    definition.ast = &ast;
+    const AstStatement *copy = statement->ast;
     Table table;
     const Table *existing;
-    if (!statement_require(statement, RIGHT_MANAGEMENT) || !start_definition(&definition, false, &table, &existing))
+    statement->ast = &(AstStatement){.kind = STATEMENT_CREATE_TABLE, .name = name};
+    bool is_started =
+        statement_require(statement, RIGHT_MANAGEMENT) && start_definition(statement, false, &table, &existing);
+    statement->ast = copy;
+    if (!is_started)
         return false;
     for (size_t i = 0; i < columns.count; i++) {
         TableColumn column = {.name = columns.items[i].name,
@@ -47,6 +50,12 @@ bool copy_create_table(Statement *statement, AstPath name, SourceColumnList colu
            statement_refresh(statement);
 }
 
+bool copy_may_write(Statement *statement, AstPath name)
+{
+    const Table *table;
+    return check_permission(statement, &(AstStatement){.kind = STATEMENT_INSERT, .name = name}, &table);
+}
+
 bool copy_delete_rows(Statement *statement, AstPath name, const char *condition)
 {
     Context *cx = statement->cx;
@@ -54,9 +63,12 @@ bool copy_delete_rows(Statement *statement, AstPath name, const char *condition)
     AstStatement ast = {.kind = STATEMENT_DELETE, .source = condition, .name = name, .change = {.target = &table}};
     if (condition && !(ast.change.where = parse_expression(cx, string_of(condition))))
         return false;
-    Statement deletion = *statement;
-    deletion.ast = &ast;
-    return run_change(&deletion) && statement_refresh(statement);
+    const AstStatement *copy = statement->ast;
+    statement->ast = &ast;
+    bool is_deleted = run_change(statement);
+    statement->ast = copy;
+    statement->affected_rows = 0;
+    return is_deleted && statement_refresh(statement);
 }
 
 bool rejects_init(Context *cx, Rejects *rejects)
@@ -104,7 +116,7 @@ bool rejects_write(Statement *statement, const Rejects *rejects, const char *nam
     if (!named || !statement_refresh(statement) || !copy_table_exists(statement, named->path, &exists) ||
         (!exists && !copy_create_table(statement, named->path,
                                        (SourceColumnList){(SourceColumn *)reject_columns, REJECT_COLUMNS})) ||
-        !write_target_open(statement, 0, named, &target))
+        !copy_may_write(statement, named->path) || !write_target_open(statement, 0, named, &target))
         return false;
     if (!suits_rejects(target.named))
         return reject(cx, SQLSTATE_BAD_ARGUMENT,

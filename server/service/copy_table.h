@@ -12,6 +12,9 @@ MUST_USE bool copy_table_exists(Statement *statement, AstPath name, bool *exists
 /* Needs the MANAGEMENT right. */
 MUST_USE bool copy_create_table(Statement *statement, AstPath name, SourceColumnList columns);
 
+/* The service checks only a table that COPY names and that exists. */
+MUST_USE bool copy_may_write(Statement *statement, AstPath name);
+
 /* Deletes the rows that meet the condition, or with NULL all of them. */
 MUST_USE bool copy_delete_rows(Statement *statement, AstPath name, const char *condition);
 

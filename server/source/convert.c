@@ -333,8 +333,9 @@ void refusal_reason(Refusal refusal, Type type, char *out, size_t size)
         [REFUSAL_HAS_TIME] = "has a time of day, which %s cannot hold",
         [REFUSAL_AMBIGUOUS_NUMBER] = "is ambiguous as a %s: the mark could set off decimals or thousands. Settle it "
                                      "with the option DECIMAL_MARK '.' or ',' (--decimal-mark)",
-        [REFUSAL_AMBIGUOUS_DATE] = "is ambiguous as a %s: nothing in the file shows whether the day or the month is "
-                                   "first. Settle it with the option DATE_ORDER 'dmy', 'mdy' or 'ymd' (--date-order)",
+        [REFUSAL_AMBIGUOUS_DATE] =
+            "is ambiguous as a %s: nothing in the file shows whether the day, the month or the year is first. Settle "
+            "it with the option DATE_ORDER 'dmy', 'mdy' or 'ymd' (--date-order)",
     };
     snprintf(out, size, reasons[refusal], TYPE_TEXT(type));
 }

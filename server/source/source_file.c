@@ -116,7 +116,8 @@ bool source_refuse_heading(Context *cx, const SourceFile *file, String heading)
     heading = utf8_truncate(heading, SHOWN_VALUE_BYTES);
     return reject(cx, SQLSTATE_COLUMN_NOT_FOUND,
                   "%s: the file has a column \"%.*s\" that the table lacks. The option IGNORE_EXTRA "
-                  "(--ignore-extra) leaves it out",
+                  "(--ignore-extra) leaves it out; HEADER (--header) takes a CSV file's columns in order if only their "
+                  "names differ",
                   file->name, (int)heading.length, heading.data);
 }
 

@@ -279,7 +279,7 @@ static bool add_column(Context *cx, TextFile *file, ptrdiff_t place, SourceColum
     return list_push(cx, &file->columns, (FieldColumn){place, column.name, column.type, spelling});
 }
 
-/* Headings that differ from the columns' names are passed over if the others stand where the table has them. */
+/* In a header that was declared, headings that name no column are passed over if the others stand in place. */
 static bool headings_follow_table(const TextFile *file, SourceColumnList table)
 {
     for (size_t i = 0; i < file->headings.count; i++) {
@@ -287,7 +287,8 @@ static bool headings_follow_table(const TextFile *file, SourceColumnList table)
         if (place >= 0 && (size_t)place != i)
             return false;
     }
-    return !file->is_json && !file->source.options.ignore_extra && file->headings.count == table.count;
+    const FileOptions *options = &file->source.options;
+    return options->header == HEADER_PRESENT && !options->ignore_extra && file->headings.count == table.count;
 }
 
 static bool add_columns_by_name(Context *cx, TextFile *file, SourceColumnList table)

@@ -52,7 +52,7 @@ const uint16_t *block_positions(const Block *block, const uint16_t *rows, size_t
 /* The image of each packed value, which is of each run if the block has runs. */
 void block_unpack(const Block *block, int64_t *out);
 void block_read(const Block *block, const uint16_t *rows, size_t count, int64_t *out);
-/* For images that fit 32 bits, such as dictionary codes. */
+/* The low 32 bits of images, such as dictionary codes, that are packed at no more than that width. */
 void block_read_narrow(const Block *block, const uint16_t *rows, size_t count, uint32_t *out);
 void block_read_nulls(const Block *block, const uint16_t *rows, size_t count, uint8_t *out);
 

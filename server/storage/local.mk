@@ -14,6 +14,8 @@ libashlar_a_SOURCES += \
 	server/storage/double_image.h \
 	server/storage/image_test.c \
 	server/storage/image_test.h \
+	server/storage/pair_test.c \
+	server/storage/pair_test.h \
 	server/storage/part.c \
 	server/storage/part.h \
 	server/storage/part_format.h \

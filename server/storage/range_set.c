@@ -4,19 +4,11 @@
 
 typedef LIST(ImageRange) RangeList;
 
-/* Where a value lies against a constant. */
-enum {
-    BELOW = 1,
-    EQUAL = 2,
-    ABOVE = 4,
-    ANYWHERE = BELOW | EQUAL | ABOVE
-};
-
-static const uint8_t zones_of[] = {
-    [COMPARE_EQUAL] = EQUAL,        [COMPARE_NOT_EQUAL] = BELOW | ABOVE,
-    [COMPARE_LESS] = BELOW,         [COMPARE_LESS_EQUAL] = BELOW | EQUAL,
-    [COMPARE_GREATER] = ABOVE,      [COMPARE_GREATER_EQUAL] = ABOVE | EQUAL,
-    [COMPARE_NOT_DISTINCT] = EQUAL, [COMPARE_DISTINCT] = BELOW | ABOVE,
+const uint8_t comparison_zones[] = {
+    [COMPARE_EQUAL] = ZONE_EQUAL,        [COMPARE_NOT_EQUAL] = ZONE_BELOW | ZONE_ABOVE,
+    [COMPARE_LESS] = ZONE_BELOW,         [COMPARE_LESS_EQUAL] = ZONE_BELOW | ZONE_EQUAL,
+    [COMPARE_GREATER] = ZONE_ABOVE,      [COMPARE_GREATER_EQUAL] = ZONE_ABOVE | ZONE_EQUAL,
+    [COMPARE_NOT_DISTINCT] = ZONE_EQUAL, [COMPARE_DISTINCT] = ZONE_BELOW | ZONE_ABOVE,
 };
 
 /* Ranges in any order, on their way to a set. Failures are in cx. */
@@ -62,11 +54,11 @@ static void add_zones(Collector *collector, Value constant, unsigned zones)
 {
     Int128 equal = column_first_image(collector->column, constant, false);
     Int128 above = column_first_image(collector->column, constant, true);
-    if (zones & BELOW)
+    if (zones & ZONE_BELOW)
         add_range(collector, INT64_MIN, equal - 1);
-    if (zones & EQUAL)
+    if (zones & ZONE_EQUAL)
         add_range(collector, equal, above - 1);
-    if (zones & ABOVE)
+    if (zones & ZONE_ABOVE)
         add_range(collector, above, INT64_MAX);
 }
 
@@ -105,15 +97,15 @@ static void collect_comparison(Collector *collector, const Expr *comparison, boo
 {
     bool is_mirrored = comparison->operands[0]->kind == EXPR_CONSTANT;
     Value constant = comparison->operands[is_mirrored ? 0 : 1]->constant;
-    unsigned zones = zones_of[comparison->comparison] ^ (outcome ? 0 : ANYWHERE);
+    unsigned zones = comparison_zones[comparison->comparison] ^ (outcome ? 0 : ZONE_ANYWHERE);
     if (is_mirrored)
-        zones = (zones & EQUAL) | (zones & BELOW ? ABOVE : 0) | (zones & ABOVE ? BELOW : 0);
+        zones = (zones & ZONE_EQUAL) | (zones & ZONE_BELOW ? ZONE_ABOVE : 0) | (zones & ZONE_ABOVE ? ZONE_BELOW : 0);
     bool compares_nulls = comparison->comparison == COMPARE_DISTINCT || comparison->comparison == COMPARE_NOT_DISTINCT;
     if (compares_nulls)
-        collector->has_null |= (zones == EQUAL) == constant.is_null;
+        collector->has_null |= (zones == ZONE_EQUAL) == constant.is_null;
     if (!constant.is_null)
         add_zones(collector, constant, zones);
-    else if (compares_nulls && zones != EQUAL)
+    else if (compares_nulls && zones != ZONE_EQUAL)
         add_range(collector, INT64_MIN, INT64_MAX);
 }
 
@@ -124,7 +116,7 @@ static void collect_in(Collector *collector, const Expr *in, bool outcome)
     for (size_t i = 1; i < in->operand_count; i++) {
         lists_null |= in->operands[i]->constant.is_null;
         if (!in->operands[i]->constant.is_null)
-            add_zones(outcome ? collector : &listed, in->operands[i]->constant, EQUAL);
+            add_zones(outcome ? collector : &listed, in->operands[i]->constant, ZONE_EQUAL);
     }
     if (!outcome && !lists_null)
         add_complement(collector, finish(&listed));

@@ -14,6 +14,17 @@ typedef struct RangeSet {
     bool has_null;
 } RangeSet;
 
+/* Where a value lies against another. */
+enum {
+    ZONE_BELOW = 1,
+    ZONE_EQUAL = 2,
+    ZONE_ABOVE = 4,
+    ZONE_ANYWHERE = ZONE_BELOW | ZONE_EQUAL | ZONE_ABOVE
+};
+
+/* By Comparison: the zones in which it holds. */
+extern const uint8_t comparison_zones[];
+
 /* For a condition that reads one column. */
 bool condition_has_ranges(const Expr *condition);
 

@@ -1,6 +1,7 @@
 #include "storage/sieve.h"
 
 #include "expr/evaluator.h"
+#include "storage/pair_test.h"
 
 enum {
     /* A filter of one column is evaluated for each value that the column can hold, if there are few enough. */
@@ -156,7 +157,8 @@ bool sieve_enter(Sieve *sieve, const PartPlan *plan)
     }
     for (size_t i = 0; i < sieve->scan->filters.count; i++) {
         const ScanFilter *filter = &sieve->scan->filters.items[i];
-        sieve->residuals[i].is_active = !scan_filter_is_planned(filter, plan) && !activate_by_domain(sieve, i);
+        sieve->residuals[i].is_active = !scan_filter_is_planned(filter, plan) &&
+                                        !condition_is_pair(filter->condition) && !activate_by_domain(sieve, i);
     }
     return !failed(sieve->cx);
 }
@@ -272,6 +274,21 @@ static void keep_passed(Selection *selection, const Selection *end, const uint32
     }
 }
 
+static void run_pair(const Sieve *sieve, const ScanFilter *filter, const StripeRows *rows, ScanCounters *counters)
+{
+    bool is_reversed = filter->ids.items[0] != filter->condition->operands[0]->column;
+    const PartColumn *left = sieve->plan->columns[filter->places[is_reversed]];
+    const PartColumn *right = sieve->plan->columns[filter->places[!is_reversed]];
+    size_t tested = 0;
+    for (size_t i = 0; i < rows->stripe.block_count; i++) {
+        tested += rows->selections[i].count;
+        if (rows->selections[i].count > 0)
+            pair_test_apply(filter->condition->comparison, left, right, rows->stripe.first_block + i,
+                            &rows->selections[i]);
+    }
+    counters->bytes_scanned += (left->header.size + right->header.size) * tested / left->rows;
+}
+
 static bool run_residual(Sieve *sieve, size_t index, const StripeRows *rows, ScanCounters *counters)
 {
     Context *cx = sieve->cx;
@@ -301,6 +318,10 @@ bool sieve_run(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
     for (size_t i = 0; i < rows->stripe.block_count; i++)
         start_block(sieve, rows, i, counters);
     run_tests(sieve, rows, counters);
+    for (size_t i = 0; i < sieve->scan->filters.count; i++) {
+        if (condition_is_pair(sieve->scan->filters.items[i].condition))
+            run_pair(sieve, &sieve->scan->filters.items[i], rows, counters);
+    }
     for (size_t i = 0; i < sieve->scan->filters.count; i++) {
         if (sieve->residuals[i].is_active && !run_residual(sieve, i, rows, counters))
             return false;

@@ -11,6 +11,7 @@ libashlar_a_SOURCES += \
 	server/vector/packing.c \
 	server/vector/packing.h \
 	server/vector/packing_avx2.c \
+	server/vector/packing_avx512.c \
 	server/vector/packing_scalar.h \
 	server/vector/sort.c \
 	server/vector/sort.h \
@@ -20,3 +21,4 @@ libashlar_a_SOURCES += \
 	server/vector/vector.h
 
 check_PROGRAMS += tests/unit/test_vectors
+check_PROGRAMS += tests/unit/test_packing

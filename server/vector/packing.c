@@ -103,13 +103,18 @@ bool packing_use(SimdLevel level)
         packing = &packing_avx2;
         return true;
     }
+    if (level == SIMD_AVX512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+        __builtin_cpu_supports("avx512vbmi2")) {
+        packing = packing_avx512();
+        return true;
+    }
 #endif
     return false;
 }
 
 __attribute__((constructor)) static void choose_kernels(void)
 {
-    static const char *const names[SIMD_LEVEL_COUNT] = {"baseline", "avx2"};
+    static const char *const names[SIMD_LEVEL_COUNT] = {"baseline", "avx2", "avx512"};
     const char *highest = getenv("ASHLAR_SIMD");
     for (SimdLevel level = SIMD_BASELINE; level < SIMD_LEVEL_COUNT && packing_use(level); level++) {
         if (highest && strcmp(highest, names[level]) == 0)

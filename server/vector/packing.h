@@ -103,10 +103,11 @@ typedef struct PackingKernels {
 typedef enum SimdLevel {
     SIMD_BASELINE,
     SIMD_AVX2,
+    SIMD_AVX512,
     SIMD_LEVEL_COUNT
 } SimdLevel;
 
-/* The best that the processor runs, unless ASHLAR_SIMD is `baseline`. */
+/* The best that the processor runs, up to ASHLAR_SIMD if that is `baseline` or `avx2`. */
 extern const PackingKernels *packing;
 
 /* For tests, while no other thread runs. False if the processor lacks the level. */

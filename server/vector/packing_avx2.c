@@ -112,7 +112,7 @@ AVX2 static void match_range_in_ints(Packed packed, uint64_t low, uint64_t high,
 
 AVX2 static void match_range(Packed packed, uint64_t low, uint64_t high, uint64_t *mask)
 {
-    if (packed.width <= 10 || packed.width == 12 || packed.width == 16)
+    if (fits_short_lanes(packed.width))
         match_range_in_shorts(packed, low, high, (uint8_t *)mask);
     else if (packed.width <= PACKED_MAX_LANE_WIDTH)
         match_range_in_ints(packed, low, high, (uint8_t *)mask);

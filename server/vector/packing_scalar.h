@@ -3,10 +3,17 @@
 #include "vector/packing.h"
 
 extern const PackingKernels packing_baseline, packing_avx2;
+const PackingKernels *packing_avx512(void);
 
 enum {
     MAX_MASK_WORDS = 1024 /* positions are 16 bits */
 };
+
+/* Whether each value lies within two bytes. */
+static inline bool fits_short_lanes(unsigned width)
+{
+    return width <= 10 || width == 12 || width == 16;
+}
 
 static ALWAYS_INLINE void scalar_unpack(Packed packed, int64_t base, int64_t *restrict out)
 {

@@ -286,7 +286,7 @@ static void scans_equal_a_naive_filter(void **state)
     for (uint64_t seed = 1; seed <= rounds(); seed++) {
         Fixture f;
         fixture_start(&f, seed);
-        for (int query = 0; query < 16; query++) {
+        for (int query = 0; query < 24; query++) {
             if (packing_use(query % SIMD_LEVEL_COUNT))
                 check_scan(&f);
         }
