@@ -122,6 +122,15 @@ IndexSize index_size(SegmentList segments, uint32_t index)
     return size;
 }
 
+uint64_t segments_bytes(SegmentList segments)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < segments.count; i++)
+        for (size_t j = 0; j < segments.items[i].pieces.count; j++)
+            bytes += segments.items[i].pieces.items[j].bytes;
+    return bytes;
+}
+
 bool segment_collect_parts(Context *cx, const Segment *segment, const Piece *piece, PartList *parts)
 {
     for (size_t i = 0; i < piece->part_count; i++)

@@ -78,6 +78,7 @@ typedef struct IndexSize {
 } IndexSize;
 
 IndexSize index_size(SegmentList segments, uint32_t index);
+uint64_t segments_bytes(SegmentList segments);
 
 MUST_USE bool segment_collect_parts(Context *cx, const Segment *segment, const Piece *piece, PartList *parts);
 

@@ -51,17 +51,23 @@ static const Rel *match_context(Context *cx, const Star *star, void *argument)
                                                                                                          : NULL;
 }
 
+const Rel *cube_apply_models(Context *cx, const IndexSearch *search, ModelList models, const Rel *plan,
+                             IndexOutcomeList *outcomes)
+{
+    if (!plan || (!models.count && !search->explain))
+        return plan;
+    bool ungrouped = search->explain;
+    for (size_t i = 0; i < models.count; i++)
+        ungrouped |= models.items[i]->has_table_index;
+    return contexts_rewrite(cx, plan, ungrouped, match_context, &(Matching){search, models, outcomes});
+}
+
 const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan, IndexOutcomeList *outcomes)
 {
-    Matching matching = {search, .outcomes = outcomes};
-    if (!plan || !project_models(cx, search->snapshot, search->project, &matching.models))
+    ModelList models = {0};
+    if (!project_models(cx, search->snapshot, search->project, &models))
         return NULL;
     if (search->model_priority.count)
-        matching.models = models_in_order(cx, matching.models, search->model_priority);
-    if (!matching.models.count && !search->explain)
-        return failed(cx) ? NULL : plan;
-    bool ungrouped = search->explain;
-    for (size_t i = 0; i < matching.models.count; i++)
-        ungrouped |= matching.models.items[i]->has_table_index;
-    return contexts_rewrite(cx, plan, ungrouped, match_context, &matching);
+        models = models_in_order(cx, models, search->model_priority);
+    return failed(cx) ? NULL : cube_apply_models(cx, search, models, plan, outcomes);
 }

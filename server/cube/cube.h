@@ -5,7 +5,7 @@
  * matched, in normal form, against the models of its tables. Any thread may call. Costs next to nothing in a project
  * with no model. */
 #pragma once
-#include "catalog/snapshot.h"
+#include "catalog/model.h"
 #include "plan/rel.h"
 #include "sql/ast.h"
 
@@ -30,3 +30,7 @@ typedef LIST(IndexOutcome) IndexOutcomeList;
 /* Returns the plan, with the same columns, and adds an outcome for each hit; with `explain`, for each miss too. */
 MUST_USE const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan,
                                        IndexOutcomeList *outcomes);
+
+/* The same, with these models in place of the project's. */
+MUST_USE const Rel *cube_apply_models(Context *cx, const IndexSearch *search, ModelList models, const Rel *plan,
+                                      IndexOutcomeList *outcomes);

@@ -95,14 +95,18 @@ static size_t next_piece(String text, bool *is_blank)
     return strchr("'\"`", first) && first ? length_through(text, 1, (const char[]){first, '\0'}) : 1;
 }
 
-static const char *accelerate_statement(Context *cx, String query)
+const char *accelerate_statement(Context *cx, String query, ExprList parameters)
 {
     Buffer text = buffer_for(cx);
+    size_t used = 0;
     buffer_append_text(cx, &text, "ACCELERATE");
     for (bool needs_space = true; query.length > 0;) {
         bool is_blank;
         size_t length = next_piece(query, &is_blank);
-        if (!is_blank && buffer_append(cx, &text, " ", needs_space))
+        buffer_append(cx, &text, " ", needs_space && !is_blank);
+        if (query.data[0] == '?' && used < parameters.count)
+            expr_write_operand(&(ExprWriter){cx, &text}, parameters.items[used++]);
+        else if (!is_blank)
             buffer_append(cx, &text, query.data, length);
         needs_space = is_blank;
         query = (String){query.data + length, query.length - length};
@@ -133,7 +137,7 @@ bool explain_miss(Context *cx, const IndexSearch *search, const Star *star, cons
     }
     outcome->reason = reason_of(cx, search, star, miss);
     if (miss->kind < MISS_NOT_BUILT) {
-        outcome->cure = accelerate_statement(cx, search->query);
+        outcome->cure = accelerate_statement(cx, search->query, (ExprList){0});
     } else {
         const char *name = sql_quote_name(cx, miss->match->model->name);
         outcome->cure = name ? arena_printf(cx, "BUILD MODEL %s", name) : NULL;

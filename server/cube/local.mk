@@ -40,5 +40,7 @@ libashlar_a_SOURCES += \
 	server/cube/reader.h \
 	server/cube/rollup.c \
 	server/cube/rollup.h \
+	server/cube/size_estimate.c \
+	server/cube/size_estimate.h \
 	server/cube/star.c \
 	server/cube/star.h

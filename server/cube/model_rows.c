@@ -41,6 +41,14 @@ const Expr *model_rows_condition(const ModelRows *rows, ExprList conjuncts)
     return model_rows_expr(rows, expr_and(rows->cx, conjuncts.items, conjuncts.count));
 }
 
+AggregateCall model_rows_call(const ModelRows *rows, const AggregateCall *call)
+{
+    ExprList arguments = {0};
+    for (size_t i = 0; i < call->aggregate->argument_count; i++)
+        list_push(rows->cx, &arguments, model_rows_expr(rows, call->arguments[i]));
+    return (AggregateCall){call->aggregate, arguments.items, model_rows_expr(rows, call->filter), call->distinct};
+}
+
 const Rel *model_rows_fact(const ModelRows *rows, RegionList regions)
 {
     RowRegion all =

@@ -13,6 +13,7 @@ MUST_USE bool model_rows_open(Context *cx, const Snapshot *snapshot, const Model
 
 /* An expression of the model, over the scans. Passes a NULL on. */
 const Expr *model_rows_expr(const ModelRows *rows, const Expr *expr);
+AggregateCall model_rows_call(const ModelRows *rows, const AggregateCall *call);
 const Expr *model_rows_condition(const ModelRows *rows, ExprList conjuncts);
 
 /* The rows of the fact table in the regions, which are in the order of segments. */

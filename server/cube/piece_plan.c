@@ -89,14 +89,6 @@ static void add_tried_call(Draft *draft, FieldId field, AggregateCall call)
         add_error_call(draft, field, expr_coalesce(cx, errors.items, errors.count));
 }
 
-static AggregateCall call_over_rows(const ModelRows *rows, const AggregateCall *call)
-{
-    ExprList arguments = {0};
-    for (size_t i = 0; i < call->aggregate->argument_count; i++)
-        list_push(rows->cx, &arguments, model_rows_expr(rows, call->arguments[i]));
-    return (AggregateCall){call->aggregate, arguments.items, model_rows_expr(rows, call->filter)};
-}
-
 bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
                              RegionList regions, bool mark_errors, PiecePlan *plan)
 {
@@ -119,7 +111,7 @@ bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model 
     for (FieldId field = 0; field < model->fields.count; field++) {
         if (!holds_partial(model, index, field))
             continue;
-        AggregateCall call = call_over_rows(&rows, &model->fields.items[field].call);
+        AggregateCall call = model_rows_call(&rows, &model->fields.items[field].call);
         if (failed(cx))
             return false;
         (mark_errors ? add_tried_call : add_call)(&draft, field, call);

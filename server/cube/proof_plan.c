@@ -93,3 +93,21 @@ const Rel *plan_census(const ModelRows *rows, RowRegion region, int64_t step)
         list_push(cx, &order, (SortKey){column_expr(cx, counts->columns.items[0])});
     return rel_sort(cx, counts, order);
 }
+
+const Rel *plan_index_contents(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index)
+{
+    ModelRows rows;
+    if (!model_rows_open(cx, snapshot, model, &rows))
+        return NULL;
+    RowRegion all = model_whole_region(model);
+    const Rel *joined = model_rows_joined(&rows, (RegionList){&all, 1});
+    ExprList keys = {0};
+    CallList calls = {0};
+    for (size_t i = 0; i < index->order.count; i++)
+        list_push(cx, &keys, model_rows_expr(&rows, model->fields.items[index->order.items[i]].expr));
+    push_call(cx, &calls, "COUNT", NULL, NULL);
+    for (size_t i = 0; i < model->measures.count && !index->is_table; i++)
+        if (field_set_includes(&index->fields, &model->measures.items[i].fields))
+            list_push(cx, &calls, model_rows_call(&rows, &model->measures.items[i].call));
+    return plan_grouped(cx, joined, keys, calls);
+}

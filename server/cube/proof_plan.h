@@ -1,4 +1,4 @@
-/* proof_plan.h: plans for what a build must know of a model's data. Their columns are integers or dates. */
+/* proof_plan.h: plans for what a build, or a check of one, must know of a model's data. */
 #pragma once
 #include "cube/model_rows.h"
 
@@ -14,3 +14,6 @@ const Rel *plan_orphans(const ModelRows *rows, RegionList regions);
 /* (bucket, rows), in order and with NULL last. A bucket is the partition column's day, or if that is an integer its
  * quotient by `step`. */
 const Rel *plan_census(const ModelRows *rows, RowRegion region, int64_t step);
+
+/* The query that reads all that an index holds: its dimensions, and the measures that it can answer. */
+const Rel *plan_index_contents(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index);

@@ -1,6 +1,7 @@
 /* Projects and schemas. */
 #include "function/time_zone.h"
 #include "plan/scope.h"
+#include "service/advice.h"
 #include "service/ddl_support.h"
 
 typedef struct SettingRule {
@@ -22,9 +23,17 @@ static bool check_time_zone(Context *cx, const AstOption *option)
     return time_zone_find(cx, option->value, &zone);
 }
 
+static bool check_size(Context *cx, const AstOption *option)
+{
+    uint64_t bytes;
+    return parse_size(option->value.data, &bytes) ||
+           reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "%s is a size, such as '2 GB'", option->name.text);
+}
+
 static const SettingRule setting_rules[] = {
     {SETTING_DIALECT, check_dialect, true},
     {SETTING_TIME_ZONE, check_time_zone},
+    {SETTING_AUTO_ACCELERATE, check_size},
 };
 
 static const SettingRule *rule_for(Context *cx, const AstOption *option)

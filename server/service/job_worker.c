@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/pool.h"
 #include "cube/coverage.h"
+#include "service/advice.h"
 #include "service/jobs.h"
 #include "service/wait.h"
 #include "shared/calendar.h"
@@ -17,6 +18,7 @@ enum {
 #define POLL_INTERVAL (MICROS_PER_SECOND / 4)
 #define URGENT_DELAY MICROS_PER_SECOND
 #define RELAXED_DELAY (5 * MICROS_PER_SECOND)
+#define ADVICE_INTERVAL (10 * MICROS_PER_SECOND)
 #define NO_NEED INT64_MAX
 
 /* A model that needs a refresh, or is resting after one. Times are on clock_monotonic(). */
@@ -35,6 +37,7 @@ struct JobWorker {
     atomic_bool stops;
     Buffer watches;
     uint64_t seen_commit;
+    int64_t advised_at, next_advice_at; /* on clock_wall() */
 };
 
 static bool is_stopping(void *worker)
@@ -52,17 +55,22 @@ static void drop_queued_job(Context *cx, Database *database, ObjectId id)
     transaction_free(transaction);
 }
 
-static bool run_job(JobWorker *worker, ObjectId id, const Model *model, BuildRequest request)
+static Control job_control(JobWorker *worker)
 {
     Service *service = worker->service;
-    Control control = {.budget.parent = &service->budget,
-                       .is_abandoned = is_stopping,
-                       .abandoned_argument = worker,
-                       .started_at = clock_wall(),
-                       .spill_directory = service->config->spill_directory};
+    return (Control){.budget.parent = &service->budget,
+                     .is_abandoned = is_stopping,
+                     .abandoned_argument = worker,
+                     .started_at = clock_wall(),
+                     .spill_directory = service->config->spill_directory};
+}
+
+static bool run_job(JobWorker *worker, ObjectId id, const Model *model, BuildRequest request)
+{
+    Control control = job_control(worker);
     Context cx;
     context_init(&cx, &control);
-    bool is_done = job_run_build(&cx, service, id, model, request);
+    bool is_done = job_run_build(&cx, worker->service, id, model, request);
     if (!is_done && strcmp(cx.error.sqlstate, SQLSTATE_CANCELLED) != 0)
         log_message(NULL, LEVEL_WARNING, "%s of model %s failed: [%s] %s", build_kind_name(request.kind), model->name,
                     cx.error.sqlstate, cx.error.message);
@@ -155,6 +163,31 @@ static void tend_models(Context *cx, JobWorker *worker)
     worker->watches = watches;
 }
 
+static void advise_project(JobWorker *worker, const Project *project)
+{
+    Control control = job_control(worker);
+    Context cx;
+    context_init(&cx, &control);
+    if (!apply_advice(&cx, worker->service, project, worker->advised_at) && !worker->stops)
+        log_failure(&cx, "cannot build the recommended indexes");
+    context_free(&cx);
+}
+
+static void advise_projects(Context *cx, JobWorker *worker)
+{
+    int64_t started = clock_wall();
+    const Snapshot *snapshot =
+        started >= worker->next_advice_at ? database_snapshot(cx, worker->service->database) : NULL;
+    ObjectList projects = {0};
+    if (!snapshot || !snapshot_children(cx, snapshot, OBJECT_PROJECT, 0, &projects))
+        return;
+    for (size_t i = 0; i < projects.count; i++)
+        if (project_setting(project_of(projects.items[i]), SETTING_AUTO_ACCELERATE))
+            advise_project(worker, project_of(projects.items[i]));
+    worker->advised_at = started;
+    worker->next_advice_at = clock_wall() + MAX(ADVICE_INTERVAL, (clock_wall() - started) * REST_FACTOR);
+}
+
 static void wait_for_work(JobWorker *worker)
 {
     int64_t until = clock_wall() + POLL_INTERVAL;
@@ -173,6 +206,7 @@ static void *work(void *argument)
         Context cx;
         context_init(&cx, NULL);
         tend_models(&cx, worker);
+        advise_projects(&cx, worker);
         if (failed(&cx))
             log_failure(&cx, "cannot look after the models");
         context_free(&cx);

@@ -7,6 +7,8 @@ libashlar_a_SOURCES += \
 	server/service/account.h \
 	server/service/activity.c \
 	server/service/activity.h \
+	server/service/advice.c \
+	server/service/advice.h \
 	server/service/build.c \
 	server/service/build.h \
 	server/service/build_cut.c \
@@ -65,6 +67,8 @@ libashlar_a_SOURCES += \
 	server/service/monitor.h \
 	server/service/password.c \
 	server/service/password.h \
+	server/service/past_queries.c \
+	server/service/past_queries.h \
 	server/service/permission.c \
 	server/service/permission.h \
 	server/service/phoenix_catalog.c \
@@ -74,6 +78,7 @@ libashlar_a_SOURCES += \
 	server/service/query.h \
 	server/service/query_log.c \
 	server/service/query_log.h \
+	server/service/recommend.c \
 	server/service/reply.c \
 	server/service/reply.h \
 	server/service/request.h \
@@ -99,6 +104,9 @@ libashlar_a_SOURCES += \
 	server/service/system_view.c \
 	server/service/system_view.h \
 	server/service/user_statements.c \
+	server/service/verify.c \
+	server/service/verify_rows.c \
+	server/service/verify_rows.h \
 	server/service/wait.h \
 	server/service/write_change.c \
 	server/service/write_control.c \

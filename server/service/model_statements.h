@@ -16,6 +16,10 @@ bool run_drop_aggregate_group(Statement *statement);
 bool run_build_statement(Statement *statement); /* BUILD, REFRESH, MERGE SEGMENTS and DROP SEGMENTS */
 bool run_cancel_job(Statement *statement);
 bool run_accelerate(Statement *statement);
+bool run_recommend(Statement *statement);
+bool run_verify_query(Statement *statement);
+bool run_verify_model(Statement *statement);
+bool run_verify_history(Statement *statement);
 
 /* A model's definition and sizes tell of its tables' contents. */
 bool statement_sees_model(const Statement *statement, const Model *model);

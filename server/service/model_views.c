@@ -24,28 +24,18 @@ static Value count_value(uint64_t count)
     return integer_value((int64_t)count);
 }
 
-static uint64_t segment_bytes(const Segment *segment)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < segment->pieces.count; i++)
-        bytes += segment->pieces.items[i].bytes;
-    return bytes;
-}
-
 static void add_model(Statement *statement, Rows *rows, const Model *model, SegmentList segments)
 {
     const Table *fact = model_table(statement->snapshot, model, FACT_ROLE);
-    uint64_t bytes = 0, covered = 0;
-    for (size_t i = 0; i < segments.count; i++) {
-        bytes += segment_bytes(&segments.items[i]);
+    uint64_t covered = 0;
+    for (size_t i = 0; i < segments.count; i++)
         covered += segment_is_fresh(statement->snapshot, model, &segments.items[i]) ? segments.items[i].fact_rows : 0;
-    }
     const char *partition =
         model->partition ? fact->columns.items[table_column_by_id(fact, model->partition)].name : NULL;
     rows_add(rows, text_value(model->name), text_value(snapshot_schema_name(statement->snapshot, fact)),
              text_value(fact->name), text_value(partition), integer_value(model->is_automatic),
              integer_value(!model->is_paused), count_value(model->indexes.count), count_value(segments.count),
-             count_value(fact->row_count - covered), count_value(bytes));
+             count_value(fact->row_count - covered), count_value(segments_bytes(segments)));
 }
 
 static void fill_models(Statement *statement, Rows *rows)
@@ -122,7 +112,7 @@ static void add_segments(Statement *statement, Rows *rows, const Model *model, S
                  count_value(region->first_commit), count_value(region->last_commit),
                  text_value(segment_is_fresh(statement->snapshot, model, segment) ? "FRESH" : "STALE"),
                  count_value(segment->fact_rows), count_value(segment->pieces.count),
-                 count_value(segment_bytes(segment)));
+                 count_value(segments_bytes((SegmentList){&segments.items[i], 1})));
     }
 }
 

@@ -8,6 +8,13 @@ Execution *execute_logical_plan(Context *cx, const Rel *plan)
     return plan ? execution_new(cx, plan, NULL) : NULL;
 }
 
+static void add_cell(Context *cx, ValueRows *rows, const Vector *column, size_t row)
+{
+    Value value = vector_get(column, row);
+    if (value_keep(cx, &cx->arena, column->physical, &value))
+        list_push(cx, &rows->cells, value);
+}
+
 bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows)
 {
     Execution *execution = execute_logical_plan(cx, plan);
@@ -18,7 +25,7 @@ bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows)
     while (!failed(cx) && execution_next(execution, &batch) && batch.count) {
         for (size_t row = 0; row < batch.count; row++)
             for (size_t column = 0; column < rows->column_count; column++)
-                list_push(cx, &rows->cells, vector_get(&batch.columns[column], row));
+                add_cell(cx, rows, &batch.columns[column], row);
         rows->row_count += batch.count;
     }
     execution_end(execution);

@@ -15,5 +15,5 @@ static inline const Value *value_row(const ValueRows *rows, size_t row)
     return rows->cells.items + row * rows->column_count;
 }
 
-/* For a plan whose rows are few and hold no text. The execution ends before it returns. */
+/* Keeps all the rows in cx. The execution ends before it returns. */
 MUST_USE bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows);

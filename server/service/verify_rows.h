@@ -1,0 +1,16 @@
+/* verify_rows.h: compares the rows of two plans that have the same columns, in any order. Floating-point values may
+ * differ in their last bits. */
+#pragma once
+#include "plan/rel.h"
+
+enum {
+    MAX_SHOWN_DIFFERENCES = 10
+};
+
+typedef struct Differences {
+    size_t row_count; /* of the plan over the tables */
+    size_t count;
+    LIST(const char *) shown; /* each says which side has the row, and gives it */
+} Differences;
+
+MUST_USE bool compare_plans(Context *cx, const Rel *with_indexes, const Rel *from_tables, Differences *differences);
