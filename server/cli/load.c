@@ -178,15 +178,19 @@ static const char *request_path(Context *cx, const LoadArguments *arguments, con
     return path;
 }
 
-/* With REJECTS, COPY answers with a row of two counts. */
+/* COPY answers with a count, or with a row if it has more to say. */
 static void await_counts(Context *cx, Link *link, int64_t *loaded, int64_t *rejected)
 {
     for (const Frame *frame; (frame = link_next(cx, link)) && frame->kind != FRAME_END;) {
         if (frame->kind == FRAME_DONE && frame->done.affected_rows >= 0)
             *loaded = frame->done.affected_rows;
-        if (frame->kind == FRAME_BATCH && frame->row_count == 1 && frame->field_count == 2) {
+        if (frame->kind == FRAME_BATCH && frame->row_count == 1 && frame->field_count == 3) {
             *loaded = *(const int64_t *)frame->columns[0].values;
             *rejected = *(const int64_t *)frame->columns[1].values;
+            const String *left_out = frame_cell(frame, 2, 0);
+            if (left_out)
+                fprintf(stderr, "ashlar: left out columns that the table lacks: %.*s\n", (int)left_out->length,
+                        left_out->data);
         }
     }
 }

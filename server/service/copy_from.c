@@ -12,6 +12,7 @@
 #include "source/folder_keys.h"
 
 enum {
+    MAX_NAMES_SHOWN = 50,
     ROW_NUMBER_BITS = 40 /* for one file's rows; its place among the files goes above them */
 };
 
@@ -22,6 +23,7 @@ typedef struct Copy {
     BundledFileList files; /* of these, only an upload's are open */
     FileNameList paths;    /* their names again */
     Rejects rejects;
+    const char *left_out; /* the names of columns that an upload has and the table lacks; may be NULL */
 
     AstTable named;
     WriteTarget target;
@@ -39,6 +41,7 @@ typedef struct Load {
     SourceFile *file;
     size_t described;       /* the first so many columns were made for this file */
     LIST(Vector) constants; /* from its folders; they follow the file's own columns */
+    SourceColumnList left_out;
     Vector *lane_columns;
 } Load;
 
@@ -98,7 +101,12 @@ static bool open_file(Load *load)
     if (file.span.descriptor < 0 &&
         !span_whole_file(&load->cx, confine_open(&load->cx, &load->copy->imports, file.name), file.name, &file.span))
         return false;
+    if (file.span.size == 0 && (load->copy->options.replace || load->copy->options.replace_where))
+        return reject(&load->cx, SQLSTATE_BAD_DATA, "%s is empty, as a failed export is, so no rows are replaced",
+                      file.name);
     load->file = source_file_open(&load->cx, file.span, file.name, &load->copy->options.file);
+    if (load->file && load->copy->statement->request->upload_path)
+        load->file->left_out = &load->left_out;
     return load->file != NULL;
 }
 
@@ -241,19 +249,23 @@ static bool load_file(Copy *copy, size_t index, bool creates)
     if (open_file(&load) && (!creates || (create_table(&load) && open_target(copy))))
         read_file(&load);
     context_take_error(cx, &load.cx);
+    bool is_first = !copy->left_out;
+    for (size_t i = 0; is_first && i < MIN(load.left_out.count, (size_t)MAX_NAMES_SHOWN) && !failed(cx); i++)
+        copy->left_out =
+            arena_printf(cx, "%s%s%s", i ? copy->left_out : "", i ? ", " : "", load.left_out.items[i].name);
     context_free(&load.cx);
     return !failed(cx);
 }
 
-static bool report_rejects(const Copy *copy)
+/* What a count alone would hide. */
+static bool report(const Copy *copy)
 {
-    static const RowsColumn columns[] = {{"LOADED", TYPE_BIGINT}, {"REJECTED", TYPE_BIGINT}};
+    static const RowsColumn columns[] = {
+        {"LOADED", TYPE_BIGINT}, {"REJECTED", TYPE_BIGINT}, {"COLUMNS_LEFT_OUT", TYPE_VARCHAR}};
     Statement *statement = copy->statement;
-    Rows *rows = rejects_write(statement, &copy->rejects, copy->options.rejects)
-                     ? statement_return_rows(statement, columns, COUNT_OF(columns))
-                     : NULL;
-    return rows &&
-           rows_add(rows, integer_value(statement->affected_rows), integer_value((int64_t)copy->rejects.rows->count));
+    Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
+    return rows && rows_add(rows, integer_value(statement->affected_rows),
+                            integer_value((int64_t)copy->rejects.rows->count), text_value(copy->left_out));
 }
 
 bool run_copy_from(Statement *statement)
@@ -269,5 +281,8 @@ bool run_copy_from(Statement *statement)
         if (!load_file(&copy, i, i == 0 && !exists))
             return false;
     }
-    return finish_writer(&copy) && (!copy.options.rejects || report_rejects(&copy));
+    if (!finish_writer(&copy) ||
+        (copy.options.rejects && !rejects_write(statement, &copy.rejects, copy.options.rejects)))
+        return false;
+    return (!copy.options.rejects && !copy.left_out) || report(&copy);
 }

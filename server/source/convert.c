@@ -117,6 +117,8 @@ static Refusal read_value(const Context *cx, Type type, const Spelling *spelling
                                 (spelling->null_text && string_equal(text, string_of(spelling->null_text)))};
     if (value->is_null)
         return type.nullable ? REFUSAL_NONE : REFUSAL_NULL;
+    if (type_is_numeric(type) && spelling->quotes_numbers && field_was_quoted(field))
+        return read_number_with(type, '.', text, value);
     if (type_is_numeric(type))
         return read_number(type, spelling, text, value);
     return type_is_datetime(type) ? read_datetime(cx, type, spelling, text, value) : parse_plainly(type, text, value);

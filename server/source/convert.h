@@ -11,6 +11,7 @@ typedef struct Spelling {
     DateOrder date_order;
     const char *null_text; /* as in FileOptions */
     bool has_exact_text;   /* JSON: only an absent value is NULL text */
+    bool quotes_numbers;   /* a sheet: what is in quotes has a decimal point, however its text is spelled */
 } Spelling;
 
 enum {

@@ -78,18 +78,23 @@ static bool give(Context *cx, ParquetFile *file, const ParquetColumn *column, So
 static bool match_parquet(Context *cx, SourceFile *source, SourceColumnList columns, SourcePlaceList *given)
 {
     ParquetFile *file = (ParquetFile *)source;
+    SourceColumnList extra = {0};
     bool is_in_order = file->columns.count == columns.count;
     for (size_t i = 0; is_in_order && i < columns.count; i++)
         is_in_order = source_find_column(columns, string_of(file->columns.items[i].name)) < 0;
     for (size_t i = 0; i < file->columns.count; i++) {
         const ParquetColumn *column = &file->columns.items[i];
         ptrdiff_t place = is_in_order ? (ptrdiff_t)i : source_find_column(columns, string_of(column->name));
-        if (place < 0 && !source_may_ignore(source, string_of(column->name)))
-            return source_refuse_heading(cx, source, string_of(column->name));
+        if (place < 0)
+            list_push(cx, &extra, (SourceColumn){column->name});
         if (place >= 0 && (!give(cx, file, column, columns.items[place]) || !list_push(cx, given, (uint32_t)place)))
             return false;
     }
-    return source_check_given(cx, source, columns, *given);
+    for (size_t i = 0; i < extra.count; i++) {
+        if (!source_leave_out(cx, source, extra.items[i].name, given->count == columns.count))
+            return false;
+    }
+    return !failed(cx) && source_check_given(cx, source, columns, *given);
 }
 
 static void free_lane(void *argument)

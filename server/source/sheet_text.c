@@ -128,10 +128,12 @@ static void end_cell(SheetText *sheet)
         text = text.data[0] == '0' || text.data[0] == 'f' ? STRING("FALSE") : STRING("TRUE");
     } else if (sheet->type == 'n') {
         text = spell_number(sheet, text, spelled);
+        repeat(sheet, SHEET_QUOTE, 1);
         if (ascii_is_digit(text.data[0]) && !memchr(text.data, '.', text.length))
             repeat(sheet, '0', sheet->style.least_digits - (int64_t)text.length);
     }
     buffer_append(sheet->member.cx, &sheet->out, text.data, text.length);
+    repeat(sheet, SHEET_QUOTE, sheet->type == 'n');
 }
 
 static void end_element(XmlMember *member, const char *element)

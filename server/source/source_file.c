@@ -111,9 +111,13 @@ bool source_may_ignore(const SourceFile *file, String heading)
     return file->options.ignore_extra || source_find_column(file->folder_columns, heading) >= 0;
 }
 
-bool source_refuse_heading(Context *cx, const SourceFile *file, String heading)
+bool source_leave_out(Context *cx, const SourceFile *file, const char *name, bool is_complete)
 {
-    heading = utf8_truncate(heading, SHOWN_VALUE_BYTES);
+    String heading = utf8_truncate(string_of(name), SHOWN_VALUE_BYTES);
+    if (source_may_ignore(file, string_of(name)))
+        return true;
+    if (is_complete && file->left_out)
+        return list_push(cx, file->left_out, (SourceColumn){name});
     return reject(cx, SQLSTATE_COLUMN_NOT_FOUND,
                   "%s: the file has a column \"%.*s\" that the table lacks. The option IGNORE_EXTRA "
                   "(--ignore-extra) leaves it out; HEADER (--header) takes a CSV file's columns in order if only their "

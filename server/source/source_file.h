@@ -54,6 +54,8 @@ struct SourceFile {
     FileSpan span;
     FileOptions options;
     SourceColumnList folder_columns; /* given by its folders, so ignored if the file has them too */
+    /* If set, a file that gives every column may have more, whose names are added here. */
+    SourceColumnList *left_out;
 };
 
 MUST_USE SourceFile *source_file_open(Context *cx, FileSpan span, const char *name, const FileOptions *options);
@@ -68,9 +70,11 @@ bool source_starts_with(const SourceFile *file, String magic);
  * -1 if there is not exactly one. */
 ptrdiff_t source_find_column(SourceColumnList columns, String heading);
 
-/* Whether a heading that names no column may be passed over. */
+/* Whether the options or the folders let a heading that names no column be passed over. */
 bool source_may_ignore(const SourceFile *file, String heading);
-bool source_refuse_heading(Context *cx, const SourceFile *file, String heading);
+
+/* Passes over such a heading, or refuses it. `is_complete` says whether the file gives every column of the table. */
+MUST_USE bool source_leave_out(Context *cx, const SourceFile *file, const char *name, bool is_complete);
 
 /* Refuses a file that leaves out a column which cannot be NULL and has no default. */
 MUST_USE bool source_check_given(Context *cx, const SourceFile *file, SourceColumnList columns, SourcePlaceList given);

@@ -72,6 +72,25 @@ static void add_value(Survey *survey, Type type, String text)
         ascii_equal_ignoring_case(text, STRING("true")) || ascii_equal_ignoring_case(text, STRING("false"));
 }
 
+static void add_plain_number(Survey *survey, const PlainNumber *number)
+{
+    survey->values++;
+    survey->has_codes |= number->looks_like_code;
+    add_reading(&survey->point, number, false);
+    add_reading(&survey->comma, number, false);
+}
+
+/* A row of totals must not turn a column of numbers into text: it would then load, and double every sum. */
+static bool labels_total(String text)
+{
+    static const char *const labels[] = {"Total", "Total:", "Totals", "Grand Total", "Subtotal", "Sum"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        if (ascii_equal_ignoring_case(text, string_of(labels[i])))
+            return true;
+    }
+    return false;
+}
+
 bool survey_shows_text(const Survey *survey)
 {
     return survey->values >
@@ -84,7 +103,10 @@ void survey_add(Survey *survey, Type type, const Spelling *spelling, const Strin
         return;
     for (size_t row = 0; row < count && !(type.id == TYPE_NULL && survey_shows_text(survey)); row++) {
         String text = spelling_trim(fields[row]);
-        if (!field_is_null(spelling, fields[row]) && !spelling_is_missing(text))
+        PlainNumber number;
+        if (spelling->quotes_numbers && field_was_quoted(fields[row]) && spelling_read_number(text, '.', &number))
+            add_plain_number(survey, &number);
+        else if (!field_is_null(spelling, fields[row]) && !spelling_is_missing(text) && !labels_total(text))
             add_value(survey, type, text);
     }
 }

@@ -37,8 +37,7 @@ static const Survey *survey_file(Context *cx, TextFile *file, bool finds_types, 
     for (size_t i = 0; i < width; i++) {
         for (size_t lane = 1; lane < pool_threads(); lane++)
             survey_merge(&surveys[i], &surveys[lane * width + i]);
-        /* A sheet's numbers always have a point, so they say nothing of the text in other columns, nor it of them. */
-        if (!file->sheet && (!finds_types || !survey_shows_text(&surveys[i])))
+        if (!finds_types || !survey_shows_text(&surveys[i]))
             survey_merge(&total, &surveys[i]);
     }
     *is_settled = true;
@@ -91,6 +90,12 @@ static bool match_text(Context *cx, SourceFile *source, SourceColumnList columns
     for (size_t i = 0; i < file->columns.count; i++) {
         if (file->columns.items[i].place >= 0)
             list_push(cx, given, (uint32_t)file->columns.items[i].place);
+    }
+    for (size_t i = 0; i < file->columns.count; i++) {
+        const FieldColumn *column = &file->columns.items[i];
+        if (column->place == FIELD_IGNORED && *column->name &&
+            !source_leave_out(cx, source, column->name, given->count == columns.count))
+            return false;
     }
     return !failed(cx) && source_check_given(cx, source, columns, *given);
 }

@@ -72,7 +72,7 @@ bool text_layout_start(Context *cx, TextFile *file)
     file->dialect = (CsvDialect){options->delimiter, '\n', options->has_no_quotes ? CSV_NO_CHARACTER : quote,
                                  escape && escape != quote ? escape : CSV_NO_CHARACTER};
     if (file->sheet)
-        file->dialect = (CsvDialect){SHEET_CELL_END, SHEET_ROW_END, CSV_NO_CHARACTER, CSV_NO_CHARACTER};
+        file->dialect = (CsvDialect){SHEET_CELL_END, SHEET_ROW_END, SHEET_QUOTE, CSV_NO_CHARACTER};
     file->first_line = options->skipped_lines + 1;
     if (!read_sample(cx, file))
         return false;
@@ -272,8 +272,9 @@ static bool take_header(Context *cx, TextFile *file, const Trial *trial, size_t 
 static bool add_column(Context *cx, TextFile *file, ptrdiff_t place, SourceColumn column)
 {
     const FileOptions *options = &file->source.options;
-    Spelling spelling = {options->decimal_mark, file->dialect.delimiter != ';', options->date_order, options->null_text,
-                         file->is_json};
+    Spelling spelling = {options->decimal_mark, file->dialect.delimiter != ';' && !file->sheet,
+                         options->date_order,   options->null_text,
+                         file->is_json,         file->sheet != NULL};
     if (place != FIELD_MUST_BE_EMPTY)
         file->least_width = file->columns.count + 1;
     return list_push(cx, &file->columns, (FieldColumn){place, column.name, column.type, spelling});
@@ -297,11 +298,8 @@ static bool add_columns_by_name(Context *cx, TextFile *file, SourceColumnList ta
         String heading = file->headings.items[i];
         ptrdiff_t place = heading.length > 0 ? source_find_column(table, heading) : FIELD_IGNORED;
         SourceColumn column = place >= 0 ? table.items[place] : (SourceColumn){arena_text(cx, heading)};
-        bool may_ignore = table.count == 0 || source_may_ignore(&file->source, heading);
-        if (place < 0 && !may_ignore && heading.length > 0)
-            return source_refuse_heading(cx, &file->source, heading);
         /* A first column with no heading is the row numbers that pandas and R write. */
-        if (place < 0 && !may_ignore && i > 0)
+        if (heading.length == 0 && i > 0 && table.count > 0 && !file->source.options.ignore_extra)
             place = FIELD_MUST_BE_EMPTY;
         if (!add_column(cx, file, place, column))
             return false;

@@ -6,10 +6,11 @@
 
 #include "source/input.h"
 
-/* XML cannot hold these, so no cell needs quotes. */
+/* XML cannot hold these, so no text needs quotes. Instead, quotes mark the cells that hold numbers. */
 enum {
     SHEET_CELL_END = 0x1F,
-    SHEET_ROW_END = 0x1E
+    SHEET_ROW_END = 0x1E,
+    SHEET_QUOTE = 0x1D
 };
 
 /* What a cell's format says of its number. */

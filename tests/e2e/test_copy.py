@@ -119,7 +119,7 @@ def test_columns_by_name_and_defaults(db, copy):
 
 
 def test_rejects_take_the_bad_rows(db, copy):
-    assert tuple(copy(f"{PLAIN}x,a,1,2024-01-01\n4,a\n", "REJECTS bad").fetchone()) == (2, 2)
+    assert tuple(copy(f"{PLAIN}x,a,1,2024-01-01\n4,a\n", "REJECTS bad").fetchone()) == (2, 2, None)
     assert rows(db, "SELECT * FROM t ORDER BY id") == EXPECTED
     assert rows(db, "SELECT line_number, column_name, bad_value FROM bad ORDER BY 1") == [
         (4, "ID", "x"),
@@ -135,6 +135,11 @@ def test_create_infers_types(db, copy):
         ("00123", 1, Decimal("1.5"), True, datetime(2024, 1, 2, 3, 4), 1000.0),
         ("9", None, Decimal("1200.125"), False, None, 2.0),
     ]
+
+
+def test_a_row_of_totals_is_not_data(copy):
+    with fails("22018", "line 4, column id: 'Total'"):
+        copy("id,total\n1,5\n2,6\nTotal,11\n", "CREATE", "c")
 
 
 def test_json_keeps_digits_and_nested_values(db, copy):

@@ -33,6 +33,14 @@ def test_header_options(project, db):
     assert rows(db, 'SELECT * FROM "my table" ORDER BY 1') == [("a", "b"), ("c", "d")]
 
 
+def test_extra_columns_are_named_and_left_out(project, db):
+    db.execute("CREATE TABLE t (a INTEGER, b INTEGER)")
+    assert "the table lacks: Remarks" in project.ashlar("load", "t", "-", stdin="b,Remarks,a\n2,x,1\n").stderr
+    assert "42S22" in project.ashlar("load", "t", "-", "--header", stdin="bb,Remarks,a\n2,x,1\n").stderr
+    assert "is empty" in project.ashlar("load", "t", "-", "--replace", stdin="").stderr
+    assert rows(db, "SELECT * FROM t") == [(1, 2)]
+
+
 def test_mistakes_are_named(project, tmp_path):
     assert "cannot open" in project.ashlar("load", "t", tmp_path / "absent.csv").stderr
     assert "42S02" in project.ashlar("load", "t", "-", stdin="1\n").stderr

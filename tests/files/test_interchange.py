@@ -112,7 +112,7 @@ def test_a_value_that_does_not_fit_is_named(db, import_dir):
     db.execute("CREATE TABLE t (n SMALLINT)")
     with fails("22003", "row 32769, column N: '32768'"):
         db.execute(f"COPY t FROM '{import_dir}/t.parquet'")
-    assert rows(db, f"COPY t FROM '{import_dir}/t.parquet' (REJECTS bad)") == [(32768, 7232)]
+    assert rows(db, f"COPY t FROM '{import_dir}/t.parquet' (REJECTS bad)") == [(32768, 7232, None)]
 
 
 def test_damaged_parquet_never_stops_the_server(db, import_dir):
@@ -134,6 +134,14 @@ def test_damaged_parquet_never_stops_the_server(db, import_dir):
         with contextlib.suppress(pyodbc.Error):
             db.execute(f"COPY scratch FROM '{path}'")
     assert rows(db, "SELECT * FROM t ORDER BY 1") == expected
+
+
+def test_numbers_typed_as_text_beside_real_ones(db, import_dir):
+    book = openpyxl.Workbook()
+    for row in [["a", "b"], ["1,5", "1.200"], [2.125, 3]]:
+        book.active.append(row)
+    book.save(import_dir / "t.xlsx")
+    assert load(db, import_dir / "t.xlsx") == [(1.5, 1200), (2.125, 3)]
 
 
 def test_workbook_from_openpyxl(db, import_dir):
