@@ -19,6 +19,17 @@ SQLRETURN connection_allocate(Environment *environment, SQLHANDLE *result)
     return SQL_SUCCESS;
 }
 
+static void release(Connection *connection)
+{
+    exchange_close_idle_sockets(connection);
+    if (connection->log)
+        (void)fclose(connection->log);
+    options_free(&connection->options);
+    connection->log = NULL;
+    connection->session = (Session){0};
+    connection->connected = false;
+}
+
 SQLRETURN connection_free(Connection *connection)
 {
     if (!handle_enter(connection, SQL_HANDLE_DBC))
@@ -35,7 +46,7 @@ SQLRETURN connection_free(Connection *connection)
     *link = connection->next;
     mutex_unlock(environment->handle.lock);
 
-    options_free(&connection->options);
+    release(connection);
     handle_destroy(&connection->handle);
     free(connection);
     return SQL_SUCCESS;
@@ -58,17 +69,6 @@ bool connection_copy_project(Connection *connection, Bytes *out)
     bytes_append_text(out, options_get(&connection->options, OPTION_PROJECT));
     mutex_unlock(&connection->shared_lock);
     return bytes_text(out);
-}
-
-static void release(Connection *connection)
-{
-    exchange_close_idle_sockets(connection);
-    if (connection->log)
-        (void)fclose(connection->log);
-    options_free(&connection->options);
-    connection->log = NULL;
-    connection->session = (Session){0};
-    connection->connected = false;
 }
 
 bool connection_open(Connection *connection)

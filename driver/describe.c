@@ -150,6 +150,9 @@ SQLRETURN statement_column_attribute(Statement *statement, SQLUSMALLINT number, 
         return SQL_ERROR;
     Record record = describe_column(statement, number - 1U);
     record.concise_type = code_for_version(record.concise_type, connection_is_odbc2(statement->connection));
+    /* Narrow applications, Perl's and isql among them, size their byte buffers by this. */
+    if (!text.wide && type_is_text(statement->cursor.fields[number - 1].type))
+        record.display_size = record.octet_length;
     return record_get_attribute(statement, &record, id, text, value);
 }
 

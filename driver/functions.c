@@ -3,15 +3,14 @@
 
 enum {
     ODBC2_FUNCTION_COUNT = 100,
-    BITS_A_WORD = 16,
-    API_CANCEL_HANDLE = 1550
+    BITS_A_WORD = 16
 };
 
 static const SQLUSMALLINT functions[] = {SQL_API_SQLALLOCHANDLE,
                                          SQL_API_SQLBINDCOL,
                                          SQL_API_SQLBINDPARAMETER,
                                          SQL_API_SQLCANCEL,
-                                         API_CANCEL_HANDLE,
+                                         SQL_API_SQLCANCELHANDLE,
                                          SQL_API_SQLCLOSECURSOR,
                                          SQL_API_SQLCOLATTRIBUTE,
                                          SQL_API_SQLCOLUMNPRIVILEGES,

@@ -67,11 +67,19 @@ libashlarodbc_la_SOURCES = $(shared_sources) \
 libashlarodbc_la_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(CLIENT_CFLAGS) $(ODBC_CFLAGS)
 libashlarodbc_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 # Driver managers unload a driver after each connection, and libcurl's TLS library does not survive that.
-libashlarodbc_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^SQL' -Wl,-z,nodelete -Wl,--as-needed
+libashlarodbc_la_LDFLAGS = -avoid-version -export-symbols-regex '^SQL' -Wl,-z,nodelete -Wl,--as-needed
 libashlarodbc_la_LIBADD = $(CLIENT_LIBS) -lodbcinst -lm
 
+# Linked with the driver itself: unixODBC's own races would drown ThreadSanitizer's reports.
+noinst_PROGRAMS += tests/driver/threads
+tests_driver_threads_LDADD = libashlarodbc.la
+tests_driver_threads_LDFLAGS = -no-install
+
+noinst_PROGRAMS += bench/fetch/fetch
+bench_fetch_fetch_LDADD = $(ODBC_LIBS) $(CLIENT_LIBS)
+
 pkgdata_DATA = odbcinst.ini
-EXTRA_DIST += odbcinst.ini.in
+EXTRA_DIST += odbcinst.ini.in bench/fetch/peers.py driver/windows packaging/tableau packaging/windows
 CLEANFILES += odbcinst.ini
 
 odbcinst.ini: odbcinst.ini.in Makefile

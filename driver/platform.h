@@ -19,6 +19,11 @@ _Static_assert(sizeof(SQLWCHAR) == sizeof(uint16_t), "wide text is UTF-16");
 
 /* A zeroed Mutex is ready on both systems, and needs no cleanup. */
 #ifdef _WIN32
+/* From ODBC 3.8, which mingw's headers lack. */
+#define SQL_OV_ODBC3_80 380UL
+#define SQL_API_SQLCANCELHANDLE 1550
+#define SQL_ATTR_ASYNC_DBC_FUNCTIONS_ENABLE 117
+
 #define DRIVER_FILE_NAME "ashlarodbc.dll"
 #define NARROW_IS_UTF8 false
 typedef SRWLOCK Mutex;
