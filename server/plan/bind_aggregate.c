@@ -109,7 +109,7 @@ static bool number_by_grouping(Context *cx, const Block *block, const AstExpr *a
     if (arguments.count == 0 || arguments.count >= 64)
         return reject(cx, SQLSTATE_SYNTAX, "%s takes from 1 to 63 arguments", ast->name);
     for (size_t i = 0; i < arguments.count; i++) {
-        ptrdiff_t key = expr_find(block->keys, arguments.items[i]);
+        ptrdiff_t key = find_key(block, arguments.items[i]);
         if (key < 0)
             return reject_at(cx, ast->arguments.items[i]->span, SQLSTATE_SYNTAX,
                              "the arguments of %s must be in GROUP BY", ast->name);

@@ -68,14 +68,17 @@ static const Expr *bind_truth_value(Scope *scope, const AstExpr *ast, const char
 static const Expr *bind_connective(Scope *scope, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
-    size_t count = ast->arguments.count;
-    const Expr **operands = scratch_array(cx, &cx->arena, const Expr *, count);
-    if (!operands)
+    ExprList operands = {0};
+    size_t next = 0;
+    const Expr *key = scope->clause.aggregates ? find_leading_key(scope, ast, &next) : NULL;
+    if (key && !list_push(cx, &operands, key))
         return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!(operands[i] = bind_truth_value(scope, ast->arguments.items[i], ast->kind == AST_AND ? "AND" : "OR")))
+    for (; next < ast->arguments.count; next++) {
+        const Expr *operand = bind_truth_value(scope, ast->arguments.items[next], ast->kind == AST_AND ? "AND" : "OR");
+        if (!operand || !list_push(cx, &operands, operand))
             return NULL;
-    return ast->kind == AST_AND ? expr_and(cx, operands, count) : expr_or(cx, operands, count);
+    }
+    return (ast->kind == AST_AND ? expr_and : expr_or)(cx, operands.items, operands.count);
 }
 
 /* In CASE x WHEN (a, b), a row that is too long for a single x lists alternatives. */
@@ -220,7 +223,9 @@ const Expr *bind_operand(Scope *scope, const AstExpr *ast)
     Binder *binder = scope->binder;
     if (!binder_descend(binder, ast->span, 1))
         return NULL;
-    const Expr *expr = bind_node(scope, ast);
+    const Expr *expr = scope->clause.aggregates ? find_written_key(scope, ast) : NULL;
+    if (!expr)
+        expr = bind_node(scope, ast);
     binder_ascend(binder, 1);
     if (UNLIKELY(failed(binder->cx))) {
         place_error(binder->cx, ast->span);

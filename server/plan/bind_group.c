@@ -34,10 +34,33 @@ static ptrdiff_t add_key(Context *cx, Block *block, const Expr *key)
 {
     if (!key)
         return -1;
-    ptrdiff_t index = expr_find(block->keys, key);
+    ptrdiff_t index = find_key(block, key);
     if (index >= 0)
         return index;
     return list_push(cx, &block->keys, key) ? (ptrdiff_t)block->keys.count - 1 : -1;
+}
+
+static const WrittenKey *written_key(const Block *block, size_t key)
+{
+    for (size_t i = 0; i < block->written_keys.count; i++)
+        if (block->written_keys.items[i].key == key)
+            return &block->written_keys.items[i];
+    return NULL;
+}
+
+static bool note_written_key(Context *cx, Block *block, const AstExpr *ast, size_t key)
+{
+    const WrittenKey *earlier = written_key(block, key);
+    Column column = earlier ? earlier->column : column_new(cx, block->keys.items[key]->type, NULL);
+    return list_push(cx, &block->written_keys, (WrittenKey){ast, key, column});
+}
+
+ptrdiff_t find_key(const Block *block, const Expr *expr)
+{
+    for (size_t i = 0; expr->kind == EXPR_COLUMN && i < block->written_keys.count; i++)
+        if (block->written_keys.items[i].column.id == expr->column)
+            return (ptrdiff_t)block->written_keys.items[i].key;
+    return expr_find(block->keys, expr);
 }
 
 /* Adds a key, or a row of keys, and sets their bits. */
@@ -54,11 +77,18 @@ static bool bind_keys(Scope *scope, const AstExpr *ast, uint64_t *set)
     ptrdiff_t item;
     if (!find_ordinal(cx, ast, block->items.count, "GROUP BY", &item))
         return false;
-    const Expr *key = item >= 0 ? bind_select_item(scope, &block->items.items[item]) : bind_expression(scope, ast);
+    block->expanded_item = NULL;
+    const Expr *key = item >= 0 ? NULL : find_written_key(scope, ast);
+    if (!key)
+        key = item >= 0 ? bind_select_item(scope, &block->items.items[item]) : bind_expression(scope, ast);
     ptrdiff_t index = add_key(cx, block, key);
-    if (index >= 0 && index < MAX_KEYS_IN_SETS)
+    if (index < 0)
+        return false;
+    if (index < MAX_KEYS_IN_SETS)
         *set |= UINT64_C(1) << index;
-    return index >= 0;
+    bool names_item = (item >= 0 || ast->kind == AST_COLUMN) && block->expanded_item;
+    return key->kind == EXPR_COLUMN || key->kind == EXPR_CONSTANT ||
+           note_written_key(cx, block, names_item ? block->expanded_item : ast, (size_t)index);
 }
 
 static bool add_set(Context *cx, SetList *sets, uint64_t set)
@@ -165,6 +195,8 @@ bool bind_group_by(Scope *scope, const AstGroupBy *group_by)
     block->sets.items = sets.items;
     block->sets.count = sets.count;
     block->set_number = column_new(cx, (Type){.id = TYPE_BIGINT}, "$SET");
+    for (size_t i = 0; i < block->written_keys.count; i++)
+        block->written_keys.items[i].column.type.nullable = true;
     for (size_t i = 0; i < scope->ranges.count; i++)
         scope->ranges.items[i].is_padded = true;
     return true;
@@ -175,8 +207,12 @@ bool group_by_item(Context *cx, Block *block, const Expr *item)
     return item->kind == EXPR_CONSTANT || add_key(cx, block, item) >= 0;
 }
 
-static Column key_column(Context *cx, const Block *block, const Rel *input, const Expr *key)
+static Column key_column(Context *cx, const Block *block, const Rel *input, size_t index)
 {
+    const WrittenKey *written = written_key(block, index);
+    if (written)
+        return written->column;
+    const Expr *key = block->keys.items[index];
     ptrdiff_t found = key->kind == EXPR_COLUMN ? column_find(input->columns, key->column) : -1;
     if (found >= 0 && block->sets.count == 0)
         return input->columns.items[found];
@@ -190,7 +226,7 @@ const Rel *build_aggregate_node(Context *cx, const Block *block, const Rel *inpu
         return NULL;
     ColumnList columns = {0};
     for (size_t i = 0; i < block->keys.count; i++)
-        list_push(cx, &columns, key_column(cx, block, input, block->keys.items[i]));
+        list_push(cx, &columns, key_column(cx, block, input, i));
     for (size_t i = 0; i < block->calls.count; i++)
         list_push(cx, &columns, block->call_columns.items[i]);
     if (block->sets.count)

@@ -143,12 +143,26 @@ const Expr *bind_interval(Scope *scope, const AstExpr *ast)
     return is_negated ? expr_call(cx, "NEGATE", &interval, 1) : interval;
 }
 
+/* Every time is held to the microsecond, so a cast to TIMESTAMP(3) takes away the last digits. */
+static const Expr *drop_digits(Context *cx, const Expr *time, unsigned count)
+{
+    int64_t step = 1;
+    while (count-- > 0)
+        step *= 10;
+    const Expr *microseconds = expr_binary(cx, "EXTRACT", expr_text(cx, STRING("MICROSECOND")), time);
+    const Expr *excess = expr_binary(cx, "MOD", microseconds, expr_bigint(cx, step));
+    const IntervalUnit *unit = find_unit(cx, STRING("MICROSECOND"));
+    return expr_binary(cx, "-", time, interval_of(cx, excess, unit, unit));
+}
+
 const Expr *bind_cast(Scope *scope, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
-    const Expr *operand = bind_operand(scope, ast->arguments.items[0]);
-    bool is_phoenix_date = scope->binder->is_phoenix && ast->type.id == TYPE_DATE;
-    return (ast->flag ? expr_try_cast : expr_cast)(cx, operand, is_phoenix_date ? type_of(TYPE_TIMESTAMP) : ast->type);
+    Type type = ast->type;
+    if (type_is_datetime(type))
+        type = type_of(scope->binder->is_phoenix && type.id == TYPE_DATE ? TYPE_TIMESTAMP : type.id);
+    const Expr *cast = (ast->flag ? expr_try_cast : expr_cast)(cx, bind_operand(scope, ast->arguments.items[0]), type);
+    return type_is_datetime(type) && ast->type.scale ? drop_digits(cx, cast, ast->type.scale) : cast;
 }
 
 const Expr *bind_parameter(Binder *binder, const AstExpr *ast)

@@ -62,7 +62,10 @@ static bool bind_pivot_value(Pivot *pivot, AstItem value, AstItemList measures)
     ExprList fields = {0};
     if (!bind_row(&constants, value.expr, &fields))
         return false;
-    const Expr *filter = compare_rows_of(cx, COMPARE_EQUAL, pivot->axes, fields);
+    bool has_null = false;
+    for (size_t i = 0; i < fields.count; i++)
+        has_null |= fields.items[i]->type.nullable;
+    const Expr *filter = compare_rows_of(cx, has_null ? COMPARE_NOT_DISTINCT : COMPARE_EQUAL, pivot->axes, fields);
     if (!(pivot->block.pivot_filter = finish_expression(constants.binder, value.expr->span, filter)))
         return false;
     if (expr_contains(filter, EXPR_SUBQUERY))

@@ -80,21 +80,6 @@ const Expr *compare_rows_of(Context *cx, Comparison comparison, ExprList left, E
     return needs_all ? expr_and(cx, tests, left.count) : expr_or(cx, tests, left.count);
 }
 
-static const Rel *bind_inner_query(Scope *scope, const AstQuery *query)
-{
-    Block *block = scope->block;
-    if (!block || !(block->is_binding_keys || (scope->clause.aggregates && block->key_queries.count)))
-        return bind_nested_query(scope, query);
-    String text = {query->source + query->span.offset, query->span.length};
-    for (size_t i = 0; i < block->key_queries.count; i++)
-        if (string_equal(block->key_queries.items[i].text, text) && !memchr(text.data, '?', text.length))
-            return block->key_queries.items[i].rel;
-    const Rel *rel = bind_nested_query(scope, query);
-    if (rel && block->is_binding_keys)
-        list_push(scope->binder->cx, &block->key_queries, (KeyQuery){text, rel});
-    return rel;
-}
-
 static const Expr *scalar_subquery(Context *cx, const Rel *query)
 {
     if (!query)
@@ -209,7 +194,7 @@ static const Expr *bind_some_listed(Scope *scope, Comparison comparison, ExprLis
 static const Expr *bind_some_of_query(Scope *scope, Comparison comparison, ExprList value, const AstQuery *query)
 {
     Context *cx = scope->binder->cx;
-    const Rel *rel = bind_inner_query(scope, query);
+    const Rel *rel = bind_nested_query(scope, query);
     const Expr *test = rel ? compare_rows_of(cx, comparison, value, column_exprs(cx, rel->columns)) : NULL;
     return test ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
 }
@@ -248,7 +233,7 @@ static const Rel *build_repeated_rows(Context *cx, const Rel *input)
 const Expr *bind_subquery(Scope *scope, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
-    const Rel *query = bind_inner_query(scope, ast->query);
+    const Rel *query = bind_nested_query(scope, ast->query);
     if (!query || ast->kind == AST_SUBQUERY)
         return scalar_subquery(cx, query);
     if (ast->kind == AST_UNIQUE && !(query = build_repeated_rows(cx, query)))

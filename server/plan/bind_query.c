@@ -107,7 +107,10 @@ static bool bind_row_count(Binder *binder, const AstExpr *ast, const char *claus
     if (!ast)
         return true;
     Scope scope = {.binder = binder, .clause.name = clause};
-    const Expr *expr = expr_cast(cx, bind_operand(&scope, ast), type_of(TYPE_BIGINT));
+    const Expr *expr = bind_operand(&scope, ast);
+    if (expr && type_is_numeric(expr->type) && !type_is_integer(expr->type))
+        expr = expr_binary(cx, "LEAST", expr_call(cx, "ROUND", &expr, 1), expr_bigint(cx, INT64_MAX / 2));
+    expr = expr_cast(cx, expr, type_of(TYPE_BIGINT));
     if (!finish_expression(binder, ast->span, expr))
         return false;
     if (expr_contains(expr, EXPR_SUBQUERY))

@@ -101,6 +101,7 @@ const Expr *bind_select_item(Scope *scope, const SelectItem *item)
     const Expr *expr = bind_in_clause(scope, clause, item->ast);
     scope->binder->expansions--;
     scope->block->earlier_items = earlier_items;
+    scope->block->expanded_item = item->ast;
     return expr;
 }
 
@@ -343,7 +344,6 @@ static const Rel *build_plan(Scope *scope, const AstQuery *query, Clauses *claus
     Lift grouping = {.below = rel->columns,
                      .keys = block->keys,
                      .matches_constants = block->sets.count > 0,
-                     .copies_subqueries = block->key_queries.count > 0,
                      .problem = "must be in GROUP BY or in an aggregate"};
     Lift *lift = block->is_grouped ? &grouping : NULL;
     if (lift) {

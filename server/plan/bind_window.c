@@ -33,13 +33,13 @@ WindowFunction window_function_find(const char *name)
     return WINDOW_AGGREGATE;
 }
 
-/* Fills in what the window takes from the named one that it refines. That one must be declared before it. */
+/* Fills in what the window takes from the named one that it refines. */
 static bool resolve_window(Scope *scope, const AstWindow *written, AstWindow *window)
 {
     Context *cx = scope->binder->cx;
     AstWindowList named = scope->block->select->windows;
     *window = *written;
-    while (window->base.text) {
+    for (size_t steps = 0; window->base.text; steps++) {
         NameSearch search = name_search(scope->binder, window->base.text);
         size_t found = 0;
         for (size_t i = 0; i < named.count; i++)
@@ -48,6 +48,9 @@ static bool resolve_window(Scope *scope, const AstWindow *written, AstWindow *wi
         if (search.count != 1)
             return reject_at(cx, window->base.span, SQLSTATE_SYNTAX, "window \"%s\" %s", window->base.text,
                              search.count ? "is declared twice" : "not found");
+        if (steps == named.count)
+            return reject_at(cx, window->span, SQLSTATE_SYNTAX, "window \"%s\" is defined by itself",
+                             window->base.text);
         const AstWindow *base = named.items[found];
         if (window->partition.count || (window->order.count && base->order.count) || (window->frame && base->frame))
             return reject_at(cx, window->span, SQLSTATE_SYNTAX,
@@ -56,7 +59,6 @@ static bool resolve_window(Scope *scope, const AstWindow *written, AstWindow *wi
         window->partition = base->partition;
         window->order = window->order.count ? window->order : base->order;
         window->frame = window->frame ? window->frame : base->frame;
-        named.count = found;
     }
     return true;
 }

@@ -72,9 +72,10 @@ static bool bind_operands_of(Scope *scope, CommonTable *table, const AstQuery *q
     return true;
 }
 
-/* Widens the working columns to hold the rows of the inputs. A scale grows only in the first rounds, since a product
- * would raise it without end. */
-static bool widen_working_columns(Context *cx, Span span, ColumnList working, RelList inputs, bool *has_changed)
+/* Widens the working columns to hold the rows of the inputs. A product would raise a scale without end, so one that
+ * keeps growing is given `least_scale` and then left alone. */
+static bool widen_working_columns(Context *cx, Span span, ColumnList working, RelList inputs, uint8_t least_scale,
+                                  bool *has_changed)
 {
     ColumnList widened = columns_like(cx, working);
     for (size_t i = 0; i < inputs.count; i++)
@@ -82,6 +83,8 @@ static bool widen_working_columns(Context *cx, Span span, ColumnList working, Re
             return false;
     for (size_t i = 0; i < widened.count; i++) {
         Type type = loosen(widened.items[i].type);
+        if (type.scale > working.items[i].type.scale)
+            type.scale = MAX(type.scale, least_scale);
         *has_changed |= !type_equal(type, working.items[i].type);
         working.items[i].type = type;
     }
@@ -91,7 +94,8 @@ static bool widen_working_columns(Context *cx, Span span, ColumnList working, Re
 static const Rel *bind_recursion(Scope *scope, CommonTable *table, const AstQuery *query, const Rel *first)
 {
     enum {
-        MAX_ROUNDS = 3
+        MAX_ROUNDS = 3,
+        ENDLESS_SCALE = 16
     };
     Context *cx = scope->binder->cx;
     ColumnList columns = table->columns;
@@ -109,8 +113,8 @@ static const Rel *bind_recursion(Scope *scope, CommonTable *table, const AstQuer
         if (steps.count == 0 || !seed)
             return seed;
         const Rel *inputs[] = {seed, build_set(cx, query->span, SET_UNION, true, steps)};
-        if (failed(cx) || (round < MAX_ROUNDS &&
-                           !widen_working_columns(cx, query->span, columns, (RelList){inputs, 2}, &has_changed)))
+        if (failed(cx) || (round < MAX_ROUNDS && !widen_working_columns(cx, query->span, columns, (RelList){inputs, 2},
+                                                                        round > 1 ? ENDLESS_SCALE : 0, &has_changed)))
             return NULL;
         if (!has_changed)
             return rel_recursive(cx, table->buffer, query->all, conform(cx, seed, columns),

@@ -111,11 +111,12 @@ typedef struct WindowGroup {
     ColumnList results;
 } WindowGroup;
 
-/* Lets a sub-query that is repeated in GROUP BY and the select list be seen as one expression. */
-typedef struct KeyQuery {
-    String text;
-    const Rel *rel;
-} KeyQuery;
+/* A computed group key, and the column of the aggregate that will hold it. */
+typedef struct WrittenKey {
+    const AstExpr *ast;
+    size_t key;
+    Column column;
+} WrittenKey;
 
 struct Block {
     const AstSelect *select; /* NULL in a PIVOT */
@@ -124,10 +125,11 @@ struct Block {
 
     bool is_grouped;
     bool is_binding_keys;
+    const AstExpr *expanded_item; /* what the latest alias or ordinal stood for */
     ExprList keys;
     LIST(uint64_t) sets; /* empty for plain grouping */
     Column set_number;
-    LIST(KeyQuery) key_queries;
+    LIST(WrittenKey) written_keys;
 
     LIST(AggregateCall) calls;
     ColumnList call_columns;
@@ -149,6 +151,8 @@ const Expr *add_aggregate_call(Context *cx, Block *block, const AggregateCall *c
 /* bind_group.c */
 
 MUST_USE bool bind_group_by(Scope *scope, const AstGroupBy *group_by);
+/* The place of the key that is this expression or that this column holds, or -1. */
+ptrdiff_t find_key(const Block *block, const Expr *expr);
 /* For GROUP BY ALL. */
 MUST_USE bool group_by_item(Context *cx, Block *block, const Expr *item);
 /* The place of an equal expression, or -1. */
@@ -159,6 +163,13 @@ const Rel *build_aggregate_node(Context *cx, const Block *block, const Rel *inpu
 /* A row for each distinct row of the input. */
 const Rel *build_distinct(Context *cx, const Rel *input);
 
+/* key_match.c */
+
+/* The column of the group key that is written like this, or NULL. */
+const Expr *find_written_key(Scope *scope, const AstExpr *ast);
+/* The same for the first `length` operands of an AND or an OR. */
+const Expr *find_leading_key(Scope *scope, const AstExpr *chain, size_t *length);
+
 /* lift.c */
 
 /* Rewrites expressions over `below` as expressions over the columns that hold `keys`. */
@@ -167,7 +178,6 @@ typedef struct Lift {
     ExprList keys;
     const Column *key_columns;
     bool matches_constants; /* a constant key is NULL in the grouping sets that lack it */
-    bool copies_subqueries; /* they may also be keys */
     const char *problem;    /* finishes the message about any other column of `below` */
     Span span;
 } Lift;

@@ -16,8 +16,7 @@ static const Expr *lift_subquery(Context *cx, const Expr *expr, Lift *lift)
     if (failed(cx))
         return NULL;
     Type type = type_with_nullable(expr->type, expr->type.nullable || (test && test->type.nullable));
-    const Expr *lifted = expr_subquery(cx, expr->subquery.kind, query, test, type);
-    return lift->copies_subqueries ? expr_copy_renamed(cx, lifted) : lifted;
+    return expr_subquery(cx, expr->subquery.kind, query, test, type);
 }
 
 /* A constant key matches only a whole expression: as a part, the constant just means itself. */

@@ -18,6 +18,7 @@ libashlar_a_SOURCES += \
 	server/plan/binding.h \
 	server/plan/clause_text.c \
 	server/plan/clause_text.h \
+	server/plan/key_match.c \
 	server/plan/lift.c \
 	server/plan/near_name.c \
 	server/plan/near_name.h \

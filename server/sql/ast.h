@@ -123,7 +123,7 @@ struct AstExpr {
     union {
         String text; /* also terminated */
         AstPath path;
-        Type type; /* a bare DECIMAL has precision 0 */
+        Type type; /* a bare DECIMAL has precision 0; the scale of a time is how many last digits to drop */
         uint32_t parameter;
         const char *last_unit;
         const AstQuery *query;

@@ -60,6 +60,16 @@ static AstExpr *build_convert(Parser *parser, Place *place, const AstExpr *value
     return build_cast(parser, place, (AstExpr *)value, build_type(parser, name, false, size));
 }
 
+/* In LAG(ABS(x) IGNORE NULLS), the grammar gives the words to ABS. */
+static bool take_ignore_nulls(const AstExpr *argument)
+{
+    AstCallClauses *clauses = argument->kind == AST_CALL ? (AstCallClauses *)argument->clauses : NULL;
+    if (!clauses || clauses->over || !clauses->ignore_nulls)
+        return false;
+    clauses->ignore_nulls = false;
+    return true;
+}
+
 AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList arguments)
 {
     const char *function = function_name(parser, name);
@@ -73,6 +83,8 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
         return build_convert(parser, place, arguments.items[0], arguments.items[1]);
     mark_unit_argument(parser, function, arguments);
     AstExpr *call = node_list(parser, place, AST_CALL, function, arguments);
+    if (arguments.count && take_ignore_nulls(arguments.items[arguments.count - 1]))
+        clauses_of(parser, place, call)->ignore_nulls = true;
     if (name.count > 1)
         clauses_of(parser, place, call)->schema = name.items[name.count - 2];
     return call;

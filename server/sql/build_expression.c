@@ -162,6 +162,8 @@ AstExpr *build_cast(Parser *parser, Place *place, AstExpr *value, Type type)
 {
     if (type_is_interval(type) && parser->interval_fields[0].text)
         return build_interval(parser, place, value, parser->interval_fields[0], parser->interval_fields[1]);
+    if (type_is_datetime(type))
+        type.scale = parser->dropped_digits;
     AstExpr *expr = node(place, AST_CAST, NULL, value);
     if (expr)
         expr->type = type;
@@ -178,6 +180,7 @@ AstExpr *build_typed_literal(Parser *parser, Place *place, AstName type, AstExpr
 
 AstExpr *build_escape_literal(Parser *parser, Place *place, AstName letter, AstExpr *text)
 {
+    parser->dropped_digits = 0;
     if (name_is(letter, "D"))
         return build_cast(parser, place, text, type_of(TYPE_DATE));
     if (name_is(letter, "T"))

@@ -1,5 +1,7 @@
 #include "sql/build.h"
 
+#include "shared/type_table.h"
+
 #include <strings.h>
 
 /* Standard names, then those of ODBC (after its SQL_ prefix), Hive, PostgreSQL and Phoenix. Phoenix's unsigned types
@@ -96,6 +98,8 @@ Type build_type(Parser *parser, AstName name, bool varying, TypeSize size)
     };
     Type type = type_of(find_type(name));
     parser->interval_fields[0].text = NULL;
+    bool has_fraction = (type.id == TYPE_TIME || type.id == TYPE_TIMESTAMP) && size.precision >= 0;
+    parser->dropped_digits = has_fraction ? (uint8_t)MAX(TIME_FRACTION_DIGITS - size.precision, 0) : 0;
     if (type.id == TYPE_NULL)
         return refuse_type(parser, name, "is not known");
     if (type.id == TYPE_DECIMAL)

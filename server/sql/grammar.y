@@ -145,7 +145,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %type <paths> paths optional_columns
 %type <expr> expr term primary predicate string_literal number call invocation candidates case_operand case_else
     interval interval_quantity pattern_escape where having qualify top row_count grouping_item star unpivot_label
-    merge_condition statement_limit
+    case_test merge_condition statement_limit
 %type <exprs> exprs optional_exprs expr_list case_branches partition grouping_items files
 %type <item> item select_item
 %type <items> items select_items item_list
@@ -452,9 +452,11 @@ interval_quantity
 case_operand: %empty { $$ = NULL; } | expr ;
 
 case_branches
-    : WHEN expr THEN expr { $$ = EXPRESSIONS($2, $4); }
-    | case_branches WHEN expr THEN expr { $$ = $1; PUSH($$, $3); PUSH($$, $5); }
+    : WHEN case_test THEN expr { $$ = EXPRESSIONS($2, $4); }
+    | case_branches WHEN case_test THEN expr { $$ = $1; PUSH($$, $3); PUSH($$, $5); }
     ;
+
+case_test: expr | expr "," exprs { $$ = build_row(parser, &@$, $1, $3); } ;
 
 case_else: %empty { $$ = NULL; } | ELSE expr { $$ = $2; } ;
 

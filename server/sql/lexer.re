@@ -149,7 +149,8 @@ enum {
     FOUND_HINT = -2,
     FOUND_PRIORITY_COMMENT = -3,
     FOUND_UNICODE_STRING = -4,
-    FOUND_NOTHING = -5
+    FOUND_BAD_NUMBER = -5,
+    FOUND_NOTHING = -6
 };
 
 static ALWAYS_INLINE int scan(const unsigned char **position)
@@ -166,6 +167,7 @@ static ALWAYS_INLINE int scan(const unsigned char **position)
         word { found = TOKEN_WORD; goto done; }
         quoted { found = TOKEN_QUOTED_NAME; goto done; }
         number { found = TOKEN_NUMBER; goto done; }
+        number letter { found = FOUND_BAD_NUMBER; goto done; }
         ('n' | '_utf8' | '_utf-8' | '_utf16' | '_latin1' | '_iso-8859-1')? string { found = TOKEN_STRING; goto done; }
         'u&' string { found = FOUND_UNICODE_STRING; goto done; }
         'x' string { found = TOKEN_BINARY; goto done; }
@@ -236,6 +238,8 @@ static int token_value(Parser *parser, int found, const unsigned char *start, SQ
         return text_token(TOKEN_STRING, decode_unicode_escapes(cx, place->span, string_content(parser, written)), value);
     case TOKEN_BINARY:
         return text_token(found, decode_hexadecimal(cx, place->span, string_content(parser, written)), value);
+    case FOUND_BAD_NUMBER:
+        return refuse(parser, place->span, "a number runs into a letter");
     case FOUND_NOTHING:
         return refuse_character(parser, start, place->span);
     default:

@@ -22,6 +22,7 @@ typedef struct Parser {
     bool has_hint;           /* its model_priority came from a hint, which outranks a comment */
     AstStatementList statements;
     AstName interval_fields[2];  /* of the type just read, which a Type cannot hold */
+    uint8_t dropped_digits;      /* likewise: how many of the six after the second */
     AstCallClauses lost_clauses; /* takes what is written to a call that could not be made */
     union {
         const AstQuery *query;

@@ -1,7 +1,7 @@
 #include "sql/build.h"
 #include "sql/lexer.h"
 
-static bool run(Parser *parser, Context *cx, String text, const ParseOptions *options, int first_token)
+static bool start(Parser *parser, Context *cx, String text, const ParseOptions *options, int first_token)
 {
     if (text.length > SQL_MAX_STATEMENT_BYTES)
         return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "a statement may have at most %d MB", SQL_MAX_STATEMENT_BYTES >> 20);
@@ -17,9 +17,32 @@ static bool run(Parser *parser, Context *cx, String text, const ParseOptions *op
                        .line = 1,
                        .column = 1,
                        .first_token = first_token};
-    if (first_token == TOKEN_READ_STATEMENTS && !statement_begin(parser))
+    return first_token != TOKEN_READ_STATEMENTS || statement_begin(parser);
+}
+
+static bool run(Parser *parser, Context *cx, String text, const ParseOptions *options, int first_token)
+{
+    return start(parser, cx, text, options, first_token) && sql_parse(parser) == 0 && !failed(cx);
+}
+
+bool sql_same_tokens(Context *cx, String a, String b)
+{
+    Parser first, second;
+    if (!start(&first, cx, a, NULL, 0) || !start(&second, cx, b, NULL, 0))
         return false;
-    return sql_parse(parser) == 0 && !failed(cx);
+    for (;;) {
+        SQL_STYPE one, other;
+        Place place;
+        int token = sql_lex(&one, &place, &first);
+        if (token != sql_lex(&other, &place, &second) || token == TOKEN_PARAMETER || failed(cx))
+            return false;
+        if (token == TOKEN_END_OF_TEXT)
+            return true;
+        if ((token == TOKEN_WORD || token == TOKEN_QUOTED_NAME) && strcmp(one.name.text, other.name.text) != 0)
+            return false;
+        if (token >= TOKEN_NUMBER && token <= TOKEN_BINARY && !string_equal(one.text, other.text))
+            return false;
+    }
 }
 
 bool parse_statements(Context *cx, String text, const ParseOptions *options, AstStatementList *statements)

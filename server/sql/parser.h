@@ -43,6 +43,9 @@ size_t sql_statement_length(String text);
 /* Whether the text holds nothing but white space, comments and semicolons. */
 bool sql_is_blank(String text);
 
+/* Whether the texts differ only in spacing, comments and the case of unquoted words. Parameters always differ. */
+bool sql_same_tokens(Context *cx, String a, String b);
+
 /* The name as SQL text: in double quotes, unless it reads back the same without them. */
 MUST_USE const char *sql_quote_name(Context *cx, const char *name);
 
