@@ -48,6 +48,16 @@ void counts_merge(States states, const uint32_t *groups, States from, size_t cou
         *(int64_t *)state_at(states, group_of(groups, i)) += *(const int64_t *)state_at(from, i);
 }
 
+bool add_stored_rows(const AggregateRun *run, States states, const uint32_t *groups, const Vector *stored, size_t count,
+                     StoredAdder add)
+{
+    const uint8_t *nulls = vector_nulls(stored);
+    for (size_t row = 0; row < count; row++)
+        if (!nulls[row] && !add(run, state_at(states, group_of(groups, row)), stored->strings[row]))
+            return false;
+    return true;
+}
+
 bool kept_set(const AggregateRun *run, Physical physical, KeptValue *kept, Value value)
 {
     kept->is_set = true;

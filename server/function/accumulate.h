@@ -48,6 +48,20 @@ size_t count_present(const uint8_t *nulls, size_t count);
 void counts_add(States states, const uint32_t *groups, const uint8_t *nulls, size_t count);
 void counts_merge(States states, const uint32_t *groups, States from, size_t count);
 
+/* Adds a stored form to a state. */
+typedef bool (*StoredAdder)(const AggregateRun *run, void *state, String stored);
+
+/* Defines the `update` of a roll-up, whose one argument is stored forms. */
+#define DEFINE_STORED_UPDATE(name, add)                                                                       \
+    static bool name(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments, \
+                     size_t count)                                                                            \
+    {                                                                                                         \
+        return add_stored_rows(run, states, groups, arguments, count, add);                                   \
+    }
+
+MUST_USE bool add_stored_rows(const AggregateRun *run, States states, const uint32_t *groups, const Vector *stored,
+                              size_t count, StoredAdder add);
+
 /* A value of any type that a state owns. A text's bytes are reused for the next one that fits. */
 typedef struct KeptValue {
     union {

@@ -25,15 +25,12 @@ static bool update_sets(const AggregateRun *run, States states, const uint32_t *
     return true;
 }
 
-static bool update_stored(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
-                          size_t count)
+static bool add_stored(const AggregateRun *run, void *set, String stored)
 {
-    for (size_t row = 0; row < count; row++)
-        if (!vector_nulls(arguments)[row] &&
-            !value_set_add_stored(run, state_at(states, group_of(groups, row)), arguments->strings[row]))
-            return false;
-    return true;
+    return value_set_add_stored(run, set, stored);
 }
+
+DEFINE_STORED_UPDATE(update_stored, add_stored)
 
 static bool merge_sets(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
 {

@@ -54,7 +54,7 @@ static bool next_bucket(String *bytes, Bucket *bucket)
     return take_bytes(bytes, sizeof *bucket, &taken) && memcpy(bucket, taken.data, sizeof *bucket);
 }
 
-static bool add_buckets(const AggregateRun *run, Pile *pile, String bytes)
+static bool add_buckets(const AggregateRun *run, void *pile, String bytes)
 {
     for (Bucket bucket; next_bucket(&bytes, &bucket);)
         if (!add_bucket(run, pile, bucket))
@@ -62,15 +62,7 @@ static bool add_buckets(const AggregateRun *run, Pile *pile, String bytes)
     return bytes.length == 0 || refuse_state(run->cx);
 }
 
-static bool update_stored(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
-                          size_t count)
-{
-    for (size_t row = 0; row < count; row++)
-        if (!vector_nulls(arguments)[row] &&
-            !add_buckets(run, state_at(states, group_of(groups, row)), arguments->strings[row]))
-            return false;
-    return true;
-}
+DEFINE_STORED_UPDATE(update_stored, add_buckets)
 
 static bool merge_histogram(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
 {

@@ -82,8 +82,9 @@ VECTORISED static void merge_registers(uint8_t *restrict registers, const uint8_
         registers[i] = MAX(registers[i], more[i]);
 }
 
-static bool add_sketch(const AggregateRun *run, Sketch *sketch, String bytes)
+static bool add_sketch(const AggregateRun *run, void *state, String bytes)
 {
+    Sketch *sketch = state;
     if (bytes.length == REGISTERS) {
         if (!sketch->has_registers && !switch_to_registers(run, sketch))
             return false;
@@ -99,15 +100,7 @@ static bool add_sketch(const AggregateRun *run, Sketch *sketch, String bytes)
     return true;
 }
 
-static bool update_stored(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
-                          size_t count)
-{
-    for (size_t row = 0; row < count; row++)
-        if (!vector_nulls(arguments)[row] &&
-            !add_sketch(run, state_at(states, group_of(groups, row)), arguments->strings[row]))
-            return false;
-    return true;
-}
+DEFINE_STORED_UPDATE(update_stored, add_sketch)
 
 static bool merge_sketch(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
 {

@@ -3,6 +3,8 @@ libashlar_a_SOURCES += \
 	server/function/accumulate.h \
 	server/function/aggregate.h \
 	server/function/arithmetic.c \
+	server/function/bitmap.c \
+	server/function/bitmap.h \
 	server/function/bitwise.c \
 	server/function/call.c \
 	server/function/call.h \

@@ -91,19 +91,16 @@ static bool load(Context *cx, String bytes, size_t size, Moments *moments)
     return bytes.length == size || refuse_state(cx);
 }
 
-static bool update_stored(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
-                          size_t count)
+static bool add_stored(const AggregateRun *run, void *state, String bytes)
 {
-    for (size_t row = 0; row < count; row++) {
-        Moments more;
-        if (vector_nulls(arguments)[row])
-            continue;
-        if (!load(run->cx, arguments->strings[row], run->aggregate->state_size, &more))
-            return false;
-        merge_one(state_at(states, group_of(groups, row)), &more, run->aggregate->state_size);
-    }
+    Moments more;
+    if (!load(run->cx, bytes, run->aggregate->state_size, &more))
+        return false;
+    merge_one(state, &more, run->aggregate->state_size);
     return true;
 }
+
+DEFINE_STORED_UPDATE(update_stored, add_stored)
 
 static bool finish_stored(const AggregateRun *run, States states, size_t count, Vector *out)
 {

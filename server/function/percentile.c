@@ -39,17 +39,12 @@ static bool update_values(const AggregateRun *run, States states, const uint32_t
     return true;
 }
 
-static bool update_stored(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
-                          size_t count)
+static bool add_stored(const AggregateRun *run, void *pile, String records)
 {
-    for (size_t row = 0; row < count; row++) {
-        String more = arguments->strings[row];
-        if (!vector_nulls(arguments)[row] &&
-            !pile_append(run, state_at(states, group_of(groups, row)), more.data, more.length))
-            return false;
-    }
-    return true;
+    return pile_append(run, pile, records.data, records.length);
 }
+
+DEFINE_STORED_UPDATE(update_stored, add_stored)
 
 /* The key of the given rank, from 0. Each round keeps the keys that share its next byte, so no input is slow. */
 static uint64_t select_key(uint64_t *keys, size_t count, size_t rank)

@@ -1,7 +1,5 @@
 #include "function/value_set.h"
 
-#include <roaring/roaring.h>
-
 #include "base/hash.h"
 #include "function/order_key.h"
 
@@ -9,11 +7,6 @@ enum {
     MAX_STORED_LIST = 256,
     FULL_LIST_BYTES = SHORT_LIST_LIMIT * sizeof(uint32_t),
     FIRST_SLOTS = 8
-};
-
-struct SetBitmap {
-    roaring_bitmap_t *bits;
-    bool is_lazy; /* unions have left its counts to be worked out */
 };
 
 typedef struct Slot {
@@ -31,34 +24,9 @@ typedef struct Header {
     uint32_t listed, bitmap_bytes;
 } Header;
 
-static bool out_of_memory(Context *cx)
-{
-    context_record_out_of_memory(cx);
-    return false;
-}
-
-static void free_bitmap(void *argument)
-{
-    roaring_bitmap_free(((SetBitmap *)argument)->bits);
-}
-
 static bool make_bitmap(const AggregateRun *run, ValueSet *set)
 {
-    if (set->bitmap)
-        return true;
-    SetBitmap *bitmap = allocate_zeroed_in(run->cx, run->arena, 1, sizeof *bitmap);
-    if (!bitmap || !(bitmap->bits = roaring_bitmap_create()) || !arena_defer(run->arena, free_bitmap, bitmap))
-        return out_of_memory(run->cx);
-    set->bitmap = bitmap;
-    return true;
-}
-
-static roaring_bitmap_t *repaired(SetBitmap *bitmap)
-{
-    if (bitmap->is_lazy)
-        roaring_bitmap_repair_after_lazy(bitmap->bits);
-    bitmap->is_lazy = false;
-    return bitmap->bits;
+    return set->bitmap || (set->bitmap = bitmap_new(run->cx, run->arena));
 }
 
 static size_t compact_list(ValueSet *set)
@@ -68,31 +36,11 @@ static size_t compact_list(ValueSet *set)
     return count;
 }
 
-static bool add_bitmap(const AggregateRun *run, ValueSet *set, const roaring_bitmap_t *more)
-{
-    if (!make_bitmap(run, set))
-        return false;
-    roaring_bitmap_lazy_or_inplace(set->bitmap->bits, more, false);
-    set->bitmap->is_lazy = true;
-    return true;
-}
-
-static bool consume_bitmap(const AggregateRun *run, ValueSet *set, roaring_bitmap_t *more)
-{
-    bool added = add_bitmap(run, set, more);
-    roaring_bitmap_free(more);
-    return added;
-}
-
-/* Sorted integers are quick to make a bitmap of, and a union is quicker than adding them to a full one. */
 static bool empty_list(const AggregateRun *run, ValueSet *set)
 {
-    size_t count = compact_list(set);
-    if (count == 0)
-        return make_bitmap(run, set);
-    roaring_bitmap_t *more = roaring_bitmap_of_ptr(count, (const uint32_t *)set->listed.data);
+    size_t count = set->listed.length / sizeof(uint32_t);
     set->listed.length = 0;
-    return more ? consume_bitmap(run, set, more) : out_of_memory(run->cx);
+    return make_bitmap(run, set) && bitmap_add_values(run->cx, set->bitmap, (uint32_t *)set->listed.data, count);
 }
 
 static bool add_listed(const AggregateRun *run, ValueSet *set, String integers)
@@ -181,7 +129,7 @@ bool value_set_add(const AggregateRun *run, ValueSet *set, const Vector *values,
 bool value_set_add_set(const AggregateRun *run, ValueSet *set, const ValueSet *more)
 {
     if (!add_listed(run, set, pile_bytes(&more->listed)) ||
-        (more->bitmap && !add_bitmap(run, set, repaired(more->bitmap))))
+        (more->bitmap && !(make_bitmap(run, set) && bitmap_add_bitmap(run->cx, set->bitmap, more->bitmap))))
         return false;
     size_t place = 0;
     for (const Slot *slot; (slot = next_other(more, &place));)
@@ -197,12 +145,6 @@ static bool read_header(Context *cx, String *stored, Header *header)
                                                       : refuse_state(cx);
 }
 
-static bool add_stored_bitmap(const AggregateRun *run, ValueSet *set, String bytes)
-{
-    roaring_bitmap_t *more = roaring_bitmap_portable_deserialize_safe(bytes.data, bytes.length);
-    return more ? consume_bitmap(run, set, more) : refuse_state(run->cx);
-}
-
 bool value_set_add_stored(const AggregateRun *run, ValueSet *set, String stored)
 {
     Header header;
@@ -210,7 +152,8 @@ bool value_set_add_stored(const AggregateRun *run, ValueSet *set, String stored)
     if (!read_header(run->cx, &stored, &header) || !take_bytes(&stored, header.listed * sizeof(uint32_t), &listed) ||
         !take_bytes(&stored, header.bitmap_bytes, &bitmap))
         return refuse_state(run->cx);
-    if (!add_listed(run, set, listed) || (bitmap.length > 0 && !add_stored_bitmap(run, set, bitmap)))
+    if (!add_listed(run, set, listed) ||
+        (bitmap.length > 0 && !(make_bitmap(run, set) && bitmap_add_stored(run->cx, set->bitmap, bitmap))))
         return false;
     for (Value other; record_read_value(&stored, PHYSICAL_STRING, &other);)
         if (!add_other(run, set, other.string))
@@ -222,12 +165,11 @@ bool value_set_store(const AggregateRun *run, ValueSet *set, String *stored)
 {
     if ((set->bitmap || compact_list(set) > MAX_STORED_LIST) && !empty_list(run, set))
         return false;
-    Header header = {.listed = (uint32_t)(set->listed.length / sizeof(uint32_t))};
-    header.count = header.listed + (set->others ? set->others->count : 0);
-    if (set->bitmap) {
-        header.count += roaring_bitmap_get_cardinality(repaired(set->bitmap));
-        header.bitmap_bytes = (uint32_t)roaring_bitmap_portable_size_in_bytes(set->bitmap->bits);
-    }
+    size_t listed = set->listed.length / sizeof(uint32_t), mapped = 0, bitmap_bytes = 0;
+    if (set->bitmap && !bitmap_measure(run->cx, set->bitmap, &mapped, &bitmap_bytes))
+        return false;
+    Header header = {listed + mapped + (set->others ? set->others->count : 0), (uint32_t)listed,
+                     (uint32_t)bitmap_bytes};
     size_t length = sizeof header + set->listed.length + header.bitmap_bytes + (set->others ? set->others->bytes : 0);
     char *out = scratch_array(run->cx, run->arena, char, length);
     if (!out)
@@ -235,7 +177,8 @@ bool value_set_store(const AggregateRun *run, ValueSet *set, String *stored)
     *stored = (String){out, length};
     out = mempcpy(mempcpy(out, &header, sizeof header), pile_bytes(&set->listed).data, set->listed.length);
     if (set->bitmap)
-        out += roaring_bitmap_portable_serialize(set->bitmap->bits, out);
+        bitmap_write(set->bitmap, out);
+    out += bitmap_bytes;
     size_t place = 0;
     for (const Slot *slot; (slot = next_other(set, &place));)
         out = mempcpy(out, slot->record, sizeof(uint32_t) + bytes_of(slot->record).length);
@@ -252,9 +195,8 @@ bool stored_set_count(Context *cx, String stored, uint64_t *count)
 
 bool value_set_intersect(const AggregateRun *run, ValueSet *set, ValueSet *other)
 {
-    if (!empty_list(run, set) || !empty_list(run, other))
+    if (!empty_list(run, set) || !empty_list(run, other) || !bitmap_intersect(run->cx, set->bitmap, other->bitmap))
         return false;
-    roaring_bitmap_and_inplace(repaired(set->bitmap), repaired(other->bitmap));
     ValueSet before = *set;
     size_t place = 0;
     set->others = NULL;
@@ -268,15 +210,14 @@ bool value_set_intersect(const AggregateRun *run, ValueSet *set, ValueSet *other
 
 bool value_set_members(const AggregateRun *run, ValueSet *set, Physical physical, Vector *members, size_t *count)
 {
-    if (!empty_list(run, set))
+    size_t small, bytes, place = 0;
+    if (!empty_list(run, set) || !bitmap_measure(run->cx, set->bitmap, &small, &bytes))
         return false;
-    size_t small = physical == PHYSICAL_INT64 ? roaring_bitmap_get_cardinality(repaired(set->bitmap)) : 0, place = 0;
     uint32_t *integers = scratch_array(run->cx, run->arena, uint32_t, small);
     if (!integers ||
         !vector_new(run->cx, run->arena, physical, small + (set->others ? set->others->count : 0), false, members))
         return false;
-    if (small > 0)
-        roaring_bitmap_to_uint32_array(set->bitmap->bits, integers);
+    bitmap_list(set->bitmap, integers);
     for (*count = 0; *count < small; ++*count)
         members->integers[*count] = integers[*count];
     for (const Slot *slot; (slot = next_other(set, &place));) {

@@ -1,18 +1,18 @@
 /* value_set.h: an exact set of values of one physical form, which can be stored and merged with no outside dictionary.
  *
- * Integers from 0 to 2^32 - 1 go to a short list and from there to a Roaring bitmap; this is the only user of CRoaring.
+ * Integers from 0 to 2^32 - 1 go to a short list and from there to a bitmap.
  * Any other value is kept as its bytes, in a hash table. Memory is the run's. A zeroed set is empty.
  *
  *   stored:  count of all | listed | bitmap bytes | the listed integers | the bitmap | the others, as records */
 #pragma once
 #include "function/accumulate.h"
+#include "function/bitmap.h"
 
-typedef struct SetBitmap SetBitmap;
 typedef struct SetTable SetTable;
 
 typedef struct ValueSet {
     Pile listed; /* uint32_t, perhaps repeated */
-    SetBitmap *bitmap;
+    Bitmap *bitmap;
     SetTable *others;
 } ValueSet;
 

@@ -186,6 +186,8 @@ static void stored_sets_count_exactly_and_sketches_nearly(void **state)
         const Expr *column = expr_column(cx, 1, random_type());
         size_t count = trial % 3 ? random_below(3000) : 40000;
         Rows rows = {{random_vector(cx, column->type, count, true)}, count};
+        for (size_t row = 0; trial % 2 && rows.columns[0].physical == PHYSICAL_INT64 && row < count; row++)
+            rows.columns[0].integers[row] = (int64_t)random_below(200000); /* dense enough for plain bits */
         const uint32_t *groups = random_groups(cx, count);
         int64_t expected = count_distinct(cx, rows.columns, count);
         for (int exact = 0; exact <= 1; exact++) {
