@@ -12,7 +12,7 @@ typedef struct Builder {
     RelationPlanner plan_relation;
     JoinGraph *graph;
     size_t promised;         /* relations that the joins opened so far will yield */
-    LIST(RelationSet) links; /* what each safe predicate and each attachment ties together */
+    LIST(RelationSet) links; /* what each predicate and each attachment ties together */
 } Builder;
 
 bool starts_join_graph(Context *cx, const Rel *rel)
@@ -161,6 +161,7 @@ static void add_failing_predicate(Builder *builder, const Expr *expr, RelationSe
 
 static void add_predicates(Builder *builder, ExprList conjuncts, RelationSet scope)
 {
+    size_t first = builder->graph->predicates.count;
     conjuncts = failing_last(builder->cx, conjuncts);
     for (size_t i = 0; i < conjuncts.count && !failed(builder->cx); i++) {
         if (expr_can_fail(conjuncts.items[i]))
@@ -168,6 +169,9 @@ static void add_predicates(Builder *builder, ExprList conjuncts, RelationSet sco
         else
             add_safe_predicate(builder, conjuncts.items[i], scope);
     }
+    /* Those that can fail shield the keys of higher joins too. */
+    for (size_t i = first; i < builder->graph->predicates.count; i++)
+        list_push(builder->cx, &builder->links, builder->graph->predicates.items[i].required);
 }
 
 static double unfiltered_rows(const Rel *rel)

@@ -78,49 +78,65 @@ static double greedy_rank(const JoinPlan *join)
     return join->rows + MAX(own_cost, 0) / COST_OF_SPLIT;
 }
 
-/* The best pair to join next; with `cross`, whether or not a predicate ties them. */
-static bool choose_pair(const JoinGraph *graph, const Component *components, size_t count, bool cross, JoinPlan *best,
-                        size_t pair[2])
+typedef struct Greedy {
+    const JoinGraph *graph;
+    Component *components; /* by their first relation; one that has joined another has no plan */
+    double *ranks;         /* for each pair, by the later and then the earlier; 0 until it is asked for */
+} Greedy;
+
+/* INFINITY if the two cannot be joined yet or, unless `cross`, if no predicate ties them. */
+static double rank_pair(const Greedy *greedy, size_t first, size_t second, bool cross)
 {
-    bool found = false;
+    const Component *a = &greedy->components[first], *b = &greedy->components[second];
+    JoinPlan join;
+    if (!cross && !(a->neighbours & b->plan->relations) && !(b->neighbours & a->plan->relations))
+        return INFINITY;
+    if (!plan_join(greedy->graph, a->plan, b->plan, &join) || (!cross && !join.has_predicate))
+        return INFINITY;
+    return greedy_rank(&join);
+}
+
+static bool choose_pair(const Greedy *greedy, bool cross, size_t pair[2])
+{
+    size_t count = greedy->graph->relations.count;
+    double best = INFINITY;
     for (size_t second = 1; second < count; second++) {
-        for (size_t first = 0; first < second; first++) {
-            const Component *a = &components[first], *b = &components[second];
-            JoinPlan join;
-            if (!cross && !(a->neighbours & b->plan->relations) && !(b->neighbours & a->plan->relations))
+        for (size_t first = 0; greedy->components[second].plan && first < second; first++) {
+            if (!greedy->components[first].plan)
                 continue;
-            if (!plan_join(graph, a->plan, b->plan, &join) || (!cross && !join.has_predicate) ||
-                (found && greedy_rank(&join) >= greedy_rank(best)))
-                continue;
-            found = true;
-            *best = join;
-            pair[0] = first;
-            pair[1] = second;
+            double *known = &greedy->ranks[second * count + first];
+            if (*known == 0)
+                *known = rank_pair(greedy, first, second, false);
+            double rank = cross ? rank_pair(greedy, first, second, true) : *known;
+            if (rank < best) {
+                best = rank;
+                pair[0] = first;
+                pair[1] = second;
+            }
         }
     }
-    return found;
+    return best < INFINITY;
 }
 
 static const JoinPlan *search_greedily(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
 {
     size_t count = graph->relations.count;
-    Component *components = scratch_array(cx, &cx->arena, Component, count);
-    if (!components)
+    Greedy greedy = {graph, arena_array(cx, Component, count), arena_array(cx, double, count *count)};
+    JoinPlan *joins = arena_array(cx, JoinPlan, count);
+    if (failed(cx))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        components[i] = (Component){&leaves[i], neighbours_of(graph, i)};
-    for (; count > 1; count--) {
-        JoinPlan best;
-        size_t pair[2] = {0, 1};
-        if (!choose_pair(graph, components, count, false, &best, pair))
-            choose_pair(graph, components, count, true, &best, pair);
-        components[pair[0]].plan = arena_copy(cx, &best, 1, sizeof best);
-        components[pair[0]].neighbours |= components[pair[1]].neighbours;
-        components[pair[1]] = components[count - 1];
-        if (failed(cx))
-            return NULL;
+        greedy.components[i] = (Component){&leaves[i], neighbours_of(graph, i)};
+    size_t pair[2];
+    for (JoinPlan *join = joins; choose_pair(&greedy, false, pair) || choose_pair(&greedy, true, pair); join++) {
+        Component *kept = &greedy.components[pair[0]], *taken = &greedy.components[pair[1]];
+        plan_join(graph, kept->plan, taken->plan, join);
+        *kept = (Component){join, kept->neighbours | taken->neighbours};
+        taken->plan = NULL;
+        for (size_t i = 0; i < count; i++)
+            greedy.ranks[pair[0] * count + i] = greedy.ranks[i * count + pair[0]] = 0;
     }
-    return components[0].plan;
+    return greedy.components[0].plan;
 }
 
 const JoinPlan *join_graph_search(Context *cx, const JoinGraph *graph)

@@ -260,6 +260,8 @@ void exprs_append(Context *cx, ExprList *list, ExprList more)
 
 ExprList failing_last(Context *cx, ExprList conjuncts)
 {
+    if (failed(cx))
+        return (ExprList){0};
     size_t first = 0;
     while (first + 1 < conjuncts.count && !expr_can_fail(conjuncts.items[first]))
         first++;
