@@ -210,8 +210,8 @@ bool value_set_intersect(const AggregateRun *run, ValueSet *set, ValueSet *other
 
 bool value_set_members(const AggregateRun *run, ValueSet *set, Physical physical, Vector *members, size_t *count)
 {
-    size_t small, bytes, place = 0;
-    if (!empty_list(run, set) || !bitmap_measure(run->cx, set->bitmap, &small, &bytes))
+    size_t small, stored_size, place = 0;
+    if (!empty_list(run, set) || !bitmap_measure(run->cx, set->bitmap, &small, &stored_size))
         return false;
     uint32_t *integers = scratch_array(run->cx, run->arena, uint32_t, small);
     if (!integers ||
