@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
-void *counted_new(Context *cx, size_t size, void (*release_members)(void *self))
+void *counted_new_with_tail(Context *cx, size_t size, size_t tail, void (*release_members)(void *self))
 {
-    Counted *counted = calloc(1, size);
+    Counted *counted = malloc(size + tail);
     if (!counted) {
         context_record_out_of_memory(cx);
         return NULL;
     }
+    memset(counted, 0, size);
     atomic_init(&counted->references, 1);
     counted->release_members = release_members;
     return counted;

@@ -8,8 +8,13 @@ typedef struct Counted {
     void (*release_members)(void *self); /* may be NULL */
 } Counted;
 
-/* Zeroed, with one reference. */
-MUST_USE void *counted_new(Context *cx, size_t size, void (*release_members)(void *self));
+/* With one reference. `size` bytes are zeroed, and `tail` more are not. */
+MUST_USE void *counted_new_with_tail(Context *cx, size_t size, size_t tail, void (*release_members)(void *self));
+
+MUST_USE static inline void *counted_new(Context *cx, size_t size, void (*release_members)(void *self))
+{
+    return counted_new_with_tail(cx, size, 0, release_members);
+}
 
 /* Both accept NULL. */
 static inline void *counted_retain(const void *item)

@@ -48,26 +48,52 @@ static bool search_part(Context *cx, const Table *table, Part *part, const Vecto
     return true;
 }
 
-bool find_keys(Context *cx, const Table *table, PartList parts, const Vector *keys, size_t count, int64_t *addresses)
+/* The keys that have not been found yet. */
+typedef struct Sought {
+    Batch keys;
+    uint32_t places[VECTOR_CAPACITY]; /* of each among all the keys */
+    Arena scratch;
+} Sought;
+
+static bool search_live_rows(Context *cx, const Table *table, PartList parts, size_t part, Sought *sought,
+                             int64_t *addresses)
 {
-    for (size_t i = 0; i < count; i++)
-        addresses[i] = NO_ADDRESS;
-    KeyBounds bounds = bound_keys(keys, count);
-    uint32_t rows[VECTOR_CAPACITY];
-    for (size_t part = parts.count, found = 0; part-- > 0 && found < count;) {
-        const PartRef *ref = &parts.items[part];
-        if (is_ruled_out(cx, &table->columns.items[table->key.items[0]], ref->part, &bounds))
-            continue;
-        if (failed(cx) || !search_part(cx, table, ref->part, keys, count, rows))
-            return false;
-        for (size_t i = 0; i < count; i++) {
-            if (rows[i] != PART_NO_ROW && !row_is_marked(ref->deleted, rows[i])) {
-                addresses[i] = address_of(part, rows[i]);
-                found++;
-            }
+    uint32_t rows[VECTOR_CAPACITY], left[VECTOR_CAPACITY];
+    size_t count = sought->keys.count, left_count = 0;
+    if (!search_part(cx, table, parts.items[part].part, sought->keys.columns, count, rows))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (rows[i] != PART_NO_ROW && !row_is_marked(parts.items[part].deleted, rows[i])) {
+            addresses[sought->places[i]] = address_of(part, rows[i]);
+        } else {
+            sought->places[left_count] = sought->places[i];
+            left[left_count++] = i;
         }
     }
-    return true;
+    Batch all = sought->keys;
+    sought->keys.count = left_count;
+    return left_count == 0 || left_count == count ||
+           batch_take(cx, &sought->scratch, &all, left, left_count, &sought->keys);
+}
+
+/* Oldest first: those parts hold most of the keys, and are the likeliest to be ruled out by their bounds. */
+bool find_keys(Context *cx, const Table *table, PartList parts, const Vector *keys, size_t count, int64_t *addresses)
+{
+    Sought sought;
+    sought.keys = (Batch){(Vector *)keys, table->key.count, count};
+    sought.scratch = (Arena){.budget = cx->arena.budget};
+    for (uint32_t i = 0; i < count; i++) {
+        addresses[i] = NO_ADDRESS;
+        sought.places[i] = i;
+    }
+    KeyBounds bounds = bound_keys(keys, count);
+    const TableColumn *lead = &table->columns.items[table->key.items[0]];
+    for (size_t part = 0; part < parts.count && sought.keys.count > 0; part++)
+        if (!is_ruled_out(cx, lead, parts.items[part].part, &bounds) &&
+            (failed(cx) || !search_live_rows(cx, table, parts, part, &sought, addresses)))
+            break;
+    arena_free(&sought.scratch);
+    return !failed(cx);
 }
 
 bool read_column(Context *cx, Arena *arena, const TableColumn *column, Part *part, const uint32_t *rows, size_t count,

@@ -8,10 +8,11 @@
 
 typedef struct NewPart {
     Part *part;
-    int64_t *numbers; /* for each row; NULL if the table has no key */
+    Part *numbers; /* of its rows, packed as a part of one column; NULL if the table has no key */
 } NewPart;
 
-/* Sorts the rows, which have the table's columns and then their numbers, into a heap part with no key twice. */
+/* Sorts the rows, which have the table's columns and then their numbers, into a heap part with no key twice.
+ * The caller releases both parts, even after a failure. */
 MUST_USE bool keyed_part_encode(Context *cx, const WriteSpec *spec, const TableLayout *layout, const ColumnStore *rows,
                                 NewPart *encoded);
 

@@ -6,7 +6,7 @@
 enum {
     SMALL_PART_ROWS = 4096,
     LARGEST_MERGE_BYTES = 128 << 20, /* as stored */
-    LARGEST_MERGE_CELLS = 32 << 20,
+    LARGEST_MERGE_CELLS = 20 << 20,
     FEWEST_MERGED = 4,
     GROWTH_FACTOR = 3,
     DELETED_SHARE_TO_REWRITE = 5 /* a fifth */

@@ -33,13 +33,19 @@ struct TableWriter {
     _Atomic uint64_t rows_given;
 };
 
+static void release_new_part(NewPart part)
+{
+    part_release(part.part);
+    part_release(part.numbers);
+}
+
 static void free_lanes(void *argument)
 {
     TableWriter *writer = argument;
     for (size_t i = 0; i < writer->lane_count; i++) {
         Lane *lane = &writer->lanes[i];
         for (size_t part = 0; part < lane->parts.count; part++)
-            part_release(lane->parts.items[part].part);
+            release_new_part(lane->parts.items[part]);
         arena_free(&lane->scratch);
         context_free(&lane->cx);
     }
@@ -86,7 +92,7 @@ static bool keep_part(Context *cx, Lane *lane, NewPart part)
     part.part = database_store_part(cx, transaction_database(lane->writer->transaction), part.part);
     if (part.part && list_push(cx, &lane->parts, part))
         return true;
-    part_release(part.part);
+    release_new_part(part);
     return false;
 }
 
@@ -183,6 +189,8 @@ static bool flush_keyed(Context *cx, Lane *lane)
     NewPart part;
     bool encoded = keyed_part_encode(cx, &lane->writer->spec, &lane->writer->layout, lane->rows, &part);
     column_store_clear(lane->rows);
+    if (!encoded)
+        release_new_part(part);
     return encoded && keep_part(cx, lane, part);
 }
 

@@ -267,12 +267,13 @@ static bool insert_or_update(Statement *statement, size_t parameter_row, void *a
     Context *cx = statement->cx;
     AstStatement ast = *statement->ast;
     AstQuery one_row = *ast.insert.source;
-    one_row.rows = (AstExprList){argument, 1};
+    size_t values_row = *(const size_t *)argument;
+    uint64_t number = parameter_row * one_row.rows.count + values_row + 1;
+    one_row.rows = (AstExprList){one_row.rows.items + values_row, 1};
     ast.insert.source = &one_row;
     Insert insert;
     const Expr **update = prepare(statement, &ast, parameter_row, &insert) ? bind_update(cx, &insert) : NULL;
-    const Rel *rel =
-        update ? bind_query_into(insert.target.binder, &one_row, insert.columns, insert.positions.count) : NULL;
+    const Rel *rel = update ? bind_source(cx, insert.target.binder, &insert, number - 1) : NULL;
     if (rel && rel->kind != REL_VALUES)
         return reject_at(cx, one_row.span, SQLSTATE_NOT_SUPPORTED, "ON DUPLICATE KEY UPDATE cannot hold a sub-query");
     const Table *table = insert.target.table;
@@ -285,7 +286,7 @@ static bool insert_or_update(Statement *statement, size_t parameter_row, void *a
     if (address != NO_ADDRESS && !evaluate_update(cx, &insert.target, update, address, row))
         return false;
     RowSink sink = {table_writer_new(cx, statement->transaction, &(WriteSpec){table, WRITE_UPSERT}), &insert.target};
-    return sink.writer && append_checked(cx, &sink, 0, &(Batch){row, table->columns.count, 1}, 0) &&
+    return sink.writer && append_checked(cx, &sink, 0, &(Batch){row, table->columns.count, 1}, number) &&
            finish_writing(statement, sink.writer);
 }
 
@@ -301,7 +302,7 @@ bool run_insert(Statement *statement)
                          "ON DUPLICATE KEY UPDATE takes VALUES; for a query, use MERGE");
     for (size_t parameter_row = 0; parameter_row < statement->parameters.row_count; parameter_row++)
         for (size_t row = 0; row < ast->source->rows.count; row++)
-            if (!run_write_step(statement, insert_or_update, parameter_row, (void *)&ast->source->rows.items[row]))
+            if (!run_write_step(statement, insert_or_update, parameter_row, &row))
                 return false;
     return true;
 }
