@@ -138,6 +138,8 @@ static DependencyList dependencies_of(Context *cx, const Model *model)
 {
     DependencyList dependencies = {0};
     ColumnIdList columns = {0};
+    if (model->view)
+        list_push(cx, &dependencies, (Dependency){.object = model->view, .is_automatic = true});
     if (model->partition)
         list_push(cx, &columns, model_column(FACT_ROLE, model->partition));
     for (size_t role = 0; role < model->tables.count; role++) {

@@ -97,6 +97,7 @@ typedef struct Model {
     ObjectId id, project;
     const char *name;
     bool is_automatic; /* made for a query, and dropped with any of its tables */
+    ObjectId view;     /* if it was made for queries of a view, it is dropped with that too */
     bool is_paused;    /* nothing is built in the background */
     LIST(ModelTable) tables;
     ExprList filter;          /* conjuncts */

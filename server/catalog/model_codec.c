@@ -169,6 +169,7 @@ static AggregateGroup decode_group(Context *cx, Decoder *in)
 void encode_model(Encoder *out, const Model *model)
 {
     encode_number(out, model->is_automatic);
+    encode_number(out, model->view);
     encode_number(out, model->is_paused);
     encode_number(out, model->partition);
     encode_number(out, model->last_index_id);
@@ -184,6 +185,7 @@ void encode_model(Encoder *out, const Model *model)
 void decode_model(Context *cx, Decoder *in, Model *model)
 {
     model->is_automatic = decode_number(in);
+    model->view = decode_number(in);
     model->is_paused = decode_number(in);
     model->partition = (StoredColumnId)decode_number(in);
     model->last_index_id = (uint32_t)decode_number(in);

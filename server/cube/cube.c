@@ -27,6 +27,8 @@ static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *
     IndexOutcome outcome = {.table = match->star->occurrences.items[match->occurrence_of[FACT_ROLE]].table->name,
                             .model = match->model->name,
                             .index = reader->index->name,
+                            .segments_read = choice->segments_read,
+                            .segments_pruned = choice->segment_count - choice->segments_read,
                             .reads_table = choice->gaps.count > 0};
     if (!list_push(cx, matching->outcomes, outcome))
         return NULL;
@@ -44,18 +46,20 @@ static const Rel *match_context(Context *cx, const Star *star, void *argument)
             return NULL;
     if (chooser.best.rollup)
         return take_hit(cx, matching, &chooser.best);
-    if (!search->explain)
+    if (!search->explain && !star->is_grouped)
         return star->root;
     IndexOutcome outcome = {.table = star->occurrences.items[star_largest_table(star)].table->name};
-    return explain_miss(cx, search, star, &miss, &outcome) && list_push(cx, matching->outcomes, outcome) ? star->root
-                                                                                                         : NULL;
+    return (!search->explain || explain_miss(cx, search, star, &miss, &outcome)) &&
+                   list_push(cx, matching->outcomes, outcome)
+               ? star->root
+               : NULL;
 }
 
 const Rel *cube_apply_models(Context *cx, const IndexSearch *search, ModelList models, const Rel *plan,
                              IndexOutcomeList *outcomes)
 {
-    if (!plan || (!models.count && !search->explain))
-        return plan;
+    if (!plan)
+        return NULL;
     bool ungrouped = search->explain;
     for (size_t i = 0; i < models.count; i++)
         ungrouped |= models.items[i]->has_table_index;

@@ -2,8 +2,8 @@
  * are gone, and filters have not been pushed down. The rows never change; only where they come from does.
  *
  * The plan is cut into contexts: an aggregate with the joins and filters under it, or joins and filters alone. Each is
- * matched, in normal form, against the models of its tables. Any thread may call. Costs next to nothing in a project
- * with no model. */
+ * matched, in normal form, against the models of its tables. Any thread may call. Costs a microsecond or two in a
+ * project with no model. */
 #pragma once
 #include "catalog/model.h"
 #include "plan/rel.h"
@@ -20,14 +20,16 @@ typedef struct IndexSearch {
 typedef struct IndexOutcome {
     const char *table;         /* the context's main table */
     const char *model, *index; /* NULL for a miss */
-    bool reads_table;          /* some rows are not in the index and come from the table */
+    size_t segments_read, segments_pruned;
+    bool reads_table; /* some rows are not in the index and come from the table */
     /* Of a miss, with `explain`; each is one line. `cure` is SQL, or NULL if no index could help. */
     const char *reason, *cure;
 } IndexOutcome;
 
 typedef LIST(IndexOutcome) IndexOutcomeList;
 
-/* Returns the plan, with the same columns, and adds an outcome for each hit; with `explain`, for each miss too. */
+/* Returns the plan, with the same columns, and adds an outcome for each hit and for each aggregate that misses; with
+ * `explain`, for every miss. */
 MUST_USE const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan,
                                        IndexOutcomeList *outcomes);
 

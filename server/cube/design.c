@@ -59,7 +59,8 @@ static bool reuse_index(Context *cx, const Designing *designing, const JoinMatch
 
 static bool has_same_joins(Context *cx, const Model *model, const JoinMatch *ideal, JoinMatch *match)
 {
-    return model->is_automatic && model->fields.count + FIELDS_TO_SPARE <= MODEL_MAX_FIELDS &&
+    return model->is_automatic && model->view == ideal->model->view &&
+           model->fields.count + FIELDS_TO_SPARE <= MODEL_MAX_FIELDS &&
            model->tables.count == ideal->model->tables.count &&
            model->tables.items[FACT_ROLE].table == ideal->model->tables.items[FACT_ROLE].table &&
            join_match(cx, model, ideal->star, ideal->occurrence_of[FACT_ROLE], match) &&
@@ -142,6 +143,7 @@ static const Rel *design_context(Context *cx, const Star *star, void *argument)
     if (model && !table->is_temporary && design_joins(cx, star, fact, model, &match) &&
         !reuse_index(cx, designing, &match) && !failed(cx)) {
         model->is_automatic = true;
+        model->view = designing->design->view;
         match.model = model = model_to_extend(cx, designing, model, &match);
         if (model && design_index(cx, designing->design->snapshot, model, &match, &index))
             add_index(cx, designing, model, &index);

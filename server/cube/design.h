@@ -13,11 +13,12 @@ typedef struct DesignedIndex {
 
 typedef LIST(DesignedIndex) DesignedIndexes;
 
-/* Start it zeroed, with the first three fields. It gathers the needs of any number of queries. */
+/* Start it zeroed, with the first four fields. It gathers the needs of any number of queries. */
 typedef struct Design {
     Database *database;
     const Snapshot *snapshot;
     ObjectId project;
+    ObjectId view;        /* that the queries read; may be 0 */
     LIST(Model *) drafts; /* the models that are new or have been extended */
 } Design;
 

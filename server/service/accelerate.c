@@ -5,6 +5,7 @@
 #include "optimizer/optimizer.h"
 #include "plan/binder.h"
 #include "service/model_statements.h"
+#include "service/run.h"
 
 typedef LIST(BuildResult) BuildResults;
 
@@ -87,17 +88,34 @@ static bool report(Statement *statement, DesignedIndexes indexes)
     return !failed(statement->cx);
 }
 
+/* The first view that the statement has read, or 0. */
+static ObjectId view_read(Statement *statement)
+{
+    TableVersionList tables = run_of(statement)->tables;
+    for (size_t i = 0; i < tables.count; i++)
+        if (snapshot_table(statement->snapshot, tables.items[i].table)->view_text)
+            return tables.items[i].table;
+    return 0;
+}
+
+static bool reads_table(const Rel *plan)
+{
+    bool found = plan->kind == REL_SCAN;
+    for (size_t i = 0; !found && i < plan->input_count; i++)
+        found = reads_table(plan->inputs[i]);
+    return found;
+}
+
 static bool accelerate(Statement *statement, Job *job, DesignedIndexes *indexes)
 {
     Context *cx = statement->cx;
     Binder *binder = statement_move_to_latest(statement) ? statement_binder(statement, 0) : NULL;
     const Rel *plan = binder ? optimizer_normalize(cx, bind_query(binder, statement->ast->query)) : NULL;
-    Design design = {statement->service->database, statement->snapshot, statement->project->id};
+    Design design = {statement->service->database, statement->snapshot, statement->project->id, view_read(statement)};
     if (!design_indexes(cx, &design, plan, indexes))
         return false;
-    if (!indexes->count)
-        return reject(cx, SQLSTATE_NOT_SUPPORTED,
-                      "no index can answer this query; EXPLAIN gives the reason if it reads a table");
+    if (!indexes->count && reads_table(plan))
+        return reject(cx, SQLSTATE_NOT_SUPPORTED, "no index can answer this query; EXPLAIN gives the reason");
     return build_design(cx, &design, *indexes, job);
 }
 

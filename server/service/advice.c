@@ -185,7 +185,7 @@ static bool has_missed_since(QueryRecordList records, int64_t since)
 {
     for (size_t i = 0; i < records.count; i++) {
         const QueryRecord *record = &records.items[i];
-        if (record->is_query && !record->indexes &&
+        if (record->is_query && record->missed &&
             (int64_t)(record->figures.started_at + record->figures.elapsed) >= since)
             return true;
     }

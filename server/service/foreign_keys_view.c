@@ -1,4 +1,5 @@
-/* SYSTEM.FOREIGN_KEYS: the keys that tables declare, each once. */
+/* SYSTEM.FOREIGN_KEYS: the keys that tables declare and the joins of users' models, each once. */
+#include "cube/coverage.h"
 #include "service/caller.h"
 #include "service/system_view.h"
 
@@ -55,6 +56,41 @@ static void add_rows(Statement *statement, Rows *rows, const Reference *referenc
                  text_value(key->name));
 }
 
+/* Only a join that equates columns of the table with columns of one other table is a key. */
+static void add_model_join(Statement *statement, ReferenceList *references, const Model *model, size_t role)
+{
+    ExprList on = model->tables.items[role].on;
+    StoredColumnId *columns = arena_array(statement->cx, StoredColumnId, 2 * on.count);
+    RoleSet parents = 0;
+    for (size_t i = 0; columns && i < on.count; i++) {
+        const Expr *own;
+        if (!model_join_key(on.items[i], role, &own))
+            return;
+        const Expr *other = on.items[i]->operands[on.items[i]->operands[0] == own];
+        if (own->kind != EXPR_COLUMN || other->kind != EXPR_COLUMN)
+            return;
+        parents |= model_expr_roles(other);
+        columns[i] = model_column_stored(other->column);
+        columns[on.count + i] = model_column_stored(own->column);
+    }
+    if (__builtin_popcountll(parents) != 1)
+        return;
+    ForeignKey key = {NULL, model->tables.items[role].table, columns, columns + on.count, on.count};
+    add_reference(statement->cx, references,
+                  (Reference){model_table(statement->snapshot, model, (size_t)__builtin_ctzll(parents)), key});
+}
+
+static void add_model_joins(Statement *statement, ReferenceList *references)
+{
+    ModelList models = {0};
+    if (!project_models(statement->cx, statement->snapshot, statement->project->id, &models))
+        return;
+    for (size_t i = 0; i < models.count; i++)
+        for (size_t role = FACT_ROLE + 1; !models.items[i]->is_automatic && role < models.items[i]->tables.count;
+             role++)
+            add_model_join(statement, references, models.items[i], role);
+}
+
 static void fill_foreign_keys(Statement *statement, Rows *rows)
 {
     VisibleTableList tables = visible_tables(statement);
@@ -64,6 +100,7 @@ static void fill_foreign_keys(Statement *statement, Rows *rows)
         for (size_t key = 0; key < table->foreign_keys.count; key++)
             add_reference(statement->cx, &references, (Reference){table, table->foreign_keys.items[key]});
     }
+    add_model_joins(statement, &references);
     for (size_t i = 0; i < references.count; i++)
         add_rows(statement, rows, &references.items[i]);
 }

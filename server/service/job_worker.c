@@ -8,6 +8,7 @@
 #include "service/jobs.h"
 #include "service/wait.h"
 #include "shared/calendar.h"
+#include "storage/part.h"
 
 enum {
     MANY_UNCOVERED_ROWS = 65536,
@@ -34,7 +35,7 @@ struct JobWorker {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     bool is_woken;
-    atomic_bool stops;
+    atomic_bool stops, suspects_damage;
     Buffer watches;
     uint64_t seen_commit;
     int64_t advised_at, next_advice_at; /* on clock_wall() */
@@ -144,18 +145,47 @@ static void tend_model(Context *cx, JobWorker *worker, const Snapshot *snapshot,
         buffer_append(cx, watches, &watch, sizeof watch);
 }
 
+static bool is_damaged(const Segment *segment)
+{
+    Context cx;
+    context_init(&cx, NULL);
+    bool is_sound = true;
+    for (size_t i = 0; is_sound && i < segment->parts.count; i++)
+        is_sound = part_verify(&cx, segment->parts.items[i].part);
+    if (!is_sound)
+        log_failure(&cx, "an index will be built again");
+    context_free(&cx);
+    return !is_sound;
+}
+
+static void repair_model(Context *cx, JobWorker *worker, const Snapshot *snapshot, const Model *model)
+{
+    SegmentList segments;
+    if (!model_segments(cx, snapshot, model, &segments))
+        return;
+    for (size_t i = 0; i < segments.count && !worker->stops; i++) {
+        const RowRegion *region = &segments.items[i].region;
+        if (is_damaged(&segments.items[i]))
+            run_job(worker, database_new_id(worker->service->database), model,
+                    (BuildRequest){BUILD_AGAIN, region->low, region->high});
+    }
+}
+
 static void tend_models(Context *cx, JobWorker *worker)
 {
     const Snapshot *snapshot = database_snapshot(cx, worker->service->database);
     ObjectList projects = {0};
     ModelList models = {0};
-    if (!snapshot || (snapshot_commit(snapshot) == worker->seen_commit && !worker->watches.length) ||
+    bool repairs = atomic_exchange(&worker->suspects_damage, false);
+    if (!snapshot || (snapshot_commit(snapshot) == worker->seen_commit && !worker->watches.length && !repairs) ||
         !snapshot_children(cx, snapshot, OBJECT_PROJECT, 0, &projects))
         return;
     worker->seen_commit = snapshot_commit(snapshot);
     for (size_t i = 0; i < projects.count; i++)
         if (!project_models(cx, snapshot, projects.items[i]->id, &models))
             return;
+    for (size_t i = 0; repairs && i < models.count; i++)
+        repair_model(cx, worker, snapshot, models.items[i]);
     Buffer watches = {0};
     for (size_t i = 0; i < models.count && !worker->stops && !failed(cx); i++)
         tend_model(cx, worker, snapshot, models.items[i], &watches);
@@ -238,6 +268,12 @@ void job_worker_wake(JobWorker *worker)
     worker->is_woken = true;
     pthread_cond_signal(&worker->wake);
     pthread_mutex_unlock(&worker->lock);
+}
+
+void job_worker_suspect_damage(JobWorker *worker)
+{
+    worker->suspects_damage = true;
+    job_worker_wake(worker);
 }
 
 void job_worker_stop(JobWorker *worker)

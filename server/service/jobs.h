@@ -69,5 +69,7 @@ BuildRequest queued_job_request(const Object *job);
 typedef struct JobWorker JobWorker;
 MUST_USE JobWorker *job_worker_start(Context *cx, Service *service);
 void job_worker_wake(JobWorker *worker);
+/* After a query met damaged data: has it check the parts of every index, and build the damaged segments again. */
+void job_worker_suspect_damage(JobWorker *worker);
 /* Accepts NULL. A queued job that it interrupts stays queued. */
 void job_worker_stop(JobWorker *worker);

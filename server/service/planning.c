@@ -35,6 +35,8 @@ static void add_name(Run *run, const char **list, const char *qualifier, const c
 
 static void note_outcome(Run *run, const IndexOutcome *outcome)
 {
+    run->record.figures.segments_read += outcome->segments_read;
+    run->record.figures.segments_pruned += outcome->segments_pruned;
     if (outcome->index)
         add_name(run, &run->record.indexes, outcome->model, outcome->index);
     else

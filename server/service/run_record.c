@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "service/dispatch.h"
+#include "service/jobs.h"
 #include "service/metrics.h"
 #include "service/run.h"
 #include "shared/ascii.h"
@@ -114,6 +115,8 @@ void run_record(Run *run)
         hide_scan_figures(&run->record.figures);
     query_log_add(service->history, &run->record);
     write_logs(run);
+    if (run->record.indexes && run->record.sqlstate && strcmp(run->record.sqlstate, SQLSTATE_DATA_DAMAGED) == 0)
+        job_worker_suspect_damage(service->job_worker);
 }
 
 void record_unparsed(Context *cx, Service *service, ObjectId project, ObjectId user, String text)

@@ -52,7 +52,7 @@ static bool compare(const Verification *verification, Context *work, String subj
         return is_damaged;
     }
     if (!differences.count)
-        report(verification, subject, "SAME", arena_printf(work, "%zu rows", differences.row_count));
+        report(verification, subject, "SAME", arena_printf(work, "rows compared: %zu", differences.row_count));
     for (size_t i = 0; i < differences.shown.count; i++)
         report(verification, subject, "DIFFERENT", differences.shown.items[i]);
     return differences.count > 0;

@@ -68,7 +68,7 @@ class Trial:
         if not self.db.autocommit:
             self.run(world.random.choice(["COMMIT", "ROLLBACK"]))
             self.db.autocommit = True
-        if world.chance(0.5):
+        if world.chance(0.7):
             self.run(f"BUILD MODEL {world.random.choice(world.models).name}")
 
 

@@ -218,7 +218,7 @@ class World:
 
     def aggregate(self, model: Model, dimensions: list[str]) -> str:
         if self.chance(0.6):
-            measure = self.random.choice(model.measures if self.chance(0.95) else MEASURES)
+            measure = self.random.choice(model.measures if self.chance(0.97) else MEASURES)
             return f"{measure} FILTER (WHERE {self.condition(dimensions)})" if self.chance(0.15) else measure
         column = self.random.choice(dimensions)
         number = column if DIMENSIONS[column] in (SMALL, KEYS) else "2"
@@ -246,7 +246,7 @@ class World:
         joins: dict[str, str] = {}
         for role in ROLES:
             is_possible = role.parent == "f" or role.parent in joins
-            if role.alias in needed or (is_possible and self.chance(0.75 if role.alias in model.joins else 0.05)):
+            if role.alias in needed or (is_possible and self.chance(0.85 if role.alias in model.joins else 0.03)):
                 same = model.joins.get(role.alias)
                 joins[role.alias] = same if same and self.chance(0.85) else self.random.choice(["JOIN", "LEFT JOIN"])
         return joins
