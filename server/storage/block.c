@@ -80,14 +80,70 @@ void block_read_nulls(const Block *block, const uint16_t *rows, size_t count, ui
     }
 }
 
+static size_t position_of(const Block *block, size_t row)
+{
+    uint16_t run = (uint16_t)row;
+    if (block->starts)
+        packing->find_runs(block->starts, row / 64 + 1, &(uint16_t){(uint16_t)row}, 1, &run);
+    return run;
+}
+
 int64_t block_image(const Block *block, size_t row)
 {
-    uint16_t position = (uint16_t)row, run;
-    if (block->starts) {
-        packing->find_runs(block->starts, row / 64 + 1, &position, 1, &run);
-        position = run;
+    return (int64_t)((uint64_t)block->min +
+                     packed_get(block->values, (uint32_t)position_of(block, row)) * block->factor);
+}
+
+SIMD_CLONES static size_t first_row_of_run(const uint64_t *starts, size_t run)
+{
+    size_t word = 0;
+    for (; (size_t)__builtin_popcountll(starts[word]) <= run; word++)
+        run -= (size_t)__builtin_popcountll(starts[word]);
+    uint64_t bits = starts[word];
+    for (; run > 0; run--)
+        bits &= bits - 1;
+    return 64 * word + (size_t)__builtin_ctzll(bits);
+}
+
+static size_t first_null(const Block *block, size_t first, size_t end)
+{
+    for (size_t row = first; block->nulls && row < end; row += 64 - row % 64) {
+        uint64_t bits = block->nulls[row / 64] >> (row % 64);
+        if (bits)
+            return MIN(row + (size_t)__builtin_ctzll(bits), end);
     }
-    return (int64_t)((uint64_t)block->min + packed_get(block->values, position) * block->factor);
+    return end;
+}
+
+/* Keys are often evenly spread, so it first looks around where that would put the value. */
+SIMD_CLONES static uint32_t search_packed(Packed values, uint32_t first, uint32_t end, uint64_t wanted, uint64_t span)
+{
+    enum {
+        NEARBY = 8
+    };
+    uint32_t guess = (uint32_t)((double)wanted / (double)span * (values.count - 1));
+    if (guess >= first + NEARBY && guess - NEARBY < end && packed_get(values, guess - NEARBY) < wanted)
+        first = guess - NEARBY;
+    if (guess + NEARBY < end && guess + NEARBY >= first && packed_get(values, guess + NEARBY) >= wanted)
+        end = guess + NEARBY + 1;
+    for (uint32_t left = end - first; left > 1; left -= left / 2)
+        first += left / 2 & -(uint32_t)(packed_get(values, first + left / 2 - 1) < wanted);
+    return first + (packed_get(values, first) < wanted);
+}
+
+size_t block_search(const Block *block, size_t first, size_t end, Int128 image)
+{
+    end = first_null(block, first, end);
+    if (first == end || image <= block->min || image > block->max)
+        return image > block->max ? end : first;
+    uint64_t wanted = block_span(block->min, (int64_t)image - 1, block->factor) + 1;
+    size_t last = position_of(block, end - 1);
+    size_t found = search_packed(block->values, (uint32_t)position_of(block, first), (uint32_t)last + 1, wanted,
+                                 block_span(block->min, block->max, block->factor));
+    if (found > last || !block->starts)
+        return found > last ? end : found;
+    size_t row = first_row_of_run(block->starts, found);
+    return MAX(first, row);
 }
 
 void block_prefetch(const Block *block, const uint16_t *rows, size_t count)

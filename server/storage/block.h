@@ -58,5 +58,9 @@ void block_read_nulls(const Block *block, const uint16_t *rows, size_t count, ui
 
 int64_t block_image(const Block *block, size_t row);
 
+/* The first row, from `first` up to `end`, whose image is at least this one. Those rows are sorted, with NULL last, and
+ * NULL is above every image. */
+size_t block_search(const Block *block, size_t first, size_t end, Int128 image);
+
 /* Starts to fetch what reading the rows will touch. */
 void block_prefetch(const Block *block, const uint16_t *rows, size_t count);

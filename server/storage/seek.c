@@ -16,54 +16,46 @@ typedef struct Seek {
     RowRangeList *found;
 } Seek;
 
-static Int128 image_in(const Block *block, size_t row)
-{
-    return block->nulls && mask_get(block->nulls, row) ? NULL_IMAGE : block_image(block, row);
-}
-
 static Int128 image_at(const PartColumn *column, size_t row)
 {
     Block block = column_block(column, row / BLOCK_ROWS);
-    return image_in(&block, row % BLOCK_ROWS);
+    row %= BLOCK_ROWS;
+    return block.nulls && mask_get(block.nulls, row) ? NULL_IMAGE : block_image(&block, row);
 }
 
-static bool is_below(const PartColumn *column, size_t row, Int128 image)
+/* Narrows the rows to those in the block where the search for the image ends. The headers mostly settle that. */
+static RowRange search_blocks(const PartColumn *column, RowRange rows, Int128 image)
 {
-    const BlockHeader *header = &column->blocks[row / BLOCK_ROWS];
-    if (header->null_count == 0 && (header->max < image || header->min >= image))
-        return header->max < image;
-    return image_at(column, row) < image;
+    while (rows.first < rows.end && rows.first / BLOCK_ROWS != (rows.end - 1) / BLOCK_ROWS) {
+        uint32_t boundary = (rows.first / BLOCK_ROWS + (rows.end - 1) / BLOCK_ROWS + 1) / 2 * BLOCK_ROWS;
+        const BlockHeader *header = &column->blocks[boundary / BLOCK_ROWS - 1];
+        bool is_below = header->max < image, is_sorted = rows.first + BLOCK_ROWS <= boundary;
+        if (UNLIKELY(header->null_count > 0 || !is_sorted))
+            is_below = image_at(column, boundary - 1) < image;
+        rows.first = is_below ? boundary : rows.first;
+        rows.end = is_below ? rows.end : boundary;
+    }
+    return rows;
 }
 
 /* The first of the rows, which are in the column's order, whose image is at least this one. */
 static uint32_t search(const PartColumn *column, RowRange rows, Int128 image)
 {
-    /* First among the blocks' last rows, which their headers mostly settle. */
-    while (rows.first < rows.end && rows.first / BLOCK_ROWS != (rows.end - 1) / BLOCK_ROWS) {
-        uint32_t middle = (rows.first / BLOCK_ROWS + (rows.end - 1) / BLOCK_ROWS + 1) / 2 * BLOCK_ROWS - 1;
-        if (is_below(column, middle, image))
-            rows.first = middle + 1;
-        else
-            rows.end = middle;
-    }
+    rows = search_blocks(column, rows, image);
     if (rows.first == rows.end)
         return rows.first;
-    Block block = column_block(column, rows.first / BLOCK_ROWS);
-    while (rows.first < rows.end) {
-        uint32_t middle = rows.first + (rows.end - rows.first) / 2;
-        bool is_before = image_in(&block, middle % BLOCK_ROWS) < image;
-        rows.first = is_before ? middle + 1 : rows.first;
-        rows.end = is_before ? rows.end : middle;
-    }
-    return rows.first;
+    uint32_t start = rows.first / BLOCK_ROWS * BLOCK_ROWS;
+    Block block = column_block(column, start / BLOCK_ROWS);
+    return start + (uint32_t)block_search(&block, rows.first - start, rows.end - start, image);
 }
 
 /* Those of the rows whose images lie from `low` up to, but not including, `end`. */
 static RowRange narrow(const PartColumn *column, RowRange rows, Int128 low, Int128 end)
 {
     rows.first = search(column, rows, low);
-    rows.end = search(column, rows, end);
-    return rows;
+    uint32_t block_end = MIN(rows.end, (rows.first / BLOCK_ROWS + 1) * BLOCK_ROWS);
+    uint32_t nearby = search(column, (RowRange){rows.first, block_end}, end);
+    return (RowRange){rows.first, nearby < block_end ? nearby : search(column, (RowRange){block_end, rows.end}, end)};
 }
 
 static void add_rows(Seek *seek, RowRange rows)
