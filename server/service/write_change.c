@@ -5,6 +5,7 @@
  * so an update is a delete and an append, and the statement never meets a row that it has written. */
 #include "catalog/table_deleter.h"
 #include "exec/execution.h"
+#include "plan/scope.h"
 #include "service/write_target.h"
 
 static const Rel *project_values(Context *cx, const Rel *input, ExprList values)
@@ -76,6 +77,15 @@ static const Rel *bind_update_or_delete(Statement *statement, const AstStatement
     return project_values(cx, rows, values);
 }
 
+/* WHEN NOT MATCHED sees only the source, whose tables come before the target. */
+static Scope *scope_of_clause(Context *cx, const WriteTarget *target, const AstMergeClause *clause)
+{
+    Scope *scope = arena_copy(cx, target->scope, 1, sizeof(Scope));
+    if (scope && clause->action == AST_MERGE_INSERT)
+        scope->ranges.count--;
+    return scope;
+}
+
 static bool bind_inserted(Context *cx, const WriteTarget *target, const AstMergeClause *clause, const Expr **values)
 {
     PositionList positions;
@@ -86,10 +96,11 @@ static bool bind_inserted(Context *cx, const WriteTarget *target, const AstMerge
                          clause->values.count, positions.count);
     size_t count = target->table->columns.count;
     BindTarget *columns = arena_array(cx, BindTarget, count);
+    Scope *scope = scope_of_clause(cx, target, clause);
     for (size_t i = 0; columns && i < count && write_target_column(cx, target, i, &columns[i]); i++)
         values[i] = columns[i].default_value ? columns[i].default_value : expr_null(cx, columns[i].type);
     for (size_t i = 0; i < positions.count && !failed(cx); i++)
-        values[positions.items[i]] = bind_assigned(target->scope, clause->values.items[i], &columns[positions.items[i]]);
+        values[positions.items[i]] = bind_assigned(scope, clause->values.items[i], &columns[positions.items[i]]);
     return !failed(cx);
 }
 
@@ -100,8 +111,9 @@ static const Expr *bind_choice(Context *cx, const WriteTarget *target, AstMergeC
     ExprList branches = {0};
     for (size_t i = 0; i < clauses.count && !failed(cx); i++) {
         const AstMergeClause *clause = &clauses.items[i];
+        Scope *scope = scope_of_clause(cx, target, clause);
         const Expr *tests[] = {clause->action == AST_MERGE_INSERT ? unmatched : expr_not(cx, unmatched),
-                               clause->condition ? bind_condition(target->scope, clause->condition) : NULL};
+                               scope && clause->condition ? bind_condition(scope, clause->condition) : NULL};
         list_push(cx, &branches, expr_and(cx, tests, clause->condition ? 2 : 1));
         list_push(cx, &branches, expr_bigint(cx, (int64_t)i + 1));
     }
@@ -110,7 +122,8 @@ static const Expr *bind_choice(Context *cx, const WriteTarget *target, AstMergeC
 }
 
 /* What one clause makes of a row: the table's columns, and whether they are added. */
-static ExprList bind_outcome(Context *cx, const WriteTarget *target, const AstMerge *merge, const AstMergeClause *clause)
+static ExprList bind_outcome(Context *cx, const WriteTarget *target, const AstMerge *merge,
+                             const AstMergeClause *clause)
 {
     ExprList values = column_exprs(cx, target->stored);
     if (failed(cx))

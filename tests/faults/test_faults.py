@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from random import Random
+from threading import Barrier
 
 import pyodbc
 import pytest
@@ -125,6 +126,28 @@ def test_each_call_fails_in_turn(faulty, kind):
             break
     print(f"\n{kind}: {call - 1} calls")
     assert call > 2 * len(WORKLOAD)
+
+
+@pytest.mark.parametrize("call", range(60, 300, 21))
+def test_a_failed_group_takes_all_its_commits_and_no_others(faulty, call):
+    def count(writer):
+        db, increment = faulty.connect(), f"UPDATE counters SET n = n + 1 WHERE writer = {writer}"
+        db.execute(f"INSERT INTO counters VALUES ({writer}, 0)")
+        ready.wait()
+        return sum(attempt(db, [increment]) for _ in range(200))
+
+    faulty.set_fault("error", call)
+    faulty.start()
+    faulty.execute("CREATE TABLE counters (writer INTEGER PRIMARY KEY, n BIGINT)")
+    ready = Barrier(4)
+    with ThreadPoolExecutor(4) as pool:
+        acknowledged = list(enumerate(pool.map(count, range(4))))
+    assert faulty.fault_fired
+    assert rows(faulty.connect(), "SELECT * FROM counters ORDER BY writer") == acknowledged
+    faulty.set_fault()
+    faulty.cut_power()
+    faulty.start()
+    assert rows(faulty.connect(), "SELECT * FROM counters ORDER BY writer") == acknowledged
 
 
 class Writer:
