@@ -55,7 +55,7 @@ bool link_open(Context *cx, Link *link)
         address.length--;
     options->url = arena_text(cx, address);
     options->user = options->user ? options->user : ADMIN_USER;
-    options->password = ask_password(cx, options->user);
+    options->password = options->password ? options->password : ask_password(cx, options->user);
     options->connect_timeout_seconds = CONNECT_TIMEOUT_SECONDS;
     link->request.project = link->request.project ? link->request.project : DEFAULT_PROJECT;
     link->request.session = secret_new(cx);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "cli/progress.h"
 #include "shared/utf8.h"
 #include "sql/parser.h"
 
@@ -37,13 +38,13 @@ static void exchange(Context *cx, Console *console, String statement)
     int64_t began_at = clock_monotonic();
     if (!link_send_sql(cx, &console->link, statement))
         return;
-    for (const Frame *frame; (frame = link_next(cx, &console->link)) && printer_take(cx, &console->printer, frame);) {
-        if (frame->kind != FRAME_END)
-            continue;
-        if (console->shows_timing)
-            print_timing(&frame->end, clock_monotonic() - began_at);
-        return;
-    }
+    Progress *progress = progress_start(cx, &console->link, statement);
+    const Frame *frame = link_next(cx, &console->link);
+    progress_stop(progress);
+    while (frame && frame->kind != FRAME_END && printer_take(cx, &console->printer, frame))
+        frame = link_next(cx, &console->link);
+    if (frame && frame->kind == FRAME_END && console->shows_timing)
+        print_timing(&frame->end, clock_monotonic() - began_at);
     client_abandon(console->link.client);
 }
 

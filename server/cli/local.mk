@@ -15,6 +15,8 @@ ashlar_SOURCES = \
 	server/cli/offline.c \
 	server/cli/printer.c \
 	server/cli/printer.h \
+	server/cli/progress.c \
+	server/cli/progress.h \
 	server/cli/prompt.c \
 	server/cli/serve.c \
 	server/cli/sql.c \

@@ -11,7 +11,8 @@
 #include "service/metrics.h"
 
 enum {
-    IDLE_TICKS = 5
+    IDLE_TICKS = 5,
+    TRIM_TICKS = 30 /* background work frees memory too */
 };
 
 typedef struct Override {
@@ -75,7 +76,7 @@ static void tick_until_signal(Service *service, const sigset_t *signals)
         uint64_t now = metrics_read(service->metrics, COUNTER_STATEMENTS);
         idle_ticks = now == statements ? idle_ticks + 1 : 0;
         statements = now;
-        if (idle_ticks > 0 && idle_ticks % IDLE_TICKS == 0)
+        if (idle_ticks % TRIM_TICKS == IDLE_TICKS)
             allocator_trim();
     }
 }

@@ -3,11 +3,16 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "service/wait.h"
+
+enum {
+    LISTING_WAITS = 50
+};
 
 void connections_init(Connections *connections)
 {
     *connections = (Connections){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .listed = PTHREAD_COND_INITIALIZER,
                                  .ring = {.previous = &connections->ring, .next = &connections->ring}};
 }
 
@@ -18,16 +23,26 @@ static void shut(Connections *connections, Connection *connection)
     connections->count--;
 }
 
+static bool is_full(const Connections *connections, size_t limit)
+{
+    return connections->count + connections->reserved >= limit;
+}
+
 bool connections_reserve(Connections *connections, size_t limit, bool *was_full)
 {
     pthread_mutex_lock(&connections->lock);
-    *was_full = connections->count >= limit;
-    for (Connection *other = connections->ring.next; other != &connections->ring && connections->count >= limit;
+    /* Only a listed connection can make way. */
+    for (int waits = 0; is_full(connections, limit) && connections->reserved > 0 && waits < LISTING_WAITS; waits++) {
+        struct timespec until = wait_slice();
+        pthread_cond_timedwait(&connections->listed, &connections->lock, &until);
+    }
+    *was_full = is_full(connections, limit);
+    for (Connection *other = connections->ring.next; other != &connections->ring && is_full(connections, limit);
          other = other->next)
         if (!other->is_known && !other->is_shut)
             shut(connections, other);
-    bool has_room = connections->count < limit;
-    connections->count += has_room;
+    bool has_room = !is_full(connections, limit);
+    connections->reserved += has_room;
     pthread_mutex_unlock(&connections->lock);
     return has_room;
 }
@@ -35,7 +50,7 @@ bool connections_reserve(Connections *connections, size_t limit, bool *was_full)
 void connections_unreserve(Connections *connections)
 {
     pthread_mutex_lock(&connections->lock);
-    connections->count--;
+    connections->reserved--;
     pthread_mutex_unlock(&connections->lock);
 }
 
@@ -52,6 +67,9 @@ Connection *connection_add(Connections *connections, int socket, const struct so
     connection->previous = connections->ring.previous;
     connection->next = &connections->ring;
     connection->previous->next = connections->ring.previous = connection;
+    connections->count++;
+    if (--connections->reserved == 0)
+        pthread_cond_signal(&connections->listed);
     pthread_mutex_unlock(&connections->lock);
     return connection;
 }

@@ -18,7 +18,9 @@ typedef struct Connection {
 typedef struct Connections {
     pthread_mutex_t lock;
     Connection ring;
-    size_t count; /* those that are not shut, and those that have a place but are not yet listed */
+    pthread_cond_t listed;
+    size_t count;    /* those that are listed and not shut */
+    size_t reserved; /* those that have a place and are not yet listed */
 } Connections;
 
 void connections_init(Connections *connections);

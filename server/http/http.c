@@ -14,7 +14,7 @@
 #include "service/metrics.h"
 
 enum {
-    CONNECTION_BUFFER_BYTES = 64 << 10, /* bounds the headers, and is cleared after each request */
+    CONNECTION_BUFFER_BYTES = 32 << 10, /* bounds the headers, and is cleared after each request */
     SWEEP_MILLIS = 250,
     BACK_OFF_MICROS = 10 * MICROS_PER_MILLI
 };

@@ -67,10 +67,10 @@ static const Object *token_owner(const Snapshot *snapshot, String secret)
         return NULL;
     const Object *object = snapshot_object(snapshot, (ObjectId)id);
     Token token;
-    Digest digest;
-    if (!object || object->kind != OBJECT_TOKEN || !token_of(object, &token) || !secret_digest(NULL, secret, &digest))
+    if (!object || object->kind != OBJECT_TOKEN || !token_of(object, &token))
         return NULL;
-    bool is_live = digest_equal(&digest, &token.digest) && (!token.expires_at || clock_wall() < token.expires_at);
+    bool is_live = digest_equal(secret_digest(NULL, secret), token.digest) &&
+                   (!token.expires_at || clock_wall() < token.expires_at);
     return is_live ? snapshot_object(snapshot, object->parent) : NULL;
 }
 
@@ -84,7 +84,7 @@ static bool is_remembered(Logins *logins, const Verified *claim)
     pthread_mutex_lock(&logins->lock);
     Verified known = *slot_of(logins, claim->user);
     pthread_mutex_unlock(&logins->lock);
-    return known.user == claim->user && known.version == claim->version && digest_equal(&known.digest, &claim->digest);
+    return known.user == claim->user && known.version == claim->version && digest_equal(known.digest, claim->digest);
 }
 
 /* `user` may be NULL, which takes as long as a wrong password. */
@@ -92,11 +92,7 @@ static bool check_password(Service *service, const Object *user, String password
 {
     Logins *logins = service->logins;
     const PasswordHash *hash = user ? user_password(user) : NULL;
-    Verified claim = {0};
-    if (hash && secret_digest(hash->salt, password, &claim.digest)) {
-        claim.user = user->id;
-        claim.version = user->version;
-    }
+    Verified claim = hash ? (Verified){user->id, user->version, secret_digest(hash->salt, password)} : (Verified){0};
     if (claim.user && is_remembered(logins, &claim))
         return true;
     pthread_mutex_lock(&logins->hashing);

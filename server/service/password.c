@@ -1,8 +1,12 @@
+/* Every request takes a digest, and the EVP calls that replace SHA256_Init cost a tenth of a small query. */
+#define OPENSSL_API_COMPAT 10101
+
 #include "service/password.h"
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
+#include <openssl/sha.h>
 
 #include "shared/value_text.h"
 
@@ -33,22 +37,23 @@ bool password_matches(String password, const PasswordHash *hash)
 {
     static const PasswordHash nobody = {.cost = SCRYPT_COST};
     Digest digest;
-    return derive(password, hash ? hash : &nobody, &digest) && hash && digest_equal(&digest, &hash->digest);
+    return derive(password, hash ? hash : &nobody, &digest) && hash && digest_equal(digest, hash->digest);
 }
 
-bool secret_digest(const unsigned char salt[SALT_BYTES], String secret, Digest *digest)
+Digest secret_digest(const unsigned char salt[SALT_BYTES], String secret)
 {
-    EVP_MD_CTX *state = EVP_MD_CTX_new();
-    bool is_done =
-        state && EVP_DigestInit_ex(state, EVP_sha256(), NULL) && EVP_DigestUpdate(state, salt, salt ? SALT_BYTES : 0) &&
-        EVP_DigestUpdate(state, secret.data, secret.length) && EVP_DigestFinal_ex(state, digest->bytes, NULL);
-    EVP_MD_CTX_free(state);
-    return is_done;
+    Digest digest;
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, salt, salt ? SALT_BYTES : 0);
+    SHA256_Update(&state, secret.data, secret.length);
+    SHA256_Final(digest.bytes, &state);
+    return digest;
 }
 
-bool digest_equal(const Digest *a, const Digest *b)
+bool digest_equal(Digest a, Digest b)
 {
-    return CRYPTO_memcmp(a->bytes, b->bytes, DIGEST_BYTES) == 0;
+    return CRYPTO_memcmp(a.bytes, b.bytes, DIGEST_BYTES) == 0;
 }
 
 const char *secret_new(Context *cx)

@@ -25,9 +25,9 @@ MUST_USE bool password_hash(Context *cx, String password, PasswordHash *hash);
 bool password_matches(String password, const PasswordHash *hash);
 
 /* Quick: for secrets that are random already, or that are only remembered in memory. `salt` may be NULL. */
-MUST_USE bool secret_digest(const unsigned char salt[SALT_BYTES], String secret, Digest *digest);
+Digest secret_digest(const unsigned char salt[SALT_BYTES], String secret);
 /* Takes the same time wherever they differ. */
-bool digest_equal(const Digest *a, const Digest *b);
+bool digest_equal(Digest a, Digest b);
 
 /* 160 random bits as hexadecimal text. */
 MUST_USE const char *secret_new(Context *cx);

@@ -185,8 +185,9 @@ bool run_create_token(Statement *statement)
         !begin_named(statement, OBJECT_TOKEN, owner->id, &heading))
         return !failed(cx);
     const char *text = login_token_text(cx, heading.id);
-    if (!text || !secret_digest(NULL, string_of(text), &token.digest))
-        return reject(cx, SQLSTATE_GENERAL, "cannot make a token");
+    if (!text)
+        return false;
+    token.digest = secret_digest(NULL, string_of(text));
     return account_put_token(cx, statement->transaction, heading, &token) && rows_add(rows, text_value(text));
 }
 

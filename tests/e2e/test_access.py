@@ -1,0 +1,207 @@
+"""Users, groups, tokens, grants and row policies."""
+
+import itertools
+import time
+
+import pytest
+
+from tests.support import rest
+from tests.support.queries import fails, plan, rows, scalar
+
+PASSWORD = "a-secret-word"
+TOTALS = "SELECT region, SUM(price) FROM sales GROUP BY region ORDER BY region"
+
+user_numbers = itertools.count(1)
+
+
+@pytest.fixture
+def sales(db):
+    db.execute("CREATE TABLE sales (region VARCHAR, price INTEGER, cost INTEGER)")
+    db.execute("INSERT INTO sales VALUES ('east', 1, 1), ('east', 2, 2), ('west', 40, 0), ('north', 500, 5)")
+    db.execute("CREATE TABLE other (a INTEGER)")
+
+
+@pytest.fixture
+def new_user(project, db, sales):
+    """Makes a user with these grants, and returns their name and a connection."""
+
+    def make(*grants):
+        name = f"USER_{next(user_numbers)}"
+        db.execute(f"CREATE USER {name} PASSWORD '{PASSWORD}'")
+        for grant in grants:
+            db.execute(f"GRANT {grant.format(project=project.name)} TO {name}")
+        return name, project.connect(UID=name.lower(), PWD=PASSWORD)
+
+    return make
+
+
+def test_a_wrong_password_is_slowed_more_each_time(project):
+    times = []
+    for _ in range(4):
+        start = time.monotonic()
+        with fails("28000"):
+            project.connect(UID="guesser", PWD="wrong")
+        times.append(time.monotonic() - start)
+    assert times[-1] >= 0.4
+
+
+def test_revoking_reaches_an_open_connection_and_the_cache(project, db, new_user):
+    name, link = new_user("READ ON PROJECT {project}")
+    assert rows(link, TOTALS) == rows(link, TOTALS)
+    db.execute(f"REVOKE READ ON PROJECT {project.name} FROM {name}")
+    with fails("42501"):
+        link.execute(TOTALS)
+    db.execute(f"GRANT READ ON other TO {name}")
+    with fails("42S02"):
+        link.execute(TOTALS)
+    db.execute(f"DROP USER {name}")
+    with fails("28000"):
+        link.execute("SELECT 1")
+
+
+def test_a_group_lends_its_grants(db, new_user):
+    name, link = new_user("READ ON other")
+    db.execute(f"CREATE GROUP of_{name}; GRANT WRITE ON sales TO of_{name}; ALTER GROUP of_{name} ADD USER {name}")
+    assert link.execute("DELETE FROM sales WHERE price = 1").rowcount == 1
+    with fails("42501"):
+        link.execute("INSERT INTO other VALUES (1)")
+    assert rows(link, "SELECT * FROM system.groups") == [(f"OF_{name}", name)]
+    db.execute(f"ALTER GROUP of_{name} DROP USER {name}")
+    with fails("42S02"):
+        link.execute("SELECT * FROM sales")
+
+
+def test_a_grant_goes_with_its_table(db, new_user):
+    _, link = new_user("READ ON sales", "READ ON other")
+    db.execute("DROP TABLE other; CREATE TABLE other (b INTEGER)")
+    with fails("42S02"):
+        link.execute("SELECT * FROM other")
+
+
+def test_revoking_what_is_not_held_says_so(project, db, new_user):
+    name, link = new_user("MANAGEMENT ON PROJECT {project}")
+    with fails("42704", "no such grant"):
+        db.execute(f"REVOKE READ ON sales FROM {name}")
+    db.execute(f"REVOKE OPERATION ON PROJECT {project.name} FROM {name}")
+    assert rows(link, "SELECT privilege FROM system.grants") == [("READ",)]
+
+
+def test_a_column_grant_hides_the_other_columns_everywhere(db, new_user):
+    _, link = new_user("SELECT (region, price) ON sales")
+    assert [column[0] for column in link.execute("SELECT * FROM sales").description] == ["REGION", "PRICE"]
+    assert [row.table_name for row in link.cursor().tables(tableType="TABLE")] == ["SALES"]
+    assert [row.column_name for row in link.cursor().columns(table="SALES")] == ["REGION", "PRICE"]
+    assert "COST" not in plan(link, "SELECT * FROM sales")
+    for sql, hidden in [("SELECT cos FROM sales", "COST"), ("SELECT * FROM othe", "OTHER")]:
+        with pytest.raises(Exception, match="not found") as error:
+            link.execute(sql)
+        assert hidden not in str(error.value)
+    with fails("42S22"):
+        link.execute("SELECT 1 FROM sales WHERE cost = 0")
+    with fails("42501"):
+        link.execute("EXPLAIN LOGICAL SELECT price FROM sales")
+
+
+def test_two_policies_never_show_each_others_rows(db, new_user):
+    (east, east_link), (west, west_link) = (new_user("READ ON PROJECT {project}") for _ in range(2))
+    db.execute(f"CREATE ROW POLICY e ON sales TO {east} USING (region = 'east')")
+    db.execute(f"CREATE ROW POLICY w ON sales TO {west} USING (region = 'west')")
+    db.execute("CREATE VIEW totals AS SELECT region, SUM(price) AS total FROM sales GROUP BY region")
+    db.execute(f"ACCELERATE {TOTALS}")
+    for _ in range(2):
+        for sql in [TOTALS, "SELECT * FROM totals ORDER BY 1"]:
+            assert rows(db, sql) == [("east", 3), ("north", 500), ("west", 40)]
+            assert rows(east_link, sql) == [("east", 3)]
+            assert rows(west_link, sql) == [("west", 40)]
+        assert scalar(east_link, "SELECT SUM(price) FROM sales") == 3
+        assert scalar(west_link, "SELECT (SELECT COUNT(*) FROM sales)") == 1
+    assert "IndexScan" in plan(east_link, TOTALS)
+
+
+def test_a_hidden_row_raises_no_error_and_is_not_counted(db, new_user):
+    name, link = new_user("WRITE ON PROJECT {project}")
+    db.execute(f"CREATE ROW POLICY e ON sales TO {name} USING (region = 'east')")
+    assert scalar(link, "SELECT COUNT(*) FROM sales WHERE price / cost = 1") == 2
+    assert scalar(link, "SELECT row_count FROM system.tables WHERE table_name = 'SALES'") is None
+    assert scalar(link, "SELECT MAX(rows_scanned) FROM system.history WHERE sql_text LIKE '%/ cost%'") == 0
+    assert "about" not in plan(link, "SELECT * FROM sales")
+    for sql in ["EXPLAIN ANALYZE SELECT * FROM sales", "DELETE FROM sales", "INSERT INTO sales VALUES ('west', 1, 1)"]:
+        with fails("42501"):
+            link.execute(sql)
+
+
+def test_policies_add_up_and_hold_their_columns(db, new_user):
+    name, link = new_user("READ ON sales")
+    db.execute(f"CREATE ROW POLICY e ON sales TO {name} USING (region = 'east')")
+    db.execute(f"CREATE ROW POLICY free ON sales TO {name} USING (cost = 0)")
+    assert scalar(link, "SELECT SUM(price) FROM sales") == 43
+    for sql in ["ALTER TABLE sales RENAME COLUMN cost TO outlay", "ALTER TABLE sales DROP COLUMN region"]:
+        with fails("2BP01"):
+            db.execute(sql)
+    with fails("0A000"):
+        db.execute(f"CREATE ROW POLICY q ON sales TO {name} USING (price IN (SELECT a FROM other))")
+    with fails("42S22"):
+        db.execute(f"CREATE ROW POLICY q ON sales TO {name} USING (nothing = 1)")
+    db.execute("DROP ROW POLICY free ON sales")
+    assert scalar(link, "SELECT SUM(price) FROM sales") == 3
+
+
+def test_a_reader_has_temporary_tables(new_user):
+    _, link = new_user("READ ON PROJECT {project}")
+    link.execute("CREATE LOCAL TEMPORARY TABLE mine (a INTEGER); INSERT INTO mine SELECT price FROM sales")
+    assert scalar(link, "SELECT SUM(a) FROM mine") == 543
+    link.execute("DROP TABLE mine")
+    with fails("42501"):
+        link.execute("DROP TABLE sales")
+
+
+def test_history_is_ones_own(db, new_user):
+    name, link = new_user("READ ON PROJECT {project}")
+    link.execute("SELECT 42").fetchall()
+    assert rows(link, "SELECT user_name, sql_text FROM system.history") == [(name, "SELECT 42")]
+    assert scalar(db, "SELECT COUNT(DISTINCT user_name) FROM system.history") == 2
+
+
+def test_users_change_their_own_password(project, new_user):
+    name, link = new_user()
+    with fails("28000"):
+        link.execute(f"ALTER USER {name} PASSWORD 'another' REPLACE 'not it'")
+    link.execute(f"ALTER USER {name} PASSWORD 'another'")
+    with fails("28000"):
+        project.connect(UID=name, PWD=PASSWORD)
+    project.connect(UID=name, PWD="another").close()
+
+
+def test_tokens(project, db, new_user):
+    name, link = new_user("READ ON PROJECT {project}")
+    token = scalar(link, "CREATE TOKEN reports")
+    expired = scalar(db, f"CREATE TOKEN brief FOR {name} WITH (EXPIRES_IN '1ms')")
+    bearer = {"Authorization": f"Bearer {token}"}
+    assert rest.query(project, "SELECT CURRENT_USER", bearer).json["results"] == [[name]]
+    assert scalar(project.connect(UID=name, PWD=token), "SELECT COUNT(*) FROM system.tokens") == 2
+    assert rest.query(project, "CREATE TOKEN more", bearer).sqlstate == "42501"
+    assert rest.query(project, f"ALTER USER {name} PASSWORD 'taken'", bearer).sqlstate == "42501"
+    for user, secret in [("ADMIN", token), (name, token[:-1] + "x"), (name, expired)]:
+        assert rest.query(project, "SELECT 1", rest.basic(user, secret)).status == 401
+    link.execute("DROP TOKEN reports")
+    assert rest.query(project, "SELECT 1", bearer).status == 401
+
+
+def test_secrets_reach_no_file_and_no_view(start_server):
+    server = start_server(config={"log_level": "debug"})
+    db = server.connect()
+    db.execute(f"CREATE USER ann PASSWORD '{PASSWORD}'; GRANT READ ON PROJECT default TO ann")
+    for sql in [f"ALTER USER ann PASWORD '{PASSWORD}'", f"CREATE USER ann PASSWORD '{PASSWORD}' '{PASSWORD}'"]:
+        with fails("42000"):
+            db.execute(sql)
+    token = scalar(db, "CREATE TOKEN t")
+    server.connect(UID="ann", PWD=PASSWORD).close()
+    with fails("28000"):
+        server.connect(UID=PASSWORD, PWD="ann")
+    assert PASSWORD not in str(rows(db, "SELECT * FROM system.history"))
+    server.stop()
+    for path in filter(lambda path: path.is_file(), server.directory.rglob("*")):
+        assert not any(secret.encode() in path.read_bytes() for secret in (PASSWORD, token, server.password)), path
+    audit = (server.data_dir / "audit.log").read_text()
+    for event in ["login of ANN", "failed login of an unknown user", "CREATE USER", "GRANT READ ON PROJECT default"]:
+        assert event in audit
