@@ -13,7 +13,8 @@ typedef struct LaneGroups {
     Context *cx;
     KeyTable *table;
     Buffer states;
-    Arena state_memory;  /* what states point to */
+    Arena state_memory;  /* what states point to, */
+    Arena text_memory;   /* but for those that hold one text */
     GroupCache **caches; /* one for each set; NULL after the table was first emptied */
     Spool **partitions;  /* this lane's place in the grouping's spools */
     size_t next_review;
@@ -27,11 +28,20 @@ struct Grouping {
     GroupingSpec spec;
     size_t *state_offsets;
     size_t state_width;
+    SpoolShape shape; /* the keys, then the result so far of each call that holds one text */
     LaneGroups **lanes;
     Spool **spools;     /* each lane's partitions */
     LaneGroups *merged; /* holds every group, unless they are in partitions */
     atomic_size_t next; /* group of `merged`, or partition, to read */
 };
+
+/* Such a state, as of MIN or MAX, leaves a table as its result, which is added again like an input value. So the
+ * text goes to disk with its group. */
+static bool holds_one_text(const Aggregate *aggregate)
+{
+    return aggregate->function->ignores_duplicates && aggregate->argument_count == 1 && type_is_text(aggregate->type) &&
+           type_is_text(aggregate->argument_types[0]);
+}
 
 Grouping *grouping_new(Operator *owner, GroupingSpec spec)
 {
@@ -40,13 +50,19 @@ Grouping *grouping_new(Operator *owner, GroupingSpec spec)
     size_t *offsets = arena_array(cx, size_t, spec.call_count);
     LaneGroups **lanes = arena_array(cx, LaneGroups *, owner->runtime->lane_count);
     Spool **spools = arena_array(cx, Spool *, owner->runtime->lane_count);
+    Physical *physicals = arena_array(cx, Physical, spec.key_count + spec.call_count);
     if (failed(cx) || !spill_file_prepare(owner->runtime))
         return NULL;
     *grouping = (Grouping){.owner = owner, .spec = spec, .state_offsets = offsets, .lanes = lanes, .spools = spools};
+    size_t column_count = spec.key_count;
+    memcpy(physicals, spec.key_physicals, spec.key_count * sizeof *physicals);
     for (size_t i = 0; i < spec.call_count; i++) {
         offsets[i] = grouping->state_width;
         grouping->state_width += spec.calls[i].aggregate->state_size;
+        if (holds_one_text(spec.calls[i].aggregate))
+            physicals[column_count++] = PHYSICAL_STRING;
     }
+    grouping->shape = (SpoolShape){physicals, column_count, grouping->state_width, PARTITION_COUNT};
     return grouping;
 }
 
@@ -60,8 +76,14 @@ static LaneGroups *lane_groups(Grouping *grouping, size_t number)
     GroupCache **caches = arena_array(cx, GroupCache *, grouping->spec.set_count);
     if (failed(cx))
         return NULL;
-    *groups = (LaneGroups){
-        cx, table, buffer_for(cx), {.budget = cx->arena.budget}, caches, &grouping->spools[number], FIRST_REVIEW};
+    *groups = (LaneGroups){cx,
+                           table,
+                           buffer_for(cx),
+                           {.budget = cx->arena.budget},
+                           {.budget = cx->arena.budget},
+                           caches,
+                           &grouping->spools[number],
+                           FIRST_REVIEW};
     return grouping->lanes[number] = groups;
 }
 
@@ -73,6 +95,13 @@ static size_t group_count(const LaneGroups *groups)
 static States call_states(const Grouping *grouping, char *states, size_t call)
 {
     return (States){states + grouping->state_offsets[call], grouping->state_width};
+}
+
+static AggregateRun run_of(const Grouping *grouping, LaneGroups *groups, size_t call)
+{
+    const Aggregate *aggregate = grouping->spec.calls[call].aggregate;
+    return (AggregateRun){groups->cx, aggregate,
+                          holds_one_text(aggregate) ? &groups->text_memory : &groups->state_memory};
 }
 
 static bool insert_keys(const Grouping *grouping, LaneGroups *groups, const Vector *keys, const uint64_t *hashes,
@@ -91,6 +120,7 @@ static bool insert_keys(const Grouping *grouping, LaneGroups *groups, const Vect
 static void clear_table(LaneGroups *groups)
 {
     key_table_clear(groups->table);
+    arena_reset(&groups->text_memory);
     groups->states.length = 0;
     groups->caches = NULL;
     groups->rows = groups->revisits = groups->next_group = 0;
@@ -99,17 +129,38 @@ static void clear_table(LaneGroups *groups)
 static void release_table(LaneGroups *groups)
 {
     key_table_release(groups->table);
+    arena_free(&groups->text_memory);
     buffer_free(&groups->states);
+}
+
+/* The table's rows in the shape of its partitions. */
+static const Vector *partition_columns(const Grouping *grouping, LaneGroups *groups)
+{
+    size_t count = group_count(groups), column = grouping->spec.key_count;
+    Vector *columns = scratch_array(groups->cx, &groups->text_memory, Vector, grouping->shape.column_count);
+    if (!columns)
+        return NULL;
+    memcpy(columns, groups->table->keys->columns, column * sizeof *columns);
+    for (size_t call = 0; call < grouping->spec.call_count; call++) {
+        AggregateRun run = run_of(grouping, groups, call);
+        if (holds_one_text(run.aggregate) &&
+            !(vector_new(run.cx, run.arena, PHYSICAL_STRING, count, true, &columns[column]) &&
+              run.aggregate->function->finish(&run, call_states(grouping, groups->states.data, call), count,
+                                              &columns[column++])))
+            return NULL;
+    }
+    return columns;
 }
 
 static bool empty_into_partitions(const Grouping *grouping, LaneGroups *groups)
 {
-    SpoolShape shape = {grouping->spec.key_physicals, grouping->spec.key_count, grouping->state_width, PARTITION_COUNT};
-    if (!*groups->partitions && !(*groups->partitions = spool_new(groups->cx, grouping->owner, shape)))
+    if (group_count(groups) == 0)
+        return true;
+    if (!*groups->partitions && !(*groups->partitions = spool_new(groups->cx, grouping->owner, grouping->shape)))
         return false;
-    const KeyTable *table = groups->table;
-    if (!spool_scatter(*groups->partitions, table->keys->columns, groups->states.data, (uint64_t *)table->hashes.data,
-                       group_count(groups)))
+    const Vector *columns = partition_columns(grouping, groups);
+    const uint64_t *hashes = (const uint64_t *)groups->table->hashes.data;
+    if (!columns || !spool_scatter(*groups->partitions, columns, groups->states.data, hashes, group_count(groups)))
         return false;
     clear_table(groups);
     return true;
@@ -129,7 +180,8 @@ static bool review_table(const Grouping *grouping, LaneGroups *groups)
 {
     if (group_count(groups) < VECTOR_CAPACITY)
         return true;
-    if (runtime_should_spill(grouping->owner->runtime, key_table_bytes(groups->table) + groups->states.capacity)) {
+    size_t bytes = key_table_bytes(groups->table) + groups->states.capacity + groups->text_memory.size;
+    if (runtime_should_spill(grouping->owner->runtime, bytes)) {
         bool emptied = empty_into_partitions(grouping, groups);
         release_table(groups);
         return emptied;
@@ -210,7 +262,7 @@ bool grouping_update(Grouping *grouping, size_t lane, size_t call, const uint32_
                      size_t count)
 {
     LaneGroups *own = grouping->lanes[lane];
-    AggregateRun run = {own->cx, grouping->spec.calls[call].aggregate, &own->state_memory};
+    AggregateRun run = run_of(grouping, own, call);
     return run.aggregate->function->update(&run, call_states(grouping, own->states.data, call),
                                            grouping->spec.key_count ? groups : NULL, arguments, count);
 }
@@ -221,10 +273,16 @@ static bool merge_groups(const Grouping *grouping, LaneGroups *into, const Batch
     uint32_t numbers[VECTOR_CAPACITY];
     if (!context_check(into->cx) || !insert_keys(grouping, into, keys->columns, hashes, keys->count, numbers))
         return false;
+    const Vector *text = keys->columns + grouping->spec.key_count;
+    bool has_texts = keys->column_count > grouping->spec.key_count;
     for (size_t call = 0; call < grouping->spec.call_count; call++) {
-        AggregateRun run = {into->cx, grouping->spec.calls[call].aggregate, &into->state_memory};
-        if (!run.aggregate->function->merge(&run, call_states(grouping, into->states.data, call), numbers,
-                                            call_states(grouping, states, call), keys->count))
+        AggregateRun run = run_of(grouping, into, call);
+        States targets = call_states(grouping, into->states.data, call);
+        bool merged = has_texts && holds_one_text(run.aggregate)
+                          ? run.aggregate->function->update(&run, targets, numbers, text++, keys->count)
+                          : run.aggregate->function->merge(&run, targets, numbers, call_states(grouping, states, call),
+                                                           keys->count);
+        if (!merged)
             return false;
     }
     return true;
@@ -244,8 +302,10 @@ static bool merge_lanes(Grouping *grouping)
                               from->states.data + first * grouping->state_width))
                 return false;
         }
-        if (from)
+        if (from) {
+            arena_adopt(&into->text_memory, &from->text_memory);
             release_table(from);
+        }
     }
     return true;
 }

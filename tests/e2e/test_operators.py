@@ -1,0 +1,219 @@
+"""Joins, grouping, sorts and windows agree with SQLite on inputs large enough to run on several threads and to spill."""
+
+import csv
+import itertools
+import re
+import sqlite3
+from collections import Counter
+from random import Random
+
+import pytest
+
+from tests.conftest import new_server, retire
+from tests.support.queries import fails, rows, scalar
+
+COLUMNS = "id INTEGER, few INTEGER, dense INTEGER, gappy BIGINT, wild BIGINT, word VARCHAR(20), name VARCHAR(40)"
+SIZES = {"big": 120_000, "mid": 40_000, "small": 300}
+
+
+def random_rows(random, count):
+    def maybe(value):
+        return None if random.random() < 0.03 else value
+
+    for number in range(count):
+        yield (
+            number,
+            maybe(random.randrange(-3, 9)),
+            maybe(random.randrange(50_000)),
+            maybe(random.randrange(50_000) * 37 - 500_000),
+            maybe(random.randrange(50_000) * 10**13),
+            maybe(f"w{random.randrange(40)}"),
+            maybe(f"a longer name, number {random.randrange(60_000)}"),
+        )
+
+
+@pytest.fixture(scope="module")
+def tables():
+    random = Random(7)
+    return {name: list(random_rows(random, count)) for name, count in SIZES.items()}
+
+
+@pytest.fixture(scope="module")
+def expected(tables):
+    oracle = sqlite3.connect(":memory:")
+    for name, content in tables.items():
+        oracle.execute(f"CREATE TABLE {name} ({COLUMNS})")
+        oracle.executemany(f"INSERT INTO {name} VALUES (?, ?, ?, ?, ?, ?, ?)", content)
+        for column in ("id", "dense", "gappy", "wild", "name"):
+            oracle.execute(f"CREATE INDEX {name}_{column} ON {name} ({column})")
+    answers = {}
+
+    def answer(sql):
+        if sql not in answers:
+            answers[sql] = oracle.execute(sql).fetchall()
+        return answers[sql]
+
+    return answer
+
+
+@pytest.fixture(scope="module", params=["roomy", "tight"])
+def memory(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def engine(memory, tables, tmp_path_factory):
+    server = new_server(tmp_path_factory, config={"threads": 3})
+    server.start()
+    for name, content in tables.items():
+        path = server.import_dir / f"{name}.csv"
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(content)
+        server.execute(f"CREATE TABLE {name} ({COLUMNS})", f"COPY {name} FROM '{path}' (FORMAT csv, HEADER false)")
+    if memory == "tight":
+        server.config["query_memory"] = "12MB"
+        server.restart()
+    yield server.connect(Cache="off")
+    retire(server)
+
+
+def assert_same_rows(engine, expected, sql, oracle_sql=None):
+    assert Counter(rows(engine, sql)) == Counter(expected(oracle_sql or sql))
+
+
+KEYS = [
+    "a.dense = b.id",
+    "a.dense = b.dense",
+    "a.gappy = b.gappy",
+    "a.wild = b.wild",
+    "a.name = b.name",
+    "a.dense = b.dense AND a.few = b.few",
+    "a.gappy = b.gappy AND a.few < b.few",
+]
+CHECKSUMS = (
+    "COUNT(*), COUNT(a.id), COUNT(b.id), SUM(a.id % 101 * (b.id % 103)), SUM(a.id), SUM(b.id), MAX(a.name), MIN(b.name)"
+)
+
+
+@pytest.mark.parametrize(("kind", "keys"), list(itertools.product(["INNER", "LEFT", "RIGHT", "FULL"], KEYS)))
+def test_joins(engine, expected, kind, keys):
+    sql = f"SELECT b.word, {CHECKSUMS} FROM big a {kind} JOIN mid b ON {keys} GROUP BY b.word"
+    assert_same_rows(engine, expected, sql)
+
+
+@pytest.mark.parametrize(("test", "keys"), list(itertools.product(["EXISTS", "NOT EXISTS"], KEYS)))
+@pytest.mark.parametrize(("outer", "inner"), [("big", "mid"), ("mid", "big")])
+def test_semi_and_anti_joins(engine, expected, test, keys, outer, inner):
+    sql = f"SELECT COUNT(*), SUM(id) FROM {outer} a WHERE {test} (SELECT 1 FROM {inner} b WHERE {keys})"
+    assert_same_rows(engine, expected, sql)
+
+
+@pytest.mark.parametrize("column", ["dense", "wild", "name"])
+@pytest.mark.parametrize("where", ["id < 0", "id >= 0", "{column} IS NOT NULL"])
+def test_in_is_three_valued(engine, expected, column, where):
+    test = f"{column} IN (SELECT {column} FROM big WHERE {where.format(column=column)})"
+    sql = f"SELECT m, COUNT(*), SUM(id) FROM (SELECT id, {test} AS m FROM mid) t GROUP BY m"
+    assert_same_rows(engine, expected, sql)
+
+
+def test_join_without_keys(engine, expected):
+    sql = f"SELECT {CHECKSUMS} FROM (SELECT * FROM mid WHERE id < 5000) a FULL JOIN small b ON a.id > b.dense"
+    assert_same_rows(engine, expected, sql)
+
+
+@pytest.mark.parametrize("keys", ["few", "word, few", "dense", "wild", "name", "id", "name, gappy, word", "id / 3"])
+def test_grouping(engine, expected, keys):
+    calls = "COUNT(*) AS n, SUM(gappy) AS s, MAX(name) AS m, COUNT(DISTINCT dense) AS d, SUM(id) FILTER (WHERE few > 2) AS f"
+    sql = f"SELECT n, d, COUNT(*), SUM(s), MIN(m), SUM(f % 1009) FROM (SELECT {calls} FROM big GROUP BY {keys}) t GROUP BY n, d"
+    assert_same_rows(engine, expected, sql)
+
+
+def test_grouping_sets(engine, expected):
+    calls = "COUNT(DISTINCT name), SUM(id) FROM big"
+    assert_same_rows(
+        engine,
+        expected,
+        f"SELECT word, few, {calls} GROUP BY ROLLUP (word, few)",
+        f"SELECT word, few, {calls} GROUP BY 1, 2 UNION ALL SELECT word, NULL, {calls} GROUP BY 1 "
+        f"UNION ALL SELECT NULL, NULL, {calls}",
+    )
+
+
+@pytest.mark.parametrize("order", ["name DESC NULLS FIRST, id", "few NULLS LAST, wild NULLS FIRST, id DESC", "id DESC"])
+@pytest.mark.parametrize("limit", ["", "LIMIT 7", "LIMIT 3000 OFFSET 2500"])
+def test_sorting(engine, expected, order, limit):
+    sql = f"SELECT id, name FROM big ORDER BY {order} {limit}"
+    assert rows(engine, sql) == expected(sql)
+
+
+FRAMES = [
+    "",
+    "ROWS BETWEEN 3 PRECEDING AND 2 FOLLOWING",
+    "ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING",
+    "ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING",
+    "ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW",
+]
+PEER_FRAMES = [
+    "RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING",
+    "RANGE BETWEEN CURRENT ROW AND 3 FOLLOWING EXCLUDE TIES",
+    "GROUPS BETWEEN 2 PRECEDING AND 1 PRECEDING",
+    "GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE GROUP",
+]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_row_frames(engine, expected, frame):
+    calls = ["SUM(gappy)", "COUNT(*) FILTER (WHERE few > 0)", "FIRST_VALUE(name)", "LAST_VALUE(id)", "NTH_VALUE(id, 2)"]
+    select = ", ".join(f"{call} OVER (PARTITION BY word ORDER BY id {frame})" for call in calls)
+    assert_same_rows(engine, expected, f"SELECT id, {select} FROM mid WHERE id < 20000")
+
+
+@pytest.mark.parametrize(
+    ("frame", "direction"), list(itertools.product(PEER_FRAMES, ["NULLS LAST", "DESC NULLS LAST"]))
+)
+def test_peer_frames(engine, expected, frame, direction):
+    window = f"(PARTITION BY id / 100 ORDER BY few {direction} {frame})"
+    assert_same_rows(
+        engine, expected, f"SELECT id, SUM(id) OVER {window}, COUNT(name) OVER {window} FROM mid WHERE id < 5000"
+    )
+
+
+def test_ranking_and_offsets(engine, expected):
+    by_peers = [
+        f"{call} OVER (PARTITION BY word ORDER BY few NULLS LAST)" for call in ("RANK()", "DENSE_RANK()", "CUME_DIST()")
+    ]
+    calls = ("ROW_NUMBER()", "NTILE(7)", "LAG(name)", "LEAD(gappy, 3, -1)")
+    by_rows = [f"{call} OVER (PARTITION BY word ORDER BY id)" for call in calls]
+    assert_same_rows(engine, expected, f"SELECT id, {', '.join(by_peers + by_rows)} FROM mid")
+
+
+def test_filtered_rows_stream_from_several_threads(engine, expected):
+    assert_same_rows(engine, expected, "SELECT id, word, name FROM big WHERE id % 3 = 1")
+    assert len(rows(engine, "SELECT name FROM big WHERE id % 3 = 1 LIMIT 30001")) == 30001
+
+
+def test_recursion(engine, expected):
+    reach = "SELECT 1 UNION SELECT (n * k.id + 1) % 30011 FROM reach, small k WHERE k.id BETWEEN 2 AND 4"
+    assert_same_rows(engine, expected, f"WITH RECURSIVE reach (n) AS ({reach}) SELECT COUNT(*), SUM(n) FROM reach")
+    endless = "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT n FROM t LIMIT 5"
+    assert rows(engine, endless) == [(1,), (2,), (3,), (4,), (5,)]
+
+
+def test_an_error_on_any_thread_fails_the_query(engine):
+    with fails("22012"):
+        rows(engine, "SELECT 1 / (id - 119000) FROM big WHERE id % 2 = 0")
+    assert scalar(engine, "SELECT COUNT(*) FROM big") == SIZES["big"]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT * FROM big ORDER BY name",
+        "SELECT MAX(a.name), MIN(b.name) FROM big a JOIN big b ON a.wild = b.wild",
+        "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM big GROUP BY name, id) t",
+        "SELECT name, RANK() OVER (PARTITION BY dense ORDER BY name) FROM big",
+    ],
+)
+def test_operators_spill_only_under_a_tight_budget(engine, memory, sql):
+    analysis = "\n".join(line for (line,) in rows(engine, f"EXPLAIN ANALYZE {sql}"))
+    assert bool(re.search(r"spill", analysis)) == (memory == "tight"), analysis
