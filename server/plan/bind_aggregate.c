@@ -47,7 +47,8 @@ const Expr *add_aggregate_call(Context *cx, Block *block, const AggregateCall *c
         if (aggregate_call_equal(&block->calls.items[i], call))
             return column_expr(cx, block->call_columns.items[i]);
     Column column = column_new(cx, call->aggregate->type, NULL);
-    if (!list_push(cx, &block->calls, *call) || !list_push(cx, &block->call_columns, column))
+    if (!check_list_size(cx, block->calls.count + 1, "aggregates in a query") || !list_push(cx, &block->calls, *call) ||
+        !list_push(cx, &block->call_columns, column))
         return NULL;
     return column_expr(cx, column);
 }

@@ -281,7 +281,8 @@ static const Expr *copy_if_seen(Context *cx, const Expr *expr, void *argument)
 const Expr *finish_expression(Binder *binder, Span span, const Expr *expr)
 {
     size_t subqueries = 0;
-    if (!expr || !measure(binder, span, expr, &subqueries))
+    if (!expr || !measure(binder, span, expr, &subqueries) ||
+        !check_list_size(binder->cx, subqueries, "sub-queries in an expression"))
         return NULL;
     if (binder->parameter_types)
         infer_parameters(binder, expr);
@@ -296,24 +297,6 @@ const Expr *bind_expression(Scope *scope, const AstExpr *ast)
 const Expr *bind_condition(Scope *scope, const AstExpr *ast)
 {
     return finish_expression(scope->binder, ast->span, bind_truth_value(scope, ast, scope->clause.name));
-}
-
-const Expr *bind_in_clause(Scope *scope, Clause clause, const AstExpr *ast)
-{
-    Clause before = scope->clause;
-    scope->clause = clause;
-    const Expr *expr = bind_expression(scope, ast);
-    scope->clause = before;
-    return expr;
-}
-
-const Expr *bind_condition_in_clause(Scope *scope, Clause clause, const AstExpr *ast)
-{
-    Clause before = scope->clause;
-    scope->clause = clause;
-    const Expr *expr = bind_condition(scope, ast);
-    scope->clause = before;
-    return expr;
 }
 
 SortKey sort_key(const Binder *binder, const Expr *expr, const AstOrder *order)

@@ -37,6 +37,8 @@ static ptrdiff_t add_key(Context *cx, Block *block, const Expr *key)
     ptrdiff_t index = find_key(block, key);
     if (index >= 0)
         return index;
+    if (!check_list_size(cx, block->keys.count + 1, "group keys"))
+        return -1;
     return list_push(cx, &block->keys, key) ? (ptrdiff_t)block->keys.count - 1 : -1;
 }
 
@@ -52,7 +54,8 @@ static bool note_written_key(Context *cx, Block *block, const AstExpr *ast, size
 {
     const WrittenKey *earlier = written_key(block, key);
     Column column = earlier ? earlier->column : column_new(cx, block->keys.items[key]->type, NULL);
-    return list_push(cx, &block->written_keys, (WrittenKey){ast, key, column});
+    return check_list_size(cx, block->written_keys.count + 1, "computed group keys") &&
+           list_push(cx, &block->written_keys, (WrittenKey){ast, key, column});
 }
 
 ptrdiff_t find_key(const Block *block, const Expr *expr)

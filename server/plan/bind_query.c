@@ -158,7 +158,7 @@ static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstExpr
 bool expand_order(Context *cx, AstOrderList *order, size_t column_count)
 {
     if (order->count == 0 || order->items[0].expr->kind != AST_STAR)
-        return true;
+        return check_list_size(cx, order->count, "sort keys");
     AstOrder key = order->items[0];
     Span span = key.expr->span;
     *order = (AstOrderList){0};

@@ -94,11 +94,12 @@ const Expr *bind_select_item(Scope *scope, const SelectItem *item)
     if (!item->ast)
         return item->expr;
     Clause clause = scope->clause;
-    clause.aliases = false;
+    scope->clause.aliases = false;
     size_t earlier_items = scope->block->earlier_items;
     scope->block->earlier_items = (size_t)(item - scope->block->items.items);
     scope->binder->expansions++;
-    const Expr *expr = bind_in_clause(scope, clause, item->ast);
+    const Expr *expr = bind_expression(scope, item->ast);
+    scope->clause = clause;
     scope->binder->expansions--;
     scope->block->earlier_items = earlier_items;
     scope->block->expanded_item = item->ast;
@@ -182,7 +183,7 @@ static const Expr *bind_order_key(Scope *scope, const AstExpr *ast, ptrdiff_t *i
 static bool bind_order(Scope *scope, AstOrderList order, Clauses *clauses)
 {
     Context *cx = scope->binder->cx;
-    scope->clause = (Clause){"ORDER BY", true, true, true};
+    scope->clause = (Clause){.name = "ORDER BY", .aggregates = true, .windows = true, .aliases = true};
     if (!expand_order(cx, &order, scope->block->items.count))
         return false;
     clauses->order_items = scratch_array(cx, &cx->arena, ptrdiff_t, order.count);
@@ -198,7 +199,7 @@ static bool bind_distinct_on(Scope *scope, AstExprList asts, Clauses *clauses)
     Context *cx = scope->binder->cx;
     ExprList partition = {0};
     SortKeyList order = {0};
-    scope->clause = (Clause){"DISTINCT ON", true, true, true};
+    scope->clause = (Clause){.name = "DISTINCT ON", .aggregates = true, .windows = true, .aliases = true};
     for (size_t i = 0; i < asts.count && !failed(cx); i++) {
         ptrdiff_t item;
         const Expr *key = expr_copy_renamed(cx, bind_order_key(scope, asts.items[i], &item));
@@ -220,13 +221,14 @@ static bool bind_clauses(Scope *scope, const AstQuery *query, Clauses *clauses)
     if (!list_items(scope, select->items) || (select->group_by.present && !bind_group_by(scope, &select->group_by)) ||
         !bind_items(scope))
         return false;
-    if (select->having) {
-        scope->block->is_grouped = true;
-        clauses->having = bind_condition_in_clause(scope, (Clause){"HAVING", true, false, true}, select->having);
-    }
-    if (select->qualify && !failed(scope->binder->cx))
-        clauses->qualify = bind_condition_in_clause(scope, (Clause){"QUALIFY", true, true, true}, select->qualify);
-    if (failed(scope->binder->cx) || !bind_order(scope, query->order, clauses))
+    scope->block->is_grouped |= select->having != NULL;
+    scope->clause = (Clause){.name = "HAVING", .aggregates = true, .aliases = true};
+    if (select->having && !(clauses->having = bind_condition(scope, select->having)))
+        return false;
+    scope->clause = (Clause){.name = "QUALIFY", .aggregates = true, .windows = true, .aliases = true};
+    if (select->qualify && !(clauses->qualify = bind_condition(scope, select->qualify)))
+        return false;
+    if (!bind_order(scope, query->order, clauses))
         return false;
     return select->distinct_on.count == 0 || bind_distinct_on(scope, select->distinct_on, clauses);
 }

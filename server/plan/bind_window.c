@@ -1,5 +1,10 @@
 #include "plan/binding.h"
 
+/* Each partition and order is a level of the plan. */
+enum {
+    MAX_WINDOWS = 100
+};
+
 typedef struct WindowSignature {
     const char *name;
     size_t least_arguments, most_arguments;
@@ -216,6 +221,8 @@ static WindowGroup *find_group(Context *cx, Block *block, ExprList partition, So
         if (exprs_equal(group->partition, partition) && orders_equal(group->order, order))
             return group;
     }
+    if (block->windows.count == MAX_WINDOWS)
+        return fail(cx, SQLSTATE_LIMIT_EXCEEDED, "a query may have at most %d different windows", MAX_WINDOWS);
     if (!list_push(cx, &block->windows, (WindowGroup){.partition = partition, .order = order}))
         return NULL;
     return &block->windows.items[block->windows.count - 1];
@@ -225,9 +232,8 @@ static const Expr *add_call(Context *cx, Block *block, ExprList partition, SortK
                             Type type)
 {
     WindowGroup *group = find_group(cx, block, partition, order);
-    if (!group)
+    if (!group || !check_list_size(cx, ++block->window_uses, "window calls in a query"))
         return NULL;
-    block->window_uses++;
     for (size_t i = 0; i < group->calls.count; i++)
         if (calls_equal(&group->calls.items[i], call))
             return column_expr(cx, group->results.items[i]);

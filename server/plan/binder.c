@@ -3,6 +3,7 @@
 
 enum {
     FREE_WORK = 500000,
+    WORK_BETWEEN_CHECKS = 1024,
     WORK_PER_WRITTEN_NODE = 16
 };
 
@@ -22,11 +23,12 @@ Binder *binder_new(Context *cx, const BindOptions *options)
 
 bool binder_spend(Binder *binder, Span span, uint64_t work)
 {
+    bool is_check_due = binder->work % WORK_BETWEEN_CHECKS + work >= WORK_BETWEEN_CHECKS;
     binder->work += work;
     if (UNLIKELY(binder->work > binder->allowance))
         return reject_at(binder->cx, span, SQLSTATE_LIMIT_EXCEEDED,
                          "the statement grows too large as its views, functions and repeated parts are expanded");
-    return true;
+    return !is_check_due || context_check(binder->cx);
 }
 
 bool binder_descend(Binder *binder, Span span, uint32_t levels)
@@ -42,6 +44,12 @@ bool binder_descend(Binder *binder, Span span, uint32_t levels)
     binder->depth += levels;
     binder->deepest = MAX(binder->deepest, binder->depth);
     return true;
+}
+
+bool check_list_size(Context *cx, size_t count, const char *what)
+{
+    return count <= BIND_MAX_ITEMS ||
+           reject(cx, SQLSTATE_LIMIT_EXCEEDED, "there may be at most %d %s", BIND_MAX_ITEMS, what);
 }
 
 void place_error(Context *cx, Span span)

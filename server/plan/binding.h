@@ -34,6 +34,9 @@ static inline void binder_ascend(Binder *binder, uint32_t levels)
 /* Refuses a statement that grows out of proportion to its text, as nested views can. */
 MUST_USE bool binder_spend(Binder *binder, Span span, uint64_t work);
 
+/* For the lists that are searched as they grow: fails past BIND_MAX_ITEMS. */
+MUST_USE bool check_list_size(Context *cx, size_t count, const char *what);
+
 /* Gives the error, if there is one, this position unless it has its own. */
 void place_error(Context *cx, Span span);
 /* Around the binding of a view, a function or a policy. An error then names it, and points at its mention. */
@@ -44,10 +47,14 @@ bool note_dependency(Binder *binder, ObjectId object, StoredColumnId column);
 
 bool is_current_project(const Binder *binder, const char *name);
 
-/* A quick test that spares most comparisons. */
+/* False only if the names differ by more than case. It spares nearly all full comparisons. `a` may be NULL. */
 static inline bool names_may_match(const char *a, const char *b)
 {
-    return a && (((a[0] ^ b[0]) & 0xDF) == 0 || ((a[0] | b[0]) & 0x80));
+    if (!a)
+        return false;
+    for (; *a && ((*a ^ *b) & ~0x20) == 0 && *b; a++)
+        b++;
+    return *a == *b || ((*a | *b) & 0x80);
 }
 
 /* bind_expression.c */
@@ -57,9 +64,6 @@ const Expr *bind_operand(Scope *scope, const AstExpr *ast);
 MUST_USE bool bind_operands(Scope *scope, AstExprList asts, ExprList *exprs);
 /* Every whole expression passes through this: it checks the limits and makes repeated sub-queries distinct. */
 const Expr *finish_expression(Binder *binder, Span span, const Expr *expr);
-/* Binds a whole expression under other rules than the scope's present ones. */
-const Expr *bind_in_clause(Scope *scope, Clause clause, const AstExpr *ast);
-const Expr *bind_condition_in_clause(Scope *scope, Clause clause, const AstExpr *ast);
 SortKey sort_key(const Binder *binder, const Expr *expr, const AstOrder *order);
 MUST_USE bool bind_sort_keys(Scope *scope, AstOrderList asts, SortKeyList *keys);
 

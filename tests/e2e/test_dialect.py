@@ -61,6 +61,8 @@ TOO_LARGE = {
     "sub-queries": f"SELECT {nested('(SELECT {})', 2000)} FROM t",
     "repeated operand": f"SELECT {nested('CASE WHEN {} BETWEEN 1 AND 2 THEN 1 END', 60)} FROM t",
     "repeated sub-query": f"SELECT {nested('(SELECT CASE WHEN {} BETWEEN 1 AND 2 THEN 1 END)', 60)} FROM t",
+    "windows": "SELECT " + " + ".join(f"RANK() OVER (ORDER BY a + {n})" for n in range(101)) + " FROM t",
+    "many sub-queries": "SELECT COALESCE(" + ", ".join(["(SELECT 1)"] * 10_001) + ")",
     "doubling WITH": "WITH w0 AS (TABLE t), "
     + ", ".join(f"w{n + 1} AS (TABLE w{n} UNION ALL TABLE w{n})" for n in range(60))
     + " TABLE w60",
@@ -82,3 +84,27 @@ def test_a_statement_past_the_limits_is_refused_at_once(filled, shape):
 def test_a_name_error_gives_its_position(filled):
     with fails("42S22", "line 2, column 7"):
         filled.execute("SELECT a FROM t\nWHERE nothing = 1")
+
+
+def test_a_key_with_a_parameter_can_be_selected(filled):
+    assert rows(filled, "SELECT b + ? FROM t WHERE b > ? GROUP BY b + ? ORDER BY 1 LIMIT ?", 1, 0, 1, 1) == [(2,)]
+    with fails("42000", "must be in GROUP BY"):
+        rows(filled, "SELECT b + ? FROM t GROUP BY b + ?", 1, 2)
+
+
+def test_a_view_never_shifts_its_columns_past_one_that_is_hidden(project, filled):
+    user = f"reader_{project.name}"
+    project.execute(
+        "CREATE VIEW by_name AS SELECT * FROM t",
+        "CREATE VIEW by_position (x, y, z) AS SELECT * FROM t",
+        f"CREATE USER {user} PASSWORD 'a-long-password'",
+        f"GRANT SELECT (b, c) ON t TO {user}",
+        f"GRANT SELECT ON by_name TO {user}",
+        f"GRANT SELECT ON by_position TO {user}",
+    )
+    reader = project.connect(UID=user, PWD="a-long-password")
+    assert rows(reader, "SELECT * FROM by_name WHERE b = 1") == [(1, None)]
+    with fails("42S22"):
+        rows(reader, "SELECT a FROM by_name")
+    with fails("42S22", "does not give the columns"):
+        rows(reader, "SELECT x FROM by_position")
