@@ -25,6 +25,8 @@ libashlar_a_SOURCES += \
 	server/cube/index_scan.h \
 	server/cube/join_match.c \
 	server/cube/join_match.h \
+	server/cube/key_code.c \
+	server/cube/key_code.h \
 	server/cube/model_edit.c \
 	server/cube/model_edit.h \
 	server/cube/model_rows.c \

@@ -41,6 +41,13 @@ static bool holds_partial(const Model *model, const ModelIndex *index, FieldId f
 static bool finish(Draft *draft, const ModelIndex *index, const Rel *rows)
 {
     Context *cx = draft->cx;
+    size_t sorted = draft->plan->is_numbered + index->order.count;
+    if (draft->plan->code) {
+        const Expr *code = key_code_expr(cx, draft->plan->code, draft->keys);
+        draft->keys = (ExprList){0};
+        list_push(cx, &draft->keys, code);
+        sorted = 1;
+    }
     const Rel *rel =
         index->is_table ? plan_projected(cx, rows, draft->keys) : plan_grouped(cx, rows, draft->keys, draft->calls);
     if (!rel)
@@ -52,7 +59,7 @@ static bool finish(Draft *draft, const ModelIndex *index, const Rel *rows)
             draft->keys.count ? rel : rel_filter(cx, rel, expr_compare(cx, COMPARE_GREATER, count, expr_bigint(cx, 0)));
     }
     SortKeyList order = {0};
-    for (size_t i = 0; rel && i < draft->plan->is_numbered + index->order.count; i++)
+    for (size_t i = 0; rel && i < sorted; i++)
         list_push(cx, &order, (SortKey){column_expr(cx, rel->columns.items[i])});
     draft->plan->rel = order.count ? rel_sort(cx, rel, order) : rel;
     return !failed(cx);
@@ -90,12 +97,12 @@ static void add_tried_call(Draft *draft, FieldId field, AggregateCall call)
 }
 
 bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
-                             RegionList regions, bool mark_errors, PiecePlan *plan)
+                             RegionList regions, const KeyCode *code, bool mark_errors, PiecePlan *plan)
 {
     ModelRows rows;
     if (!model_rows_open(cx, snapshot, model, &rows))
         return false;
-    *plan = (PiecePlan){.is_numbered = regions.count > 1};
+    *plan = (PiecePlan){.is_numbered = regions.count > 1, .code = code};
     Draft draft = {cx, plan};
     if (plan->is_numbered)
         list_push(cx, &draft.keys, model_rows_region_number(&rows, regions));

@@ -1,7 +1,7 @@
 /* Builds the pieces that targets lack, the widest indexes first. A piece comes from the smallest piece of its segment
  * that has all its fields. An index with no such parent takes one pass over the tables, for all its segments. */
+#include "service/build_key_code.h"
 #include "service/build_sink.h"
-#include "service/build_state.h"
 
 #include <stdlib.h>
 
@@ -70,8 +70,9 @@ static bool pass_over_tables(Build *build, Context *work, const ModelIndex *inde
     PiecePlan plan;
     WrittenPiece *pieces = arena_array(work, WrittenPiece, targets.count);
     RegionList regions = target_regions(work, targets);
+    const KeyCode *code = mark_errors ? NULL : build_key_code(work, build, index, targets);
     if (failed(work) ||
-        !plan_pieces_from_tables(work, build->snapshot, build->model, index, regions, mark_errors, &plan) ||
+        !plan_pieces_from_tables(work, build->snapshot, build->model, index, regions, code, mark_errors, &plan) ||
         !write_pieces(work, build->cx, build->database, index, &plan, pieces))
         return false;
     for (size_t i = 0; i < targets.count; i++) {

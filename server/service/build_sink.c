@@ -11,6 +11,7 @@ typedef struct Sink {
     ptrdiff_t count_column; /* among the stored ones; -1 in a table index */
     WrittenPiece *pieces;
     size_t current;
+    Arena scratch;
 } Sink;
 
 static void release_part(void *part)
@@ -62,6 +63,26 @@ static bool append_batch(Context *cx, Sink *sink, const Batch *batch)
     return true;
 }
 
+static bool decode_and_append(Context *cx, Sink *sink, const Batch *batch)
+{
+    const KeyCode *code = sink->plan->code;
+    if (!code)
+        return append_batch(cx, sink, batch);
+    Vector columns[MODEL_MAX_FIELDS + 1];
+    memcpy(columns + code->digits.count, batch->columns + 1, (batch->column_count - 1) * sizeof(Vector));
+    arena_reset(&sink->scratch);
+    return key_code_decode(cx, &sink->scratch, code, &batch->columns[0], batch->count, columns) &&
+           append_batch(cx, sink, &(Batch){columns, code->digits.count + batch->column_count - 1, batch->count});
+}
+
+static Physical physical_of_stored(const PiecePlan *plan, size_t stored)
+{
+    size_t place = plan->is_numbered + stored, digits = plan->code ? plan->code->digits.count : 0;
+    if (place < digits)
+        return plan->code->digits.items[place]->dictionary.id ? PHYSICAL_STRING : PHYSICAL_INT64;
+    return physical_of(plan->rel->columns.items[digits ? place - digits + 1 : place].type);
+}
+
 static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
 {
     const PiecePlan *plan = sink->plan;
@@ -69,7 +90,7 @@ static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
     if (!physicals)
         return false;
     for (size_t i = 0; i < plan->stored.count; i++) {
-        physicals[i] = physical_of(plan->rel->columns.items[plan->is_numbered + i].type);
+        physicals[i] = physical_of_stored(plan, i);
         if (plan->stored.items[i] == field_column(ROW_COUNT_FIELD))
             sink->count_column = (ptrdiff_t)i;
     }
@@ -84,8 +105,8 @@ bool write_pieces(Context *work, Context *keeper, Database *database, const Mode
     Sink sink = {keeper, database, plan, .count_column = -1, .pieces = pieces};
     Execution *execution = open_writer(work, &sink, index) ? execute_logical_plan(work, plan->rel) : NULL;
     Batch batch;
-    while (execution && execution_next(execution, &batch) && batch.count)
-        if (!append_batch(work, &sink, &batch))
-            return false;
+    for (bool goes_on = execution != NULL; goes_on;)
+        goes_on = execution_next(execution, &batch) && batch.count && decode_and_append(work, &sink, &batch);
+    arena_free(&sink.scratch);
     return !failed(work) && part_writer_flush(work, sink.writer);
 }

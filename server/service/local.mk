@@ -12,6 +12,8 @@ libashlar_a_SOURCES += \
 	server/service/build.c \
 	server/service/build.h \
 	server/service/build_cut.c \
+	server/service/build_key_code.c \
+	server/service/build_key_code.h \
 	server/service/build_merge.c \
 	server/service/build_pieces.c \
 	server/service/build_proofs.c \
