@@ -169,9 +169,8 @@ static const Rel *join_through_domain(Context *cx, const Rel *outer, const Depen
     if (failed(cx))
         return NULL;
     Domain domain = {.buffer = context_new_id(cx), .is_guarded = join->guard != NULL};
-    LIST(uint32_t) all = {0}, chosen = {0};
+    LIST(uint32_t) chosen = {0};
     for (uint32_t i = 0; i < outer->columns.count; i++) {
-        list_push(cx, &all, i);
         if (column_set_has(read, outer->columns.items[i].id)) {
             list_push(cx, &chosen, i);
             list_push(cx, &domain.columns, outer->columns.items[i]);
@@ -182,7 +181,7 @@ static const Rel *join_through_domain(Context *cx, const Rel *outer, const Depen
     const Rel *query = failed(cx) ? NULL : query_over_domain(cx, join->query, &domain, &values);
     if (!query)
         return NULL;
-    const Rel *rows = rel_buffer_scan(cx, domain.buffer, outer->columns, all.items);
+    const Rel *rows = rel_buffer_scan(cx, domain.buffer, outer->columns, all_positions(cx, outer->columns.count));
     const Rel *body = build_join(cx, join, rows, query, columns_match(cx, domain.columns, values));
     return rules_apply(cx, rel_with(cx, domain.buffer, rel_copy_renamed(cx, outer), body));
 }

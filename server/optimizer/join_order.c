@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "optimizer/rules/reduce_build_side.h"
 #include "optimizer/tree.h"
 #include "optimizer/unique_keys.h"
 
@@ -199,6 +200,6 @@ const Rel *join_plan_assemble(Estimator *estimator, const JoinGraph *graph, cons
     const Rel *original = plan->attached->join;
     JoinKind kind = plan->build->one == plan->attached ? original->join.kind : turned_kind(original->join.kind);
     const Rel *join = join_rebuilt(cx, original, kind, probe, build, original->join.condition);
-    join = estimate_node(estimator, join, plan->unfiltered_rows);
+    join = reduce_build_side(estimator, estimate_node(estimator, join, plan->unfiltered_rows));
     return conjuncts.count ? estimate_node(estimator, rel_filter_all(cx, join, conjuncts), plan->rows) : join;
 }

@@ -48,6 +48,8 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/project_above_join.c \
 	server/optimizer/rules/prune_empty.c \
 	server/optimizer/rules/push_filters.c \
+	server/optimizer/rules/reduce_build_side.c \
+	server/optimizer/rules/reduce_build_side.h \
 	server/optimizer/rules/remove_dependent_keys.c \
 	server/optimizer/rules/remove_distinct.c \
 	server/optimizer/rules/remove_selection.c \
@@ -56,6 +58,7 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/rules.h \
 	server/optimizer/rules/set_to_union_all.c \
 	server/optimizer/rules/share_aggregates.c \
+	server/optimizer/rules/split_row_test.c \
 	server/optimizer/rules/trim_fields.c \
 	server/optimizer/selectivity.c \
 	server/optimizer/selectivity.h \

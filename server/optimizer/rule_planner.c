@@ -12,7 +12,8 @@ enum {
 static const Rule rules_by_kind[REL_BUFFER_SCAN + 1][MAX_RULES_PER_KIND + 1] = {
     [REL_FILTER] = {prune_empty, merge_filters, filter_below_project, filter_below_sort, left_join_to_anti},
     [REL_PROJECT] = {prune_empty, merge_projects, remove_selection},
-    [REL_JOIN] = {right_join_to_left, prune_empty, join_on_one_row, project_above_join, compare_with_extreme},
+    [REL_JOIN] = {right_join_to_left, prune_empty, join_on_one_row, project_above_join, compare_with_extreme,
+                  split_row_test},
     [REL_AGGREGATE] = {prune_empty, merge_project_into_aggregate, remove_distinct},
     [REL_WINDOW] = {prune_empty},
     [REL_SORT] = {prune_empty, remove_sort},

@@ -215,6 +215,14 @@ const Rel *projection_finish(Context *cx, const Projection *projection, const Re
     return rel_project(cx, input, projection->columns, projection->exprs.items);
 }
 
+const uint32_t *all_positions(Context *cx, size_t count)
+{
+    uint32_t *positions = scratch_array(cx, &cx->arena, uint32_t, count);
+    for (uint32_t i = 0; positions && i < count; i++)
+        positions[i] = i;
+    return positions;
+}
+
 ColumnList columns_fresh(Context *cx, ColumnList columns)
 {
     ColumnList fresh = {0};

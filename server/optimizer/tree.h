@@ -91,6 +91,8 @@ void projection_add(Context *cx, Projection *projection, Column column, const Ex
 void projection_pass(Context *cx, Projection *projection, ColumnList columns);
 const Rel *projection_finish(Context *cx, const Projection *projection, const Rel *input);
 
+/* 0, 1, 2 ...: for a scan of all the columns of a buffer. */
+const uint32_t *all_positions(Context *cx, size_t count);
 /* Columns of the same types and names, with new ids. */
 ColumnList columns_fresh(Context *cx, ColumnList columns);
 ColumnList columns_joined(Context *cx, ColumnList first, ColumnList second);

@@ -46,12 +46,13 @@ def test_answers_equal_duckdb(db, data_set):
         query = random_query(seed)
         try:
             expected = peer.execute(query.text).fetchall()
-        except duckdb.Error:
+        except duckdb.Error as error:
             refused += 1
-            # An internal error leaves DuckDB's database unusable.
-            peer = load(duckdb.connect(config={"threads": 1}), data_set)
+            if isinstance(error, duckdb.InternalException | duckdb.FatalException):  # these leave it unusable
+                peer = load(duckdb.connect(config={"threads": 1}), data_set)
             continue
         if fault := disagreement(db, query, expected):
             faults.append(f"seed {seed}: {query.text}\n{fault}")
+    print(f"{len(seeds) - refused} compared, {refused} refused by DuckDB")
     assert not faults, "\n\n".join(faults)
     assert refused <= len(seeds) // 10 + 1

@@ -151,9 +151,11 @@ class Generator:
     def subquery_condition(self, scope: Scope) -> str:
         kind, negation = self.kind_in(scope), self.pick(["", "NOT "])
         left, query = self.value(scope, kind, 1), self.query(scope.inner(), [kind])
+        alone = Scope(depth=scope.depth - 1)  # DuckDB takes no correlated IN of several columns
         return self.one_of(
             lambda: f"{negation}EXISTS ({query})",
             lambda: f"{left} {negation}IN ({query})",
+            lambda: f"({left}, {self.atom(scope, INTEGER)}) {negation}IN ({self.query(alone, [kind, INTEGER])})",
             lambda: f"{left} {self.pick(COMPARISONS)} {self.pick(['SOME', 'ALL'])} ({query})",
             lambda: f"{left} {self.pick(COMPARISONS)} ({self.scalar_query(scope.inner(), kind)})",
         )

@@ -25,6 +25,7 @@ const Rel *remove_selection(Context *cx, const Rel *project);
 const Rel *remove_sort(Context *cx, const Rel *sort);
 const Rel *right_join_to_left(Context *cx, const Rel *join);
 const Rel *set_to_union_all(Context *cx, const Rel *set);
+const Rel *split_row_test(Context *cx, const Rel *join);
 
 /* Rules that would hide what index matching looks for. The cost planner offers each node of their kind once. */
 const Rel *limit_below_join(Context *cx, const Rel *limit);

@@ -112,7 +112,6 @@ static void collect_aggregates(Context *cx, const Rel *rel, RelList *aggregates)
 typedef struct Sharing {
     RelList copies;
     uint32_t buffer;
-    LIST(uint32_t) positions;
 } Sharing;
 
 /* The first aggregate that has copies, and those. */
@@ -135,7 +134,7 @@ static const Rel *replace_copies(Context *cx, const Rel *rel, void *argument)
     const Sharing *sharing = argument;
     for (size_t i = 0; i < sharing->copies.count; i++)
         if (rel == sharing->copies.items[i])
-            return rel_buffer_scan(cx, sharing->buffer, rel->columns, sharing->positions.items);
+            return rel_buffer_scan(cx, sharing->buffer, rel->columns, all_positions(cx, rel->columns.count));
     return rel_map_inputs(cx, rel, replace_copies, argument);
 }
 
@@ -148,8 +147,6 @@ const Rel *share_aggregates(Context *cx, const Rel *plan)
         if (sharing.copies.count < 2)
             break;
         sharing.buffer = context_new_id(cx);
-        for (uint32_t i = 0; i < sharing.copies.items[0]->columns.count; i++)
-            list_push(cx, &sharing.positions, i);
         plan = rel_with(cx, sharing.buffer, rel_copy_renamed(cx, sharing.copies.items[0]),
                         replace_copies(cx, plan, &sharing));
     }
