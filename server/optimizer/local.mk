@@ -1,6 +1,8 @@
 libashlar_a_SOURCES += \
 	server/optimizer/column_set.c \
 	server/optimizer/column_set.h \
+	server/optimizer/conjuncts.c \
+	server/optimizer/conjuncts.h \
 	server/optimizer/cost_model.c \
 	server/optimizer/cost_model.h \
 	server/optimizer/cost_planner.c \
@@ -74,6 +76,8 @@ libashlar_a_SOURCES += \
 	server/optimizer/substitute.h \
 	server/optimizer/tree.c \
 	server/optimizer/tree.h \
+	server/optimizer/tree_search.c \
+	server/optimizer/tree_search.h \
 	server/optimizer/unique_keys.c \
 	server/optimizer/unique_keys.h \
 	server/optimizer/value_ranges.c \

@@ -31,15 +31,6 @@ static const Rel *remove_from_condition(Context *cx, const Rel *input, ExprList 
     return input;
 }
 
-static const Rel *remove_from_scan(Context *cx, const Rel *rel)
-{
-    RelScan scan = rel->scan;
-    scan.spec.output_count = scan.spec.column_count;
-    scan.spec.filters = (ExprList){0};
-    const Expr *condition = conjunction(cx, rel->scan.spec.filters);
-    return remove_from_condition(cx, rel_scan(cx, &scan), conjuncts_of(&condition));
-}
-
 static const Rel *remove_from_values(Context *cx, const Rel *values)
 {
     return rules_normalize(cx, values_as_union(cx, values));
@@ -149,8 +140,6 @@ static const Rel *remove_from_join(Context *cx, const Rel *join)
 const Rel *remove_dependent_queries(Context *cx, const Rel *rel)
 {
     switch (rel->kind) {
-    case REL_SCAN:
-        return remove_from_scan(cx, rel);
     case REL_VALUES:
         return remove_from_values(cx, rel);
     case REL_FILTER:

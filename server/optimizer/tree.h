@@ -1,6 +1,7 @@
-/* tree.h: small tools for reading and rebuilding plans, shared by the rules. They pass a failure on, as builders do. */
+/* tree.h: small tools for rebuilding plans, shared by the rules. They pass a failure on, as builders do. */
 #pragma once
-#include "optimizer/column_set.h"
+#include "optimizer/conjuncts.h"
+#include "optimizer/tree_search.h"
 
 typedef const Rel *(*RelRewriter)(Context *cx, const Rel *rel, void *argument);
 
@@ -44,43 +45,6 @@ static inline bool rel_is_total(const Rel *rel)
     return rel->kind == REL_AGGREGATE && rel->aggregate.keys.count == 0 && !rel->aggregate.sets;
 }
 
-static inline bool expr_is_column(const Expr *expr, ColumnId id)
-{
-    return expr->kind == EXPR_COLUMN && expr->column == id;
-}
-
-/* FALSE or NULL. */
-static inline bool expr_is_never_true(const Expr *expr)
-{
-    return expr->kind == EXPR_CONSTANT && !expr_is_true_constant(expr);
-}
-
-static inline bool expr_is_comparison(const Expr *expr, Comparison comparison)
-{
-    return expr->kind == EXPR_COMPARE && expr->comparison == comparison;
-}
-
-/* Neither fails nor is volatile, so it may be evaluated on any rows, any number of times. */
-static inline bool expr_is_movable(const Expr *expr)
-{
-    return !expr_can_fail(expr) && !expr_is_volatile(expr);
-}
-
-typedef bool (*ExprTest)(const Expr *expr, void *argument);
-
-/* Whether the test holds for one of the node's own expressions, and for one anywhere in the tree. */
-bool rel_any_expr(Context *cx, const Rel *rel, ExprTest test, void *argument);
-bool tree_any_expr(Context *cx, const Rel *rel, ExprTest test, void *argument);
-bool rel_can_fail(Context *cx, const Rel *rel);
-bool tree_can_fail(Context *cx, const Rel *rel);
-bool rel_is_volatile(Context *cx, const Rel *rel);
-bool tree_is_volatile(Context *cx, const Rel *rel);
-/* Whether the node's own expressions read one of the columns, and whether any in the tree do. */
-bool rel_reads_any(Context *cx, const Rel *rel, ColumnSet columns);
-bool tree_reads_any(Context *cx, const Rel *rel, ColumnSet columns);
-/* Adds what the node's own expressions read. */
-bool rel_add_reads(Context *cx, const Rel *rel, ColumnSet *columns);
-
 /* A projection in the making. Start it zeroed. */
 typedef struct Projection {
     ColumnList columns;
@@ -98,17 +62,6 @@ ColumnList columns_fresh(Context *cx, ColumnList columns);
 ColumnList columns_joined(Context *cx, ColumnList first, ColumnList second);
 /* Each column of `left` IS NOT DISTINCT FROM the one at its place in `right`. */
 const Expr *columns_match(Context *cx, ColumnList left, ColumnList right);
-
-/* A view of the operands of an AND, or else of the expression itself; none for TRUE. `slot` must outlive it. */
-ExprList conjuncts_of(const Expr *const *slot);
-void exprs_append(Context *cx, ExprList *list, ExprList more);
-/* In the order of evaluation: those that can fail come last. Once so ordered they stay right when a substitution makes
- * more of them able to fail. */
-ExprList failing_last(Context *cx, ExprList conjuncts);
-/* Their AND. */
-const Expr *conjunction(Context *cx, ExprList conjuncts);
-const Expr *expr_both(Context *cx, const Expr *first, const Expr *second);
-const Rel *rel_filter_all(Context *cx, const Rel *input, ExprList conjuncts);
 
 /* A limit and the sort, if any, that it runs with. */
 typedef struct TopRows {

@@ -5,6 +5,15 @@ from dataclasses import dataclass
 
 INTEGER, TEXT, DECIMAL, DATE, BOOLEAN = "INTEGER", "VARCHAR(20)", "DECIMAL(12, 2)", "DATE", "BOOLEAN"
 
+# A column of one of those kinds is declared as any of these, so that plans must keep track of widths and scales.
+DECLARED = {
+    INTEGER: [INTEGER, INTEGER, "SMALLINT", "BIGINT"],
+    TEXT: [TEXT, "VARCHAR(3)", "VARCHAR"],
+    DECIMAL: [DECIMAL, "DECIMAL(4, 1)", "DECIMAL(24, 3)"],
+    DATE: [DATE],
+    BOOLEAN: [BOOLEAN],
+}
+
 WORDS = ["", "a", "ab", "b", "ba", "cab"]
 DATES = ["2019-12-31", "2020-01-01", "2020-02-29", "2020-12-31", "2021-01-01", "2021-07-15"]
 
@@ -55,7 +64,9 @@ def setup_statements(seed: int) -> list[str]:
     statements = []
     for table in [*SMALL_TABLES, EMPTY_TABLE, LARGE_TABLE]:
         rules = {table.not_null: " NOT NULL", table.key: " NOT NULL PRIMARY KEY"}
-        columns = ", ".join(f"{name} {kind}{rules.get(name, '')}" for name, kind in table.columns.items())
+        columns = ", ".join(
+            f"{name} {chance.choice(DECLARED[kind])}{rules.get(name, '')}" for name, kind in table.columns.items()
+        )
         statements.append(f"CREATE TABLE {table.name} ({columns})")
         rows = [", ".join(cell(chance, table, name, row) for name in table.columns) for row in range(table.rows)]
         if rows:
