@@ -90,7 +90,7 @@ static const Function functions[] = {
      .expand = expand_is_null, .variant = true},
     {"ISNULL", "same, same -> same", .expand = expand_coalesce},
     {"ISNOTNULL", "any -> boolean", .doc = "Whether the value is not NULL.", .expand = expand_is_null},
-    {"COALESCE", "same... -> same", .doc = "The first value that is not NULL. Later ones are not evaluated.",
+    {"COALESCE", "any... -> same", .doc = "The first value that is not NULL. Later ones are not evaluated.",
      .expand = expand_coalesce, .aliases = "IFNULL NVL"},
     {"IF", "boolean, same, same? -> same", .doc = "The second value if the condition is TRUE, and otherwise the third.",
      .expand = expand_if, .aliases = "IIF"},

@@ -6,6 +6,25 @@ const uint32_t *groups_or_first(const uint32_t *groups)
     return groups ? groups : first_group;
 }
 
+VECTORISED static uint32_t groups_present(const uint32_t *groups, size_t count)
+{
+    uint32_t present = 0, spread = 0;
+    for (size_t row = 0; row < count; row++) {
+        present |= 1U << groups[row] % FEW_GROUPS;
+        spread |= groups[row];
+    }
+    return spread < FEW_GROUPS ? present : 0;
+}
+
+uint32_t few_groups(const uint32_t *groups, size_t count)
+{
+    enum {
+        MANY_ROWS = 256
+    };
+    bool may_be_few = count >= MANY_ROWS && (groups[0] | groups[count / 2] | groups[count - 1]) < FEW_GROUPS;
+    return may_be_few ? groups_present(groups, count) : 0;
+}
+
 const uint8_t *nulls_of_any(const Vector *arguments, size_t argument_count, size_t count, uint8_t *room)
 {
     const uint8_t *nulls = NULL;
@@ -30,6 +49,28 @@ size_t count_present(const uint8_t *nulls, size_t count)
     return count - absent;
 }
 
+/* A pass for each group, many rows at a time. */
+VECTORISED static bool count_by_group(States states, const uint32_t *groups, size_t count)
+{
+    enum {
+        MAX_PASSES = 8
+    };
+    uint32_t present = few_groups(groups, count);
+    if (!present || __builtin_popcount(present) > MAX_PASSES)
+        return false;
+    uint8_t narrow[VECTOR_CAPACITY];
+    for (size_t row = 0; row < count; row++)
+        narrow[row] = (uint8_t)groups[row];
+    for (; present; present &= present - 1) {
+        uint8_t group = (uint8_t)__builtin_ctz(present);
+        uint16_t rows = 0;
+        for (size_t row = 0; row < count; row++)
+            rows += narrow[row] == group;
+        *(int64_t *)state_at(states, group) += rows;
+    }
+    return true;
+}
+
 void counts_add(States states, const uint32_t *groups, const uint8_t *nulls, size_t count)
 {
     if (!groups)
@@ -37,7 +78,7 @@ void counts_add(States states, const uint32_t *groups, const uint8_t *nulls, siz
     else if (nulls)
         for (size_t row = 0; row < count; row++)
             *(int64_t *)state_at(states, groups[row]) += !nulls[row];
-    else
+    else if (!count_by_group(states, groups, count))
         for (size_t row = 0; row < count; row++)
             ++*(int64_t *)state_at(states, groups[row]);
 }

@@ -4,7 +4,8 @@
 #include "function/registry.h"
 
 enum {
-    SHORT_LIST_LIMIT = 4096
+    SHORT_LIST_LIMIT = 4096,
+    FEW_GROUPS = 32
 };
 
 static inline size_t group_of(const uint32_t *groups, size_t row)
@@ -38,6 +39,10 @@ static inline States states_at_offset(States states, size_t offset)
 
 /* For kernels that have no loop of their own for a single group. */
 const uint32_t *groups_or_first(const uint32_t *groups);
+
+/* A bit for each group that has rows, if the rows are many and the groups all below FEW_GROUPS; otherwise 0. Such rows
+ * keep returning to the same states, and each update would wait for the one before. */
+uint32_t few_groups(const uint32_t *groups, size_t count);
 
 /* Flags the rows where any of the arguments is NULL, in `room` if need be. NULL if none can be. */
 const uint8_t *nulls_of_any(const Vector *arguments, size_t argument_count, size_t count, uint8_t *room);

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "function/arithmetic_type.h"
 #include "function/call.h"
 #include "function/decimal.h"
 #include "function/registry.h"
@@ -14,10 +15,6 @@ typedef enum Operation {
     DIVIDE,
     MODULO
 } Operation;
-
-enum {
-    PRODUCT_KEPT_SCALE = 18 /* a product that would pass 38 digits is rounded, but never to fewer places than this */
-};
 
 /* Calls an inline loop with the call's operation known when compiling. */
 #define WITH_SIGN(call, loop, ...)                                               \
@@ -313,68 +310,6 @@ VECTORISED static bool negate_batch(Call *call)
     return !has_least;
 }
 
-static bool bind_integers(Binding *binding)
-{
-    binding->result = type_of(MAX(TYPE_INTEGER, MAX(binding->types[0].id, binding->types[1].id)));
-    return true;
-}
-
-/* The operand as a DECIMAL. An integer constant has only its own digits, which keeps more results within 64 bits. */
-static Type operand_type(Binding *binding, size_t place)
-{
-    const Value *constant = binding->constants[place];
-    Type *type = &binding->types[place];
-    if (constant && type->scale == 0)
-        *type = type_decimal(wide_digit_count(wide_from((Int128)magnitude_of(exact_of(*type, *constant)))), 0);
-    return type_as_decimal(*type);
-}
-
-static Type capped_decimal(unsigned whole_digits, unsigned scale)
-{
-    return type_decimal(MIN(whole_digits + scale, DECIMAL_MAX_PRECISION), scale);
-}
-
-/* Gives both operands the result's scale. */
-static void align_operands(Binding *binding, unsigned carry)
-{
-    Type operands[] = {operand_type(binding, 0), operand_type(binding, 1)}, common;
-    type_common(operands[0], operands[1], &common);
-    binding->result = capped_decimal(common.precision - common.scale + carry, common.scale);
-    for (size_t i = 0; i < 2; i++)
-        if (operands[i].scale != common.scale)
-            binding->types[i] = capped_decimal(operands[i].precision - operands[i].scale, common.scale);
-}
-
-static bool bind_sum(Binding *binding)
-{
-    align_operands(binding, 1);
-    return true;
-}
-
-static bool bind_remainder(Binding *binding)
-{
-    align_operands(binding, 0);
-    return true;
-}
-
-static bool bind_product(Binding *binding)
-{
-    Type a = operand_type(binding, 0), b = operand_type(binding, 1);
-    int scale = a.scale + b.scale, whole_digits = (int)(a.precision + b.precision) - scale;
-    int least = MAX(PRODUCT_KEPT_SCALE, MAX(a.scale, b.scale));
-    scale = MIN(scale, MAX(DECIMAL_MAX_PRECISION - whole_digits, least));
-    binding->result = capped_decimal((unsigned)whole_digits, (unsigned)scale);
-    return true;
-}
-
-static bool bind_quotient(Binding *binding)
-{
-    Type a = operand_type(binding, 0), b = operand_type(binding, 1);
-    unsigned scale = MIN(MAX(QUOTIENT_SCALE, a.scale), DECIMAL_MAX_PRECISION + a.scale - b.scale);
-    binding->result = capped_decimal(a.precision - a.scale + b.scale, scale);
-    return true;
-}
-
 static bool is_safe_divisor(Type type, Value divisor, Type result)
 {
     bool has_room = result.id != TYPE_DECIMAL || result.precision < DECIMAL_MAX_PRECISION;
@@ -396,27 +331,29 @@ static const Function functions[] = {
     {"+", INTEGERS, add_exact, CHECKED | FUNCTION_MONOTONIC,
      "The sum. Integers give INTEGER, or BIGINT if either is one.", add_exact_batch, bind_integers,
      .syntax = "$1 + $2"},
-    {"+", DECIMALS, add_exact, SIZED | FUNCTION_MONOTONIC, NULL, add_exact_batch, bind_sum, .syntax = "$1 + $2"},
+    {"+", DECIMALS, add_exact, SIZED | FUNCTION_MONOTONIC, NULL, add_exact_batch, bind_decimal_sum,
+     .syntax = "$1 + $2"},
     {"+", DOUBLES, operate_double, CHECKED, NULL, operate_double_batch, .syntax = "$1 + $2"},
     {"-", INTEGERS, add_exact, CHECKED, "The difference.", add_exact_batch, bind_integers, .syntax = "$1 - $2",
      .variant = SUBTRACT},
-    {"-", DECIMALS, add_exact, SIZED, NULL, add_exact_batch, bind_sum, .syntax = "$1 - $2", .variant = SUBTRACT},
+    {"-", DECIMALS, add_exact, SIZED, NULL, add_exact_batch, bind_decimal_sum, .syntax = "$1 - $2",
+     .variant = SUBTRACT},
     {"-", DOUBLES, operate_double, CHECKED, NULL, operate_double_batch, .syntax = "$1 - $2", .variant = SUBTRACT},
     {"*", INTEGERS, multiply_exact, CHECKED,
      "The product. Decimals add their scales; one that would pass 38 digits is rounded, to no fewer than 18 places.",
      multiply_exact_batch, bind_integers, .syntax = "$1 * $2"},
-    {"*", DECIMALS, multiply_exact, SIZED, NULL, multiply_exact_batch, bind_product, .syntax = "$1 * $2"},
+    {"*", DECIMALS, multiply_exact, SIZED, NULL, multiply_exact_batch, bind_decimal_product, .syntax = "$1 * $2"},
     {"*", DOUBLES, operate_double, CHECKED, NULL, operate_double_batch, .syntax = "$1 * $2", .variant = MULTIPLY},
     {"/", INTEGERS, divide_whole, FUNCTION_FAILS,
      "The quotient. Integers truncate toward zero; decimals round to 12 places, or to the dividend's if it has more.",
      divide_whole_batch, bind_integers, .syntax = "$1 / $2", .is_safe_with = is_safe_divisor, .variant = DIVIDE},
-    {"/", DECIMALS, divide_decimal, FUNCTION_FAILS, NULL, divide_decimal_batch, bind_quotient, .syntax = "$1 / $2",
-     .is_safe_with = is_safe_divisor},
+    {"/", DECIMALS, divide_decimal, FUNCTION_FAILS, NULL, divide_decimal_batch, bind_decimal_quotient,
+     .syntax = "$1 / $2", .is_safe_with = is_safe_divisor},
     {"/", DOUBLES, operate_double, FUNCTION_FAILS, NULL, operate_double_batch, .syntax = "$1 / $2",
      .is_safe_with = is_safe_divisor, .variant = DIVIDE},
     {"MOD", INTEGERS, divide_whole, FUNCTION_FAILS, "The remainder, with the sign of the dividend.", divide_whole_batch,
      bind_integers, .aliases = "%", .variant = MODULO, .is_safe_with = is_safe_divisor},
-    {"MOD", DECIMALS, divide_whole, FUNCTION_FAILS, NULL, divide_whole_batch, bind_remainder, .variant = MODULO,
+    {"MOD", DECIMALS, divide_whole, FUNCTION_FAILS, NULL, divide_whole_batch, bind_decimal_remainder, .variant = MODULO,
      .is_safe_with = is_safe_divisor},
     {"MOD", DOUBLES, operate_double, FUNCTION_FAILS, .variant = MODULO, .is_safe_with = is_safe_divisor},
     {"NEGATE", "exact -> first", negate, SIZED, "The value with the other sign.", negate_batch, .syntax = "-$1"},

@@ -84,6 +84,8 @@ bool call_apply(Call *call, Arena *arena, const Vector *arguments, size_t count,
         return false;
     if (!(function->batch && function->batch(call)) && (failed(call->cx) || !apply_to_rows(call)))
         return false;
+    if (failed(call->cx))
+        return false;
     *result = call->result;
     result->shape = constant ? VECTOR_CONSTANT : VECTOR_FLAT;
     return true;

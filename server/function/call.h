@@ -47,6 +47,12 @@ PRINTF_LIKE(4, 5) bool call_reject(Call *call, size_t row, const char *sqlstate,
 bool call_overflow(Call *call, size_t row);
 bool call_divide_by_zero(Call *call, size_t row);
 
+/* For a loop whose steps can each be long: now and then, fails if the statement has been cancelled. */
+static inline bool may_go_on(Context *cx, size_t step)
+{
+    return step % 1024 != 1023 || context_check(cx);
+}
+
 /* For "%.*s": the start of a value, short enough for a message. */
 #define EXCERPT(text) call_excerpt_length(text), (text).data
 int call_excerpt_length(String text);

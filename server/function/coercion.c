@@ -48,7 +48,8 @@ bool type_common(Type a, Type b, Type *common)
 {
     if (a.id > b.id)
         return type_common(b, a, common);
-    if (a.id == TYPE_NULL || type_equal(a, b) || (is_day_or_moment(a) && is_day_or_moment(b)))
+    if (a.id == TYPE_NULL || (a.id == TYPE_BOOLEAN && type_is_numeric(b)) || type_equal(a, b) ||
+        (is_day_or_moment(a) && is_day_or_moment(b)))
         *common = b;
     else if (type_is_numeric(a) && type_is_numeric(b))
         *common = common_number(a, b);

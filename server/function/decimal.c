@@ -22,12 +22,6 @@ Huge huge_multiply(Huge value, Int128 factor)
     return factor < 0 ? huge_negate(product) : product;
 }
 
-bool huge_narrow(Huge value, Int128 *result)
-{
-    *result = (Int128)value.low;
-    return value.high == huge_of(*result).high;
-}
-
 /* A bit at a time. The high half is less than the divisor, which is at most 2^127. */
 static UInt128 divide_long(Huge dividend, UInt128 divisor, UInt128 *remainder)
 {

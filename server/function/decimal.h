@@ -79,7 +79,12 @@ static inline Huge huge_add(Huge a, Huge b)
 Huge huge_multiply(Huge value, Int128 factor);
 
 /* These return false if the result needs more than 128 bits. A divisor is not zero. */
-bool huge_narrow(Huge value, Int128 *result);
+static inline bool huge_narrow(Huge value, Int128 *result)
+{
+    *result = (Int128)value.low;
+    return value.high == huge_of(*result).high;
+}
+
 bool huge_divide(Huge dividend, Int128 divisor, Rounding rounding, Int128 *result);
 /* value * factor / divisor, with halves rounded away from zero. */
 bool decimal_multiply_divide(Int128 value, Int128 factor, Int128 divisor, Int128 *result);

@@ -14,6 +14,7 @@ typedef struct Piece {
 } Piece;
 
 typedef struct Pattern {
+    Context *cx;
     Piece *pieces;
     size_t count; /* one more than there are % */
 } Pattern;
@@ -50,6 +51,7 @@ static bool cut_pattern(Context *cx, String source, String escape, Pattern *patt
         piece->text.length += length;
         piece->is_literal &= !is_any;
     }
+    pattern->cx = cx;
     pattern->count = (size_t)(piece - pattern->pieces) + 1;
     return true;
 }
@@ -102,13 +104,13 @@ static size_t match_backward(String text, String piece)
 }
 
 /* Where the earliest match from `at` on ends. */
-static size_t find_piece(String text, size_t at, const Piece *piece)
+static size_t find_piece(Context *cx, String text, size_t at, const Piece *piece)
 {
     if (piece->is_literal) {
         size_t start = string_find(text, at, piece->text);
         return start == NOT_FOUND ? start : start + piece->text.length;
     }
-    for (; at < text.length; at++) {
+    for (; at < text.length && may_go_on(cx, at); at++) {
         size_t end = utf8_is_continuation(text.data[at]) ? NOT_FOUND : match_forward(text, at, piece->text);
         if (end != NOT_FOUND)
             return end;
@@ -125,7 +127,7 @@ static inline bool matches(const Pattern *pattern, String text)
     if (text.length == NOT_FOUND || text.length < at)
         return false;
     for (size_t i = 1; i + 1 < pattern->count && at != NOT_FOUND; i++)
-        at = find_piece(text, at, &pattern->pieces[i]);
+        at = find_piece(pattern->cx, text, at, &pattern->pieces[i]);
     return at != NOT_FOUND;
 }
 

@@ -3,6 +3,8 @@ libashlar_a_SOURCES += \
 	server/function/accumulate.h \
 	server/function/aggregate.h \
 	server/function/arithmetic.c \
+	server/function/arithmetic_type.c \
+	server/function/arithmetic_type.h \
 	server/function/bitmap.c \
 	server/function/bitmap.h \
 	server/function/bitwise.c \
@@ -33,6 +35,8 @@ libashlar_a_SOURCES += \
 	server/function/order_key.h \
 	server/function/percentile.c \
 	server/function/percentile.h \
+	server/function/real_sum.c \
+	server/function/real_sum.h \
 	server/function/regex.c \
 	server/function/regex.h \
 	server/function/registry.c \

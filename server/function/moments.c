@@ -179,12 +179,21 @@ static Value statistic_of(Statistic statistic, Moments m)
     }
 }
 
+static bool store_statistic(Context *cx, Statistic statistic, Moments moments, Vector *out, size_t place)
+{
+    Value value = statistic_of(statistic, moments);
+    vector_set(out, place, value);
+    return value.is_null || isfinite(value.real) ||
+           reject(cx, SQLSTATE_OUT_OF_RANGE, "a statistic is out of range for DOUBLE");
+}
+
 static bool finish_statistic(const AggregateRun *run, States states, size_t count, Vector *out)
 {
     for (size_t i = 0; i < count; i++) {
         Moments moments = {0};
         memcpy(&moments, state_at(states, i), run->aggregate->state_size);
-        vector_set(out, i, statistic_of(run->aggregate->function->variant, moments));
+        if (!store_statistic(run->cx, run->aggregate->function->variant, moments, out, i))
+            return false;
     }
     return true;
 }
@@ -195,8 +204,7 @@ static bool stored_statistic(Call *call, size_t row)
     Moments moments;
     if (!load(call->cx, text_at(call, 0, row), statistic <= STDDEV_SAMP ? ONE_AXIS : TWO_AXES, &moments))
         return false;
-    vector_set(&call->result, row, statistic_of(statistic, moments));
-    return true;
+    return store_statistic(call->cx, statistic, moments, &call->result, row);
 }
 
 #define STATISTIC(name, other_names, description, signature, size, partial) \
@@ -219,7 +227,7 @@ static bool stored_statistic(Call *call, size_t row)
                                                                                         .rollup = name "_UNION"     \
     }
 #define FINISHER(name, aliases, doc) \
-    {"$" #name, "binary -> double", stored_statistic, FUNCTION_GIVES_NULL, .variant = (name)},
+    {"$" #name, "binary -> double", stored_statistic, FUNCTION_GIVES_NULL | FUNCTION_FAILS, .variant = (name)},
 
 static const AggregateFunction aggregates[] = {STORED("$MOMENTS", "double -> binary", ONE_AXIS),
                                                STORED("$COMOMENTS", "double, double -> binary", TWO_AXES),

@@ -1,16 +1,13 @@
 /* SUM and AVG.
  *
  * An exact sum adds in the width of its argument and counts the times that wraps, so it never loses a digit and is
- * checked once, at the end. A floating-point sum keeps what each addition rounded away. AVG has a count after its sum.
- */
-#include <math.h>
-
-#include "function/accumulate.h"
+ * checked once, at the end. AVG has a count after its sum. */
+#include "function/real_sum.h"
 #include "function/total.h"
 
 enum {
     MEAN_EXTRA_SCALE = 4,
-    LANES = 8
+    STRIPES = 8
 };
 
 typedef enum Variant {
@@ -36,11 +33,6 @@ typedef struct WideSum {
     Tally tally;
 } WideSum;
 
-typedef struct RealSum {
-    double sum, error;
-    bool seen;
-} RealSum;
-
 #define DEFINE_ADD(name, State, T)                                     \
     static inline void name(State *state, T value)                     \
     {                                                                  \
@@ -52,22 +44,6 @@ typedef struct RealSum {
     }
 DEFINE_ADD(add_narrow, NarrowSum, int64_t)
 DEFINE_ADD(add_wide, WideSum, Int128)
-
-static ALWAYS_INLINE void add_compensated(double *sum, double *error, double value)
-{
-    double total = *sum + value, added = total - *sum;
-    *error += (*sum - (total - added)) + (value - added);
-    *sum = total;
-}
-
-/* False if finite numbers have added up to one that is not. */
-static inline bool add_real(RealSum *state, double value)
-{
-    double before = state->sum;
-    add_compensated(&state->sum, &state->error, value);
-    state->seen = true;
-    return LIKELY(isfinite(state->sum)) || !isfinite(before) || !isfinite(value);
-}
 
 static bool refuse_sum(const AggregateRun *run)
 {
@@ -94,12 +70,56 @@ VECTORISED static Int128 total_of_narrow(const uint64_t *values, const uint8_t *
     return ((Int128)uppers << 32) + (wrapped - (uppers << 32)) - (Int128)count * bias;
 }
 
+/* Whether a batch of the values, of one or two words each, can be summed in 64 bits. */
+VECTORISED static bool are_small(const uint64_t *words, size_t width, size_t count)
+{
+    const uint64_t limit = (UINT64_C(1) << 63) / VECTOR_CAPACITY;
+    uint64_t spread = 0, high = 0;
+    if (width == 1)
+        for (size_t row = 0; row < count; row++)
+            spread |= words[row] + limit;
+    for (size_t row = 0; width == 2 && row < count; row++) {
+        spread |= words[2 * row] + limit;
+        high |= words[2 * row + 1] + (words[2 * row] >> 63);
+    }
+    return spread < 2 * limit && !high;
+}
+
+/* Neighbouring rows add to separate subtotals, so that none waits for another. */
+static ALWAYS_INLINE bool update_few(States states, const uint32_t *groups, const Vector *input, size_t count,
+                                     size_t width)
+{
+    uint32_t present = input->nulls ? 0 : few_groups(groups, count);
+    if (!present || !are_small(input->values, width, count))
+        return false;
+    const int64_t *words = input->integers;
+    int64_t subtotals[STRIPES][FEW_GROUPS] = {0};
+    size_t row = 0;
+    for (; row + STRIPES <= count; row += STRIPES)
+        for (size_t stripe = 0; stripe < STRIPES; stripe++)
+            subtotals[stripe][groups[row + stripe]] += words[(row + stripe) * width];
+    for (; row < count; row++)
+        subtotals[0][groups[row]] += words[row * width];
+    for (; present; present &= present - 1) {
+        int group = __builtin_ctz(present);
+        int64_t total = 0;
+        for (size_t stripe = 0; stripe < STRIPES; stripe++)
+            total += subtotals[stripe][group];
+        if (width == 1)
+            add_narrow(state_at(states, (size_t)group), total);
+        else
+            add_wide(state_at(states, (size_t)group), total);
+    }
+    return true;
+}
+
 static void update_narrow(States states, const uint32_t *groups, const Vector *input, size_t count)
 {
     const int64_t *values = input->integers;
     const uint8_t *nulls = input->nulls;
     if (groups) {
-        FOR_EACH_GROUPED(NarrowSum, states, groups, nulls, count, add_narrow(state, values[row]));
+        if (!update_few(states, groups, input, count, 1))
+            FOR_EACH_GROUPED(NarrowSum, states, groups, nulls, count, add_narrow(state, values[row]));
     } else if (count_present(nulls, count) > 0) {
         NarrowSum *state = state_at(states, 0);
         Int128 total = total_of_narrow(input->values, nulls, count);
@@ -113,7 +133,8 @@ static void update_wide(States states, const uint32_t *groups, const Vector *inp
     const Int128 *values = input->wides;
     const uint8_t *nulls = input->nulls;
     if (groups) {
-        FOR_EACH_GROUPED(WideSum, states, groups, nulls, count, add_wide(state, values[row]));
+        if (!update_few(states, groups, input, count, 2))
+            FOR_EACH_GROUPED(WideSum, states, groups, nulls, count, add_wide(state, values[row]));
         return;
     }
     WideSum total = *(WideSum *)states.base;
@@ -121,55 +142,6 @@ static void update_wide(States states, const uint32_t *groups, const Vector *inp
         if (!nulls || !nulls[row])
             add_wide(&total, values[row]);
     *(WideSum *)states.base = total;
-}
-
-/* Adds in several lanes at once, and returns the rows that it has done: none, if the sum is not finite. */
-VECTORISED static size_t add_real_lanes(RealSum *state, const double *values, size_t count)
-{
-    typedef double Lanes __attribute__((vector_size(LANES / 2 * sizeof(double))));
-    Lanes sums[2] = {0}, errors[2] = {0};
-    size_t done = count / LANES * LANES;
-    for (size_t first = 0; first < done; first += LANES) {
-        for (size_t half = 0; half < 2; half++) {
-            Lanes value;
-            memcpy(&value, values + first + half * LANES / 2, sizeof value);
-            Lanes total = sums[half] + value, added = total - sums[half];
-            errors[half] += (sums[half] - (total - added)) + (value - added);
-            sums[half] = total;
-        }
-    }
-    RealSum result = *state;
-    for (size_t lane = 0; lane < LANES && done > 0; lane++) {
-        add_real(&result, sums[lane % 2][lane / 2]);
-        result.error += errors[lane % 2][lane / 2];
-    }
-    if (!isfinite(result.sum))
-        return 0;
-    *state = result;
-    return done;
-}
-
-static bool update_real(States states, const uint32_t *groups, const Vector *input, size_t count)
-{
-    const double *values = input->reals;
-    const uint8_t *nulls = input->nulls;
-    double present[VECTOR_CAPACITY];
-    if (!groups && nulls) {
-        size_t kept = 0;
-        for (size_t row = 0; row < count; row++) {
-            present[kept] = values[row];
-            kept += !nulls[row];
-        }
-        values = present, nulls = NULL, count = kept;
-    }
-    if (!groups) {
-        size_t done = add_real_lanes(state_at(states, 0), values, count);
-        values += done, count -= done;
-    }
-    bool finite = true;
-    groups = groups_or_first(groups);
-    FOR_EACH_GROUPED(RealSum, states, groups, nulls, count, finite &= add_real(state, values[row]));
-    return finite;
 }
 
 static Physical input_form(const AggregateRun *run)
@@ -181,7 +153,7 @@ static bool update_sum(const AggregateRun *run, States states, const uint32_t *g
                        size_t count)
 {
     if (input_form(run) == PHYSICAL_DOUBLE)
-        return update_real(states, groups, arguments, count) || refuse_sum(run);
+        return real_sums_update(states, groups, arguments, count) || refuse_sum(run);
     (input_form(run) == PHYSICAL_INT64 ? update_narrow : update_wide)(states, groups, arguments, count);
     return true;
 }
@@ -203,13 +175,9 @@ static bool merge_sum(const AggregateRun *run, States states, const uint32_t *gr
     } else if (input_form(run) == PHYSICAL_INT128) {
         MERGE_EXACT(WideSum, add_wide)
     } else {
-        for (size_t i = 0; i < count; i++) {
-            const RealSum *more = state_at(from, i);
-            RealSum *state = state_at(states, group_of(groups, i));
-            if (more->seen && !add_real(state, more->sum))
+        for (size_t i = 0; i < count; i++)
+            if (!real_sum_merge(state_at(states, group_of(groups, i)), state_at(from, i)))
                 return refuse_sum(run);
-            state->error += more->error;
-        }
     }
     return true;
 }
@@ -227,11 +195,6 @@ static inline bool read_exact_sum(Physical form, const void *state, Huge *total)
     return sum->tally.seen;
 }
 
-static double read_real_sum(const RealSum *state)
-{
-    return isfinite(state->sum) ? state->sum + state->error : state->sum;
-}
-
 static bool part_of_sum(Huge total, Variant variant, Int128 *part)
 {
     Int128 unit = power_of_ten(SPLIT_DIGITS);
@@ -246,10 +209,15 @@ static bool finish_sum(const AggregateRun *run, States states, size_t count, Vec
     Physical form = input_form(run);
     for (size_t i = 0; form == PHYSICAL_DOUBLE && i < count; i++) {
         const RealSum *state = state_at(states, i);
-        out->reals[i] = read_real_sum(state);
+        out->reals[i] = real_sum_value(state);
         out->nulls[i] = !state->seen && variant != ZERO_IF_EMPTY;
     }
     for (size_t i = 0; form != PHYSICAL_DOUBLE && i < count; i++) {
+        const NarrowSum *narrow = state_at(states, i);
+        if (form == PHYSICAL_INT64 && variant < LOW_PART && narrow->tally.seen && narrow->tally.wraps == 0) {
+            exact_store(out, i, narrow->low);
+            continue;
+        }
         Huge total;
         Int128 value;
         out->nulls[i] = !read_exact_sum(form, state_at(states, i), &total) && variant != ZERO_IF_EMPTY;
@@ -289,7 +257,7 @@ static bool finish_mean(const AggregateRun *run, States states, size_t count, Ve
         if (rows == 0)
             vector_set(out, i, NULL_VALUE);
         else if (input_form(run) == PHYSICAL_DOUBLE)
-            out->reals[i] = read_real_sum((const RealSum *)state) / (double)rows;
+            out->reals[i] = real_sum_value((const RealSum *)state) / (double)rows;
         else if (read_exact_sum(input_form(run), state, &total) &&
                  !store_mean(total, aggregate->argument_types[0].scale, rows, aggregate->type, out, i))
             return refuse_sum(run);

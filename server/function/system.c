@@ -55,7 +55,7 @@ enum {
 
 static const Function functions[] = {
     {"CURRENT_USER", "-> text", session_name, OF_SESSION, "The user's name.",
-     .aliases = "USER SESSION_USER SYSTEM_USER"},
+     .aliases = "USER USERNAME SESSION_USER SYSTEM_USER"},
     {"CURRENT_CATALOG", "-> text", session_name, OF_SESSION, "The project's name.", .aliases = "DATABASE",
      .variant = true},
     {"VERSION", "-> text", version, FUNCTION_SESSION, "The server's version."},

@@ -128,9 +128,11 @@ static bool is_one_of(String set, String character)
 static bool trim(Call *call, size_t row)
 {
     String text = text_at(call, 0, row), set = text_or(call, 1, row, STRING(" "));
-    while ((call->function->variant & AT_START) && text.length > 0 && is_one_of(set, character_at(text, 0)))
+    size_t step = 0;
+    while ((call->function->variant & AT_START) && text.length > 0 && may_go_on(call->cx, step++) &&
+           is_one_of(set, character_at(text, 0)))
         text = string_from(text, character_at(text, 0).length);
-    while ((call->function->variant & AT_END) && text.length > 0) {
+    while ((call->function->variant & AT_END) && text.length > 0 && may_go_on(call->cx, step++)) {
         size_t last = text.length - 1;
         while (last > 0 && utf8_is_continuation(text.data[last]))
             last--;

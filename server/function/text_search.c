@@ -52,7 +52,7 @@ static bool translate(Call *call, size_t row)
     String text = text_at(call, 0, row), from = text_at(call, 1, row), to = text_at(call, 2, row);
     char *start = scratch_array(call->cx, call->arena, char, text.length *(utf8_is_ascii(to) ? 1 : UTF8_MAX_BYTES));
     char *out = start;
-    for (size_t offset = 0; out && offset < text.length;) {
+    for (size_t offset = 0, step = 0; out && offset < text.length && may_go_on(call->cx, step++);) {
         String character = character_at(text, offset);
         offset += character.length;
         size_t found = string_find(from, 0, character);

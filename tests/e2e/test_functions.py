@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.paths import BUILD, ROOT
-from tests.support.queries import rows
+from tests.support.queries import fails, rows
 
 ROWS = 300
 
@@ -123,6 +123,11 @@ def test_like_and_search(db):
     for (s, p, x), actual in evaluate(db, "s VARCHAR, p VARCHAR, x VARCHAR", inputs, expressions):
         matches = re.fullmatch(p.replace("%", ".*").replace("_", "."), s) is not None
         assert actual == (matches, s.find(x) + 1, re.search("ab.*日a", s) is not None)
+
+
+def test_a_slow_pattern_heeds_the_timeout(project):
+    with fails("HYT00"):
+        rows(project.connect(QueryTimeout=1), "SELECT REPEAT('a', 50000000) LIKE '%' || REPEAT('a_', 5000) || 'b%'")
 
 
 def test_the_function_reference_is_current():
