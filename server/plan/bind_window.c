@@ -2,7 +2,7 @@
 
 /* Each partition and order is a level of the plan. */
 enum {
-    MAX_WINDOWS = 100
+    MAX_WINDOWS = 500
 };
 
 typedef struct WindowSignature {
@@ -214,24 +214,27 @@ static bool calls_equal(const WindowCall *a, const WindowCall *b)
                                            : exprs_equal(a->arguments, b->arguments);
 }
 
-static WindowGroup *find_group(Context *cx, Block *block, ExprList partition, SortKeyList order)
+static WindowGroup *find_group(Scope *scope, ExprList partition, SortKeyList order)
 {
+    Context *cx = scope->binder->cx;
+    Block *block = scope->block;
     for (size_t i = 0; i < block->windows.count; i++) {
         WindowGroup *group = &block->windows.items[i];
         if (exprs_equal(group->partition, partition) && orders_equal(group->order, order))
             return group;
     }
-    if (block->windows.count == MAX_WINDOWS)
-        return fail(cx, SQLSTATE_LIMIT_EXCEEDED, "a query may have at most %d different windows", MAX_WINDOWS);
+    if (++scope->binder->window_count > MAX_WINDOWS)
+        return fail(cx, SQLSTATE_LIMIT_EXCEEDED, "a statement may have at most %d different windows", MAX_WINDOWS);
     if (!list_push(cx, &block->windows, (WindowGroup){.partition = partition, .order = order}))
         return NULL;
     return &block->windows.items[block->windows.count - 1];
 }
 
-static const Expr *add_call(Context *cx, Block *block, ExprList partition, SortKeyList order, const WindowCall *call,
-                            Type type)
+static const Expr *add_call(Scope *scope, ExprList partition, SortKeyList order, const WindowCall *call, Type type)
 {
-    WindowGroup *group = find_group(cx, block, partition, order);
+    Context *cx = scope->binder->cx;
+    Block *block = scope->block;
+    WindowGroup *group = find_group(scope, partition, order);
     if (!group || !check_list_size(cx, ++block->window_uses, "window calls in a query"))
         return NULL;
     for (size_t i = 0; i < group->calls.count; i++)
@@ -267,7 +270,7 @@ static const Expr *bind_call_and_window(Scope *scope, const AstExpr *ast)
         partition.items[i] = finish_expression(scope->binder, window.span, partition.items[i]);
     if (failed(cx) || !bind_sort_keys(scope, window.order, &order) || !bind_frame(scope, &window, order, &call.frame))
         return NULL;
-    return add_call(cx, scope->block, partition, order, &call, type);
+    return add_call(scope, partition, order, &call, type);
 }
 
 const Expr *bind_window_call(Scope *scope, const AstExpr *ast)
@@ -284,5 +287,5 @@ const Expr *bind_window_call(Scope *scope, const AstExpr *ast)
 const Expr *add_row_number(Scope *scope, ExprList partition, SortKeyList order)
 {
     WindowCall call = {.function = WINDOW_ROW_NUMBER};
-    return add_call(scope->binder->cx, scope->block, partition, order, &call, (Type){.id = TYPE_BIGINT});
+    return add_call(scope, partition, order, &call, (Type){.id = TYPE_BIGINT});
 }

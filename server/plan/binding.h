@@ -13,6 +13,7 @@ struct Binder {
     Type *parameter_types; /* only while describing */
     bool is_volatile;
     RangeList table_uses;
+    size_t window_count;
 
     uint32_t stored_depth;   /* how many views, functions and policies are being read */
     ObjectId view;           /* the innermost of them, or 0 */

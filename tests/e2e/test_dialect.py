@@ -61,7 +61,7 @@ TOO_LARGE = {
     "sub-queries": f"SELECT {nested('(SELECT {})', 2000)} FROM t",
     "repeated operand": f"SELECT {nested('CASE WHEN {} BETWEEN 1 AND 2 THEN 1 END', 60)} FROM t",
     "repeated sub-query": f"SELECT {nested('(SELECT CASE WHEN {} BETWEEN 1 AND 2 THEN 1 END)', 60)} FROM t",
-    "windows": "SELECT " + " + ".join(f"RANK() OVER (ORDER BY a + {n})" for n in range(101)) + " FROM t",
+    "windows": "SELECT " + " + ".join(f"RANK() OVER (ORDER BY a + {n})" for n in range(501)) + " FROM t",
     "many sub-queries": "SELECT COALESCE(" + ", ".join(["(SELECT 1)"] * 10_001) + ")",
     "doubling WITH": "WITH w0 AS (TABLE t), "
     + ", ".join(f"w{n + 1} AS (TABLE w{n} UNION ALL TABLE w{n})" for n in range(60))
