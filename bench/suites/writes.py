@@ -5,6 +5,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -56,7 +57,10 @@ def ashlar(folder: Path, keys: int) -> Iterator[Engine]:
 @contextmanager
 def postgresql(folder: Path, keys: int) -> Iterator[Engine]:
     """A private cluster whose buffers hold the table, and whose log is large enough to need no checkpoint."""
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name))
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name), default=None)
+    driver = next(Path("/usr/lib").glob("*/odbc/psqlodbcw.so"), None)
+    if not programs or not driver:
+        sys.exit("install Debian's postgresql and odbc-postgresql, or pass --engine ashlar")
     data, port, user = folder / "postgresql", free_port(), "postgres" if os.geteuid() == 0 else None
     data.mkdir()
     if user:
@@ -71,7 +75,6 @@ def postgresql(folder: Path, keys: int) -> Iterator[Engine]:
     settings = f"-h {HOST} -p {port} -k '' -c shared_buffers=2GB -c max_wal_size=8GB"
     run("pg_ctl", "start", "--wait", "--log", data / "server.log", "-o", settings)
     try:
-        driver = next(Path("/usr/lib").glob("*/odbc/psqlodbcw.so"))
         login = {"Driver": driver, "Server": HOST, "Port": port, "Database": "postgres", "UID": "bench"}
         cursor = pyodbc.connect(connection_string(login), autocommit=True).cursor()
         cursor.execute(CREATE)

@@ -3,7 +3,8 @@
 
 static bool put(Statement *statement, const Table *original, const Table *changed)
 {
-    return transaction_put_table(statement->cx, statement->transaction, changed, table_object(original)->dependencies) &&
+    return transaction_put_table(statement->cx, statement->transaction, changed,
+                                 table_object(original)->dependencies) &&
            statement_refresh(statement);
 }
 
@@ -140,8 +141,9 @@ static bool check_renamable(Statement *statement, const Table *table, StoredColu
         for (size_t j = 0; j < dependent->dependencies.count; j++) {
             const Dependency *dependency = &dependent->dependencies.items[j];
             if (dependency->object == table->id && dependency->column == column && dependency->is_by_name)
-                return reject(statement->cx, SQLSTATE_DEPENDENT_OBJECTS, "cannot rename \"%s\": %s \"%s\" uses that name",
-                              name, object_noun(dependent), dependent->name);
+                return reject(statement->cx, SQLSTATE_DEPENDENT_OBJECTS,
+                              "cannot rename \"%s\": %s \"%s\" uses that name", name, object_noun(dependent),
+                              dependent->name);
         }
     }
     return true;
@@ -172,8 +174,8 @@ static bool rename_table(Statement *statement, const Table *original, Table *tab
     AstName name = statement->ast->alter_table.new_name;
     const Object *other = snapshot_find(statement->snapshot, OBJECT_TABLE, table_object(original)->parent, name.text);
     if (other && strcmp(other->name, name.text) == 0)
-        return reject_at(statement->cx, name.span, SQLSTATE_TABLE_EXISTS, "%s \"%s\" already exists", object_noun(other),
-                         name.text);
+        return reject_at(statement->cx, name.span, SQLSTATE_TABLE_EXISTS, "%s \"%s\" already exists",
+                         object_noun(other), name.text);
     table->name = name.text;
     return check_renamable(statement, table, 0, original->name) && put(statement, original, table);
 }

@@ -131,19 +131,17 @@ bool append_query_columns(Context *cx, Table *table, const Rel *query, AstNameLi
 }
 
 /* Phoenix's and HBase's, which say where and how rows are kept but never which rows a query sees. */
-static bool is_placement_option(const char *name)
+static bool is_placement_option(Context *cx, const char *name)
 {
-    static const char *const known[] = {
-        "APPEND_ONLY_SCHEMA", "BLOCKCACHE", "BLOCKSIZE", "BLOOMFILTER", "COLUMN_ENCODED_BYTES", "COMPRESSION",
-        "DATA_BLOCK_ENCODING", "DEFAULT_COLUMN_FAMILY", "DISABLE_WAL", "DURABILITY", "GUIDE_POSTS_WIDTH",
-        "IMMUTABLE_STORAGE_SCHEME", "IN_MEMORY", "KEEP_DELETED_CELLS", "MAX_FILESIZE", "MEMSTORE_FLUSHSIZE",
-        "MIN_VERSIONS", "NORMALIZATION_ENABLED", "REPLICATION_SCOPE", "SALT_BUCKETS", "SPLIT_POLICY", "STORE_NULLS",
-        "TRANSACTIONAL", "TRANSACTION_PROVIDER", "UPDATE_CACHE_FREQUENCY", "USE_STATS_FOR_PARALLELIZATION", "VERSIONS"};
+    static const char known[] =
+        " APPEND_ONLY_SCHEMA BLOCKCACHE BLOCKSIZE BLOOMFILTER COLUMN_ENCODED_BYTES COMPRESSION DATA_BLOCK_ENCODING "
+        "DEFAULT_COLUMN_FAMILY DISABLE_WAL DURABILITY GUIDE_POSTS_WIDTH IMMUTABLE_STORAGE_SCHEME IN_MEMORY "
+        "KEEP_DELETED_CELLS MAX_FILESIZE MEMSTORE_FLUSHSIZE MIN_VERSIONS NORMALIZATION_ENABLED REPLICATION_SCOPE "
+        "SALT_BUCKETS SPLIT_POLICY STORE_NULLS TRANSACTIONAL TRANSACTION_PROVIDER UPDATE_CACHE_FREQUENCY "
+        "USE_STATS_FOR_PARALLELIZATION VERSIONS ";
     const char *dot = strrchr(name, '.'); /* after a family */
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (name_compare_ignoring_case(dot ? dot + 1 : name, known[i]) == 0)
-            return true;
-    return false;
+    const char *word = arena_printf(cx, " %s ", dot ? dot + 1 : name);
+    return word && strcasestr(known, word);
 }
 
 bool apply_table_options(Context *cx, Table *table, AstOptionList options)
@@ -152,7 +150,7 @@ bool apply_table_options(Context *cx, Table *table, AstOptionList options)
         const AstOption *option = &options.items[i];
         if (name_compare_ignoring_case(option->name.text, "IMMUTABLE_ROWS") == 0)
             table->is_immutable = !option->value.data || name_compare_ignoring_case(option->value.data, "TRUE") == 0;
-        else if (!is_placement_option(option->name.text))
+        else if (!is_placement_option(cx, option->name.text))
             return reject_at(cx, option->span, SQLSTATE_NOT_SUPPORTED, "the table option %s is not supported",
                              option->name.text);
     }

@@ -22,8 +22,9 @@ static bool list_positions(Context *cx, const Table *table, AstKeyColumnList col
 
 static bool require_no_key(Context *cx, const Table *table, Span span)
 {
-    return table->key.count == 0 || reject_at(cx, span, SQLSTATE_SYNTAX,
-                                              "a table has one primary key; for several columns write PRIMARY KEY (a, b)");
+    return table->key.count == 0 ||
+           reject_at(cx, span, SQLSTATE_SYNTAX,
+                     "a table has one primary key; for several columns write PRIMARY KEY (a, b)");
 }
 
 static bool define_columns(Statement *statement, Table *table)
@@ -73,7 +74,8 @@ static bool define_foreign_key(Statement *statement, Table *table, const AstCons
     if (referenced.count != own.count)
         return reject_at(cx, constraint->span, SQLSTATE_SYNTAX, "the foreign key has %zu columns, but refers to %zu",
                          own.count, referenced.count);
-    ForeignKey key = {constraint->name.text, other->id, ids_at(cx, table, own), ids_at(cx, other, referenced), own.count};
+    ForeignKey key = {constraint->name.text, other->id, ids_at(cx, table, own), ids_at(cx, other, referenced),
+                      own.count};
     return !failed(cx) && list_push(cx, &table->foreign_keys, key);
 }
 
@@ -86,7 +88,8 @@ static bool define_constraints(Statement *statement, Table *table)
         const AstConstraint *constraint = &constraints.items[i];
         if (constraint->references.count)
             continue;
-        if (!require_no_key(cx, table, constraint->span) || !list_positions(cx, table, constraint->columns, &table->key))
+        if (!require_no_key(cx, table, constraint->span) ||
+            !list_positions(cx, table, constraint->columns, &table->key))
             return false;
         table->key_name = constraint->name.text;
     }
@@ -144,7 +147,8 @@ static bool fill(Statement *statement, ObjectId id, const Rel *planned)
 {
     Context *cx = statement->cx;
     const Snapshot *view = transaction_view(cx, statement->transaction);
-    TableWriter *writer = view ? table_writer_new(cx, statement->transaction, &(WriteSpec){snapshot_table(view, id)}) : NULL;
+    TableWriter *writer =
+        view ? table_writer_new(cx, statement->transaction, &(WriteSpec){snapshot_table(view, id)}) : NULL;
     return writer && write_planned_rows(statement, planned, &(RowSink){writer}) && finish_writing(statement, writer);
 }
 

@@ -37,7 +37,8 @@ const Table *view_base_table(Statement *statement, const Table *view)
         return NULL;
     AstPath path = select->from->path;
     const char *schema = path.count > 1 ? path.items[path.count - 2].text : DEFAULT_SCHEMA;
-    const Table *base = snapshot_find_table(statement->snapshot, view->project, schema, path.items[path.count - 1].text);
+    const Table *base =
+        snapshot_find_table(statement->snapshot, view->project, schema, path.items[path.count - 1].text);
     return base && !base->view_text && !base->is_temporary ? base : NULL;
 }
 
@@ -143,8 +144,10 @@ bool run_create_view(Statement *statement)
     DependencyList dependencies = {0};
     if ((existing && !check_replaceable(statement, existing)) || !define_view(statement, &view, &dependencies))
         return false;
-    bool put = existing ? refuse_cycle(statement, table_object(existing), dependencies) && put_in_place_of(statement, existing, &view, dependencies)
+    bool put = existing ? refuse_cycle(statement, table_object(existing), dependencies) &&
+                              put_in_place_of(statement, existing, &view, dependencies)
                         : transaction_put_table(statement->cx, statement->transaction, &view, dependencies);
     AstColumnDefinitionList extra = statement->ast->create_view.extra_columns;
-    return put && (!extra.count || (statement_refresh(statement) && view_add_columns(statement, view.id, extra, false)));
+    return put &&
+           (!extra.count || (statement_refresh(statement) && view_add_columns(statement, view.id, extra, false)));
 }

@@ -262,8 +262,10 @@ bool name_failed_row(Context *cx, uint64_t row)
 
 const Rel *write_plan(Statement *statement, const AstStatement *write, Binder **binder, const char **heading)
 {
-    static const char *const verbs[] = {[STATEMENT_INSERT] = "Insert", [STATEMENT_UPSERT] = "Upsert",
-                                        [STATEMENT_UPDATE] = "Update", [STATEMENT_DELETE] = "Delete",
+    static const char *const verbs[] = {[STATEMENT_INSERT] = "Insert",
+                                        [STATEMENT_UPSERT] = "Upsert",
+                                        [STATEMENT_UPDATE] = "Update",
+                                        [STATEMENT_DELETE] = "Delete",
                                         [STATEMENT_MERGE] = "Merge"};
     bool adds_rows = write->kind == STATEMENT_INSERT || write->kind == STATEMENT_UPSERT;
     WriteTarget target;

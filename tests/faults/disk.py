@@ -13,6 +13,8 @@ WATCHED = ("catalog.db", "log", "parts")
 class FaultyServer(Server):
     def __init__(self, directory: Path) -> None:
         super().__init__(directory)
+        if not SHIM.exists():
+            raise FileNotFoundError(f"{SHIM} is not built; run scripts/test faults")
         self.shadow = directory / "shadow"
         self.env |= {"LD_PRELOAD": str(SHIM), "FAULT_DATA": str(self.data_dir), "FAULT_SHADOW": str(self.shadow)}
         self.erase()

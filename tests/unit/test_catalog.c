@@ -24,17 +24,17 @@ typedef struct Fixture {
     ObjectId project, table;
 } Fixture;
 
-#define assert_done(f, call)                       \
-    do {                                           \
-        if (!(call))                               \
+#define assert_done(f, call)                                        \
+    do {                                                            \
+        if (!(call))                                                \
             assert_string_equal((f)->cx.error.message, "no error"); \
     } while (0)
 
-#define assert_refused(f, call, state)                    \
-    do {                                                  \
-        assert_false(call);                               \
+#define assert_refused(f, call, state)                      \
+    do {                                                    \
+        assert_false(call);                                 \
         assert_string_equal((f)->cx.error.sqlstate, state); \
-        next_step(f);                                     \
+        next_step(f);                                       \
     } while (0)
 
 static void next_step(Fixture *f)
