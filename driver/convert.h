@@ -3,6 +3,7 @@
 #pragma once
 #include "driver/descriptor.h"
 #include "driver/outcome.h"
+#include "shared/digits.h"
 
 /* Where a value goes. */
 typedef struct Slot {
@@ -17,9 +18,10 @@ typedef struct Conversion Conversion;
 /* `value` points to the source in its layout. */
 typedef Outcome Converter(const Conversion *conversion, const void *value, Slot *slot);
 
-#define SHORTCUTS(X)                                                                                                 \
-    X(SHORTCUT_NONE)                                                                                                 \
-    X(SHORTCUT_COPY_64) X(SHORTCUT_INT32) X(SHORTCUT_DATE) X(SHORTCUT_TEXT) X(SHORTCUT_WIDE_TEXT) X(SHORTCUT_DIGITS) \
+#define SHORTCUTS(X)                                                                             \
+    X(SHORTCUT_NONE)                                                                             \
+    X(SHORTCUT_COPY_64)                                                                          \
+    X(SHORTCUT_INT32) X(SHORTCUT_DATE) X(SHORTCUT_TEXT) X(SHORTCUT_WIDE_TEXT) X(SHORTCUT_DIGITS) \
         X(SHORTCUT_WIDE_DIGITS)
 #define SHORTCUT_ENUMERATOR(name) name,
 typedef enum Shortcut {
@@ -55,10 +57,6 @@ Outcome number_as_interval(Type type, const void *number, IntervalField field, i
 /* The date that ODBC gives a time that has none: today's, where the application runs. */
 int64_t local_date(void);
 
-enum {
-    INTEGER_TEXT_SIZE = 24
-};
-
 /* Faster than memcpy for the short strings that most values are. */
 static ALWAYS_INLINE void copy_short(char *target, const char *source, size_t length)
 {
@@ -77,11 +75,24 @@ static ALWAYS_INLINE void copy_short(char *target, const char *source, size_t le
     }
 }
 
+static ALWAYS_INLINE void widen_four(char *target, uint32_t characters)
+{
+    uint64_t units = (characters | (uint64_t)characters << 16) & UINT64_C(0x0000FFFF0000FFFF);
+    units = (units | units << 8) & UINT64_C(0x00FF00FF00FF00FF);
+    memcpy(target, &units, 8);
+}
+
 /* Terminates the text and returns its bytes. */
 static ALWAYS_INLINE SQLLEN widen_ascii(char *target, const char *source, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; length < 4 && i < length; i++)
         memcpy(target + 2 * i, &(uint16_t){(uint8_t)source[i]}, 2);
+    for (size_t i = 0; length >= 4 && i < length; i += 4) {
+        size_t start = MIN(i, length - 4);
+        uint32_t characters;
+        memcpy(&characters, source + start, 4);
+        widen_four(target + 2 * start, characters);
+    }
     memset(target + 2 * length, 0, 2);
     return (SQLLEN)(2 * length);
 }
@@ -99,12 +110,18 @@ static ALWAYS_INLINE SQLLEN shortcut_text(String text, bool ascii, bool wide, ch
 
 static ALWAYS_INLINE SQLLEN shortcut_digits(int64_t value, bool wide, char *data, SQLLEN capacity)
 {
-    char digits[NUMBER_TEXT_SIZE];
-    if (wide || capacity < INTEGER_TEXT_SIZE)
-        return shortcut_text((String){digits, format_integer(value, digits)}, true, wide, data, capacity);
-    size_t length = format_integer(value, data);
-    data[length] = '\0';
-    return (SQLLEN)length;
+    size_t unit = wide ? sizeof(SQLWCHAR) : 1;
+    if ((uint64_t)value >= EIGHT_DIGITS || capacity < (SQLLEN)(9 * unit))
+        return -1;
+    ShortDigits digits = short_digits((uint32_t)value);
+    if (wide) {
+        widen_four(data, (uint32_t)digits.text);
+        widen_four(data + 8, (uint32_t)(digits.text >> 32));
+    } else {
+        memcpy(data, &digits.text, 8);
+    }
+    memset(data + 8 * unit, 0, unit);
+    return (SQLLEN)(digits.length * unit);
 }
 
 static ALWAYS_INLINE SQL_DATE_STRUCT date_struct(int64_t date)

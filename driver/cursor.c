@@ -8,7 +8,7 @@ bool cursor_describe(Statement *statement, void *handle, String schema)
     cursor->fields = read ? frame.fields : NULL;
     cursor->field_count = read ? frame.field_count : 0;
     statement->bindings.current = false;
-    statement->pieces.conversions.length = 0;
+    statement->pieces.conversion_count = 0;
     return read || reject_for_memory(handle);
 }
 

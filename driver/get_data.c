@@ -21,12 +21,13 @@ static const Conversion *resolve(Statement *statement, SQLUSMALLINT number, SQLS
 {
     Pieces *pieces = &statement->pieces;
     size_t size = statement->cursor.field_count * sizeof(Conversion);
-    if (pieces->conversions.length == 0) {
-        if (!bytes_extend(&pieces->conversions, size)) {
+    if (pieces->conversion_count == 0) {
+        if (!bytes_reserve(&pieces->conversions, size)) {
             (void)fail_for_memory(statement);
             return NULL;
         }
         memset(pieces->conversions.data, 0, size);
+        pieces->conversion_count = statement->cursor.field_count;
     }
     const Record *record = NULL;
     if (c_type == SQL_ARD_TYPE) {
@@ -53,7 +54,7 @@ static const Conversion *resolve(Statement *statement, SQLUSMALLINT number, SQLS
 /* NULL unless the column was last read with the same C type. */
 static inline const Conversion *remembered(const Pieces *pieces, size_t index, SQLSMALLINT c_type)
 {
-    if (index >= pieces->conversions.length / sizeof(Conversion))
+    if (index >= pieces->conversion_count)
         return NULL;
     const Conversion *conversion = (const Conversion *)pieces->conversions.data + index;
     return conversion->asked_type == c_type && c_type != 0 ? conversion : NULL;

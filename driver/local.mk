@@ -63,9 +63,9 @@ libashlarodbc_la_SOURCES = $(shared_sources) \
 	driver/statement_attributes.c \
 	driver/text.c \
 	driver/text.h
-# Hidden names cost no indirection; driver/platform.h makes the ODBC API visible.
+# SQLGetData runs once a cell, so each indirect jump shows. driver/platform.h makes the ODBC API visible.
 libashlarodbc_la_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(CLIENT_CFLAGS) $(ODBC_CFLAGS)
-libashlarodbc_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libashlarodbc_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-jump-tables -fno-plt
 # Driver managers unload a driver after each connection, and libcurl's TLS library does not survive that.
 libashlarodbc_la_LDFLAGS = -avoid-version -export-symbols-regex '^SQL' -Wl,-z,nodelete -Wl,--as-needed
 libashlarodbc_la_LIBADD = $(CLIENT_LIBS) -lodbcinst -lm

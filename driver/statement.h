@@ -24,6 +24,7 @@ typedef struct Pieces {
     size_t offset;
     bool finished;
     Bytes conversions; /* for each column, the one last used */
+    size_t conversion_count;
     Bytes staging;
 } Pieces;
 

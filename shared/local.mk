@@ -6,6 +6,7 @@ shared_sources = \
 	shared/calendar.h \
 	shared/client.c \
 	shared/client.h \
+	shared/digits.h \
 	shared/float_text.c \
 	shared/frame.h \
 	shared/frame_batch.h \

@@ -1,35 +1,14 @@
 /* Writers of integers and decimals. */
-#include "shared/macros.h"
+#include "shared/digits.h"
 #include "shared/number_text.h"
-
-enum {
-    EIGHT_DIGITS = 100000000
-};
-#define ASCII_ZEROS UINT64_C(0x3030303030303030)
-
-/* A byte for each of eight digits, the first in the lowest, by three rounds of division in parallel lanes. */
-static ALWAYS_INLINE uint64_t spread_digits(uint32_t value)
-{
-    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
-    uint64_t twos = (fours - 100 * hundreds) << 16 | hundreds;
-    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000F000F000F000F);
-    return (twos - 10 * tens) << 8 | tens;
-}
-
-static ALWAYS_INLINE size_t format_up_to_eight(uint32_t value, char *out)
-{
-    uint64_t digits = spread_digits(value);
-    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-    digits = (digits | ASCII_ZEROS) >> 8 * zeros;
-    memcpy(out, &digits, 8);
-    return 8 - zeros;
-}
 
 size_t format_unsigned(uint64_t value, char *out)
 {
-    if (LIKELY(value < EIGHT_DIGITS))
-        return format_up_to_eight((uint32_t)value, out);
+    if (LIKELY(value < EIGHT_DIGITS)) {
+        ShortDigits digits = short_digits((uint32_t)value);
+        memcpy(out, &digits.text, 8);
+        return digits.length;
+    }
     size_t length = format_unsigned(value / EIGHT_DIGITS, out);
     uint64_t digits = spread_digits((uint32_t)(value % EIGHT_DIGITS)) | ASCII_ZEROS;
     memcpy(out + length, &digits, 8);

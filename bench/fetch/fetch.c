@@ -48,14 +48,19 @@ static long peak_kilobytes(void)
     return peak;
 }
 
-static SQLRETURN check(SQLSMALLINT type, SQLHANDLE handle, SQLRETURN result)
+static _Noreturn void give_up(SQLSMALLINT type, SQLHANDLE handle)
 {
     SQLCHAR message[SQL_MAX_MESSAGE_LENGTH] = "", sqlstate[SQL_SQLSTATE_SIZE + 1] = "";
-    if (result >= 0)
-        return result;
     SQLGetDiagRec(type, handle, 1, sqlstate, NULL, message, sizeof message, NULL);
     (void)fprintf(stderr, "%s %s\n", sqlstate, message);
     exit(EXIT_FAILURE);
+}
+
+static SQLRETURN check(SQLSMALLINT type, SQLHANDLE handle, SQLRETURN result)
+{
+    if (result < 0)
+        give_up(type, handle);
+    return result;
 }
 
 #define ON(statement, call) check(SQL_HANDLE_STMT, statement, call)
@@ -127,7 +132,7 @@ static Tally run_query(SQLHSTMT statement, const char *mode, char *sql)
     ON(statement, SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS));
     ON(statement, SQLNumResultCols(statement, &columns));
     if (columns > MOST_COLUMNS)
-        check(SQL_HANDLE_STMT, statement, SQL_ERROR);
+        give_up(SQL_HANDLE_STMT, statement);
     if (strcmp(mode, "row") == 0 || strcmp(mode, "array") == 0)
         read_bound(statement, (SQLUSMALLINT)columns, strcmp(mode, "row") == 0 ? 1 : ARRAY_ROWS, &tally);
     else

@@ -9,7 +9,7 @@ def read_constants():
     macros = subprocess.run(
         ["gcc", "-dM", "-E", "-"], input="#include <sqlext.h>\n", capture_output=True, text=True, check=True
     ).stdout
-    definitions = dict(re.findall(r"^#define (SQL_\w+) (.+)$", macros, re.M))
+    definitions = dict(re.findall(r"^#define (SQL_\w+) (.+)$", macros, re.MULTILINE))
 
     def value_of(text):
         """The headers use only literals, other names, sums and unions. Anything else gives None."""

@@ -83,7 +83,7 @@ def test_both_dlls_export_the_same_and_need_only_the_system():
             "user32",
             "ws2_32",
         }
-        tables.append(re.findall(r"\] ((?:SQL|Config)\S+)$", dump, re.M))
+        tables.append(re.findall(r"\] ((?:SQL|Config)\S+)$", dump, re.MULTILINE))
     assert tables[0] == tables[1] and {"SQLFetch", "SQLExecDirectW", "ConfigDSNW"} < set(tables[0])
 
 
