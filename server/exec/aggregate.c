@@ -7,6 +7,10 @@
 #include "exec/pipeline.h"
 #include "expr/evaluator.h"
 
+enum {
+    FEWEST_ROWS_TO_PACK = 50000 /* fewer do not repay the search for the keys' domains */
+};
+
 typedef struct CallPlan {
     size_t *arguments; /* places among the operator's expressions */
     size_t filter;
@@ -39,6 +43,47 @@ static bool open_lane(Operator *base, Lane *lane)
     own->values = arena_array(lane->cx, Vector, self->exprs.count);
     own->row = arena_array(lane->cx, Vector, self->key_count + MAX(self->widest_call, self->spec->call_count));
     return !failed(lane->cx);
+}
+
+/* By the keys, the set's number and a DISTINCT call's arguments. */
+static Grouping *new_grouping(AggregateOperator *self, const AggregateCall *distinct)
+{
+    Context *cx = operator_context(&self->base);
+    const RelAggregate *spec = self->spec;
+    ExprList keys = {spec->keys.items, spec->keys.count};
+    if (spec->sets)
+        list_push(cx, &keys, expr_bigint(cx, 0));
+    for (size_t i = 0; distinct && i < distinct->aggregate->argument_count; i++)
+        list_push(cx, &keys, distinct->arguments[i]);
+    double rows = self->base.rel->inputs[0]->estimated_rows;
+    Domain *domains = rows >= FEWEST_ROWS_TO_PACK ? arena_array(cx, Domain, keys.count) : NULL;
+    if (failed(cx))
+        return NULL;
+    for (size_t i = 0; i < keys.count && domains; i++) {
+        domains[i] = spec->sets && i == spec->keys.count
+                         ? (Domain){true, 0, (int64_t)spec->set_count}
+                         : operator_domain_of_expr(self->base.inputs.items[0], keys.items[i]);
+    }
+    GroupingSpec grouping = {.key_physicals = physicals_of_exprs(cx, keys),
+                             .key_domains = domains,
+                             .key_count = keys.count,
+                             .calls = spec->calls,
+                             .call_count = distinct ? 0 : spec->call_count,
+                             .set_count = spec->sets ? spec->set_count : 1,
+                             .expected_rows = rows};
+    return failed(cx) ? NULL : grouping_new(&self->base, grouping);
+}
+
+static bool begin(Operator *base)
+{
+    AggregateOperator *self = (AggregateOperator *)base;
+    self->grouping = new_grouping(self, NULL);
+    for (size_t i = 0; i < self->spec->call_count; i++) {
+        const AggregateCall *call = &self->spec->calls[i];
+        if (call->distinct && !call->aggregate->function->ignores_duplicates)
+            self->calls[i].distinct = new_grouping(self, call);
+    }
+    return !failed(operator_context(base));
 }
 
 static void set_keys(const AggregateOperator *self, AggregateLane *own, size_t set)
@@ -120,18 +165,29 @@ typedef struct DistinctFeed {
     size_t call;
 } DistinctFeed;
 
+/* Moves one batch of a DISTINCT call's groups into that call. False at the end, or on failure. */
+static bool feed_distinct_batch(AggregateOperator *self, Lane *lane, size_t call)
+{
+    Vector *row = ((AggregateLane *)lane->state)->row, *arguments = row + self->key_count;
+    uint32_t groups[VECTOR_CAPACITY];
+    size_t count;
+    arena_reset(&lane->scratch);
+    if (!context_check(lane->cx) || !grouping_read(self->calls[call].distinct, lane, row, &count) || count == 0)
+        return false;
+    for (size_t i = 0; i < self->spec->calls[call].aggregate->argument_count; i++) {
+        if (!vector_flatten(lane->cx, &lane->scratch, &arguments[i], count, &arguments[i]))
+            return false;
+    }
+    return grouping_locate(self->grouping, lane->number, 0, row, count, groups) &&
+           grouping_update(self->grouping, lane->number, call, groups, arguments, count);
+}
+
 static void feed_distinct_rows(void *argument, size_t number)
 {
     const DistinctFeed *feed = argument;
-    AggregateOperator *self = feed->self;
-    Lane *lane = operator_lane(&self->base, number);
-    Vector *row = lane ? ((AggregateLane *)lane->state)->row : NULL;
-    uint32_t groups[VECTOR_CAPACITY];
-    size_t count;
-    while (lane && context_check(lane->cx) && grouping_read(self->calls[feed->call].distinct, lane, row, &count) &&
-           count > 0 && grouping_locate(self->grouping, number, 0, row, count, groups) &&
-           grouping_update(self->grouping, number, feed->call, groups, row + self->key_count, count))
-        arena_reset(&lane->scratch);
+    Lane *lane = operator_lane(&feed->self->base, number);
+    while (lane && feed_distinct_batch(feed->self, lane, feed->call))
+        continue;
 }
 
 static bool feed_distinct_call(AggregateOperator *self, size_t call)
@@ -176,7 +232,7 @@ static bool finish(Operator *base)
 
 static bool start(Operator *base, size_t *rows)
 {
-    bool is_grouped = consume_input(base, base->inputs.items[0], accept, finish);
+    bool is_grouped = consume_input(base, base->inputs.items[0], (Sink){begin, accept, finish});
     *rows = ((AggregateOperator *)base)->group_count;
     return is_grouped;
 }
@@ -222,27 +278,6 @@ static const OperatorClass aggregate_class = {
     .release = release,
 };
 
-/* By the keys, the set's number and the given arguments. */
-static Grouping *new_grouping(AggregateOperator *self, const AggregateCall *distinct)
-{
-    Context *cx = operator_context(&self->base);
-    const RelAggregate *spec = self->spec;
-    ExprList keys = {spec->keys.items, spec->keys.count};
-    if (spec->sets)
-        list_push(cx, &keys, expr_bigint(cx, 0));
-    for (size_t i = 0; distinct && i < distinct->aggregate->argument_count; i++)
-        list_push(cx, &keys, distinct->arguments[i]);
-    if (failed(cx))
-        return NULL;
-    GroupingSpec grouping = {physicals_of_exprs(cx, keys),
-                             keys.count,
-                             spec->calls,
-                             distinct ? 0 : spec->call_count,
-                             spec->sets ? spec->set_count : 1,
-                             self->base.rel->inputs[0]->estimated_rows};
-    return grouping_new(&self->base, grouping);
-}
-
 static bool plan_call(AggregateOperator *self, const AggregateCall *call, CallPlan *plan)
 {
     Context *cx = operator_context(&self->base);
@@ -251,8 +286,7 @@ static bool plan_call(AggregateOperator *self, const AggregateCall *call, CallPl
     for (size_t i = 0; plan->arguments && i < argument_count; i++)
         plan->arguments[i] = expr_list_place(cx, &self->exprs, filtered_argument(cx, call, i));
     plan->filter = expr_list_place(cx, &self->exprs, call->filter);
-    if (call->distinct && !call->aggregate->function->ignores_duplicates)
-        plan->distinct = new_grouping(self, call);
+
     self->widest_call = MAX(self->widest_call, argument_count);
     return !failed(cx);
 }
@@ -267,7 +301,7 @@ Operator *compile_aggregate(Runtime *runtime, const Rel *rel, ColumnIdList neede
     self->exprs = (ExprList){spec->keys.items, spec->keys.count};
     self->key_count = spec->keys.count + (spec->sets != NULL);
     self->calls = arena_array(&runtime->context, CallPlan, spec->call_count);
-    if (!self->calls || !(self->grouping = new_grouping(self, NULL)))
+    if (!self->calls)
         return NULL;
     for (size_t i = 0; i < spec->call_count; i++) {
         if (!plan_call(self, &spec->calls[i], &self->calls[i]))

@@ -34,6 +34,7 @@ static const OperatorClass filter_class = {
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_input_keys,
+    .domain = input_domain,
 };
 
 Operator *compile_filter(Runtime *runtime, const Rel *rel, ColumnIdList needed)

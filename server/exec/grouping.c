@@ -1,10 +1,12 @@
 #include "exec/grouping.h"
 
 #include "exec/group_cache.h"
+#include "exec/key_packer.h"
 #include "exec/spool.h"
 #include "vector/key_table.h"
 
 enum {
+    RUN_SAMPLE = 64,
     FIRST_REVIEW = 1 << 16,       /* groups at which a lane first asks whether its table pays */
     MOST_MERGED_AT_ONCE = 1 << 17 /* more groups than this are merged by partition, on all lanes */
 };
@@ -26,6 +28,8 @@ typedef struct LaneGroups {
 struct Grouping {
     Operator *owner;
     GroupingSpec spec;
+    KeyPacker *packer;       /* may be NULL */
+    size_t stored_key_count; /* in tables and partitions */
     size_t *state_offsets;
     size_t state_width;
     SpoolShape shape; /* the keys, then the result so far of each call that holds one text */
@@ -55,7 +59,10 @@ Grouping *grouping_new(Operator *owner, GroupingSpec spec)
         return NULL;
     *grouping = (Grouping){.owner = owner, .spec = spec, .state_offsets = offsets, .lanes = lanes, .spools = spools};
     size_t column_count = spec.key_count;
-    memcpy(physicals, spec.key_physicals, spec.key_count * sizeof *physicals);
+    if (spec.key_domains)
+        grouping->packer = key_packer_new(owner->runtime, spec.key_domains, &spec.key_physicals, &column_count);
+    grouping->stored_key_count = column_count;
+    memcpy(physicals, spec.key_physicals, column_count * sizeof *physicals);
     for (size_t i = 0; i < spec.call_count; i++) {
         offsets[i] = grouping->state_width;
         grouping->state_width += spec.calls[i].aggregate->state_size;
@@ -63,7 +70,7 @@ Grouping *grouping_new(Operator *owner, GroupingSpec spec)
             physicals[column_count++] = PHYSICAL_STRING;
     }
     grouping->shape = (SpoolShape){physicals, column_count, grouping->state_width, PARTITION_COUNT};
-    return grouping;
+    return failed(cx) ? NULL : grouping;
 }
 
 static LaneGroups *lane_groups(Grouping *grouping, size_t number)
@@ -72,7 +79,7 @@ static LaneGroups *lane_groups(Grouping *grouping, size_t number)
         return grouping->lanes[number];
     Context *cx = runtime_context(grouping->owner->runtime, number);
     LaneGroups *groups = arena_new(cx, LaneGroups);
-    KeyTable *table = key_table_new(cx, grouping->spec.key_physicals, grouping->spec.key_count);
+    KeyTable *table = key_table_new(cx, grouping->shape.physicals, grouping->stored_key_count);
     GroupCache **caches = arena_array(cx, GroupCache *, grouping->spec.set_count);
     if (failed(cx))
         return NULL;
@@ -109,7 +116,7 @@ static bool insert_keys(const Grouping *grouping, LaneGroups *groups, const Vect
 {
     uint64_t computed[VECTOR_CAPACITY];
     if (!hashes)
-        vector_hash(keys, grouping->spec.key_count, count, computed);
+        vector_hash(keys, grouping->stored_key_count, count, computed);
     if (!key_table_insert(groups->cx, groups->table, keys, hashes ? hashes : computed, count, numbers))
         return false;
     size_t bytes = group_count(groups) * grouping->state_width - groups->states.length;
@@ -136,7 +143,7 @@ static void release_table(LaneGroups *groups)
 /* The table's rows in the shape of its partitions. */
 static const Vector *partition_columns(const Grouping *grouping, LaneGroups *groups)
 {
-    size_t count = group_count(groups), column = grouping->spec.key_count;
+    size_t count = group_count(groups), column = grouping->stored_key_count;
     Vector *columns = scratch_array(groups->cx, &groups->text_memory, Vector, grouping->shape.column_count);
     if (!columns)
         return NULL;
@@ -194,9 +201,42 @@ static bool review_table(const Grouping *grouping, LaneGroups *groups)
     return true;
 }
 
+/* Lists the first value of each run of equal ones, and gives each row the number of its run. */
+static size_t find_runs(const int64_t *values, size_t count, int64_t *firsts, uint32_t *runs)
+{
+    uint32_t run = 0;
+    for (size_t i = 0; i < count; i++) {
+        run += values[i] != values[i - (i > 0)];
+        firsts[run] = values[i];
+        runs[i] = run;
+    }
+    return (size_t)run + 1;
+}
+
+/* Where equal keys arrive together, as they do from a table in key order, only one of each run is hashed. */
+static bool locate_by_hash(const Grouping *grouping, LaneGroups *groups, Lane *lane, const Vector *keys, size_t count,
+                           uint32_t *numbers)
+{
+    if (grouping->packer && !(keys = key_packer_pack(grouping->packer, lane, keys, count)))
+        return false;
+    int64_t firsts[VECTOR_CAPACITY];
+    bool has_runs = grouping->stored_key_count == 1 && keys->physical == PHYSICAL_INT64 && keys->shape == VECTOR_FLAT &&
+                    !keys->nulls && count >= RUN_SAMPLE &&
+                    find_runs(keys->integers, RUN_SAMPLE, firsts, numbers) <= RUN_SAMPLE * 2 / 3;
+    if (!has_runs)
+        return insert_keys(grouping, groups, keys, NULL, count, numbers);
+    uint32_t found[VECTOR_CAPACITY];
+    size_t run_count = find_runs(keys->integers, count, firsts, numbers);
+    if (!insert_keys(grouping, groups, &(Vector){PHYSICAL_INT64, VECTOR_FLAT, {firsts}}, NULL, run_count, found))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = found[numbers[i]];
+    return true;
+}
+
 /* Hashes only the rows that the dense slots do not know, and teaches the slots their groups. */
-static bool locate_densely(const Grouping *grouping, LaneGroups *groups, Arena *scratch, const Vector *keys,
-                           size_t count, uint32_t *slots, const uint32_t *places, uint32_t *numbers)
+static bool locate_densely(const Grouping *grouping, LaneGroups *groups, Lane *lane, const Vector *keys, size_t count,
+                           uint32_t *slots, const uint32_t *places, uint32_t *numbers)
 {
     uint32_t highest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -214,8 +254,8 @@ static bool locate_densely(const Grouping *grouping, LaneGroups *groups, Arena *
         slots[places[i]] = MIN(numbers[i], GROUP_UNKNOWN - 1);
     }
     Batch unknown = {(Vector *)keys, grouping->spec.key_count, count};
-    if (!batch_take(groups->cx, scratch, &unknown, firsts, first_count, &unknown) ||
-        !insert_keys(grouping, groups, unknown.columns, NULL, first_count, found))
+    if (!batch_take(groups->cx, &lane->scratch, &unknown, firsts, first_count, &unknown) ||
+        !locate_by_hash(grouping, groups, lane, unknown.columns, first_count, found))
         return false;
     for (size_t i = 0; i < first_count; i++)
         slots[places[firsts[i]]] = found[i];
@@ -245,9 +285,9 @@ bool grouping_locate(Grouping *grouping, size_t lane, size_t set, const Vector *
 
     uint32_t known = (uint32_t)group_count(own), places[VECTOR_CAPACITY];
     uint32_t *slots = dense_slots(grouping, own, set, keys, count, places);
-    Arena *scratch = &grouping->owner->lanes[lane]->scratch;
-    if (failed(own->cx) || !(slots ? locate_densely(grouping, own, scratch, keys, count, slots, places, groups)
-                                   : insert_keys(grouping, own, keys, NULL, count, groups)))
+    Lane *running = grouping->owner->lanes[lane];
+    if (failed(own->cx) || !(slots ? locate_densely(grouping, own, running, keys, count, slots, places, groups)
+                                   : locate_by_hash(grouping, own, running, keys, count, groups)))
         return false;
     uint32_t revisits = 0;
     for (size_t i = 0; i < count; i++)
@@ -273,8 +313,8 @@ static bool merge_groups(const Grouping *grouping, LaneGroups *into, const Batch
     uint32_t numbers[VECTOR_CAPACITY];
     if (!context_check(into->cx) || !insert_keys(grouping, into, keys->columns, hashes, keys->count, numbers))
         return false;
-    const Vector *text = keys->columns + grouping->spec.key_count;
-    bool has_texts = keys->column_count > grouping->spec.key_count;
+    const Vector *text = keys->columns + grouping->stored_key_count;
+    bool has_texts = keys->column_count > grouping->stored_key_count;
     for (size_t call = 0; call < grouping->spec.call_count; call++) {
         AggregateRun run = run_of(grouping, into, call);
         States targets = call_states(grouping, into->states.data, call);
@@ -337,6 +377,8 @@ bool grouping_finish(Grouping *grouping, size_t *groups)
         partitioned += spool_rows(grouping->spools[lane]);
     }
     *groups = held + partitioned;
+    if (grouping->packer)
+        key_packer_finish(grouping->packer);
     if (partitioned == 0 && held - group_count(grouping->lanes[0]) <= MOST_MERGED_AT_ONCE)
         return merge_lanes(grouping);
     Emptying emptying = {grouping};
@@ -363,18 +405,23 @@ static bool merge_partition(const Grouping *grouping, Lane *lane, LaneGroups *in
 static bool finish_groups(const Grouping *grouping, Lane *lane, const LaneGroups *groups, size_t first, Vector *columns,
                           size_t *count)
 {
-    Batch keys = {columns};
+    Batch keys = {grouping->packer ? scratch_array(lane->cx, &lane->scratch, Vector, grouping->stored_key_count)
+                                   : columns};
+    if (!keys.columns)
+        return false;
     column_store_view(groups->table->keys, first, &keys);
     *count = keys.count;
+    if (grouping->packer && keys.count > 0 &&
+        !key_packer_unpack(grouping->packer, lane, keys.columns, keys.count, columns))
+        return false;
     for (size_t call = 0; call < grouping->spec.call_count && keys.count > 0; call++) {
         AggregateRun run = {lane->cx, grouping->spec.calls[call].aggregate, &lane->scratch};
         States states = call_states(grouping, groups->states.data + first * grouping->state_width, call);
-        Vector *result = &columns[keys.column_count + call];
+        Vector *result = &columns[grouping->spec.key_count + call];
         if (!vector_new(lane->cx, &lane->scratch, physical_of(run.aggregate->type), keys.count, true, result) ||
             !run.aggregate->function->finish(&run, states, keys.count, result))
             return false;
-        if (!memchr(result->nulls, 1, keys.count))
-            result->nulls = NULL;
+        vector_drop_unused_nulls(result, keys.count);
     }
     return true;
 }

@@ -100,7 +100,7 @@ static bool prepare(Operator *base, OperatorList *sources)
 {
     JoinOperator *self = (JoinOperator *)base;
     const JoinPlan *plan = &self->plan;
-    if (!consume_input(base, plan->right, accept_right, finish_right))
+    if (!consume_input(base, plan->right, (Sink){NULL, accept_right, finish_right}))
         return false;
     if (!self->is_partitioned && join_drops_unmatched_left(plan->kind)) {
         if (self->table.rows->count == 0)
@@ -164,6 +164,18 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
     return operator_restrict_keys(from.is_right ? plan->right : plan->left, column, filter);
 }
 
+static Domain domain(Operator *base, ColumnId column)
+{
+    const JoinOperator *self = (JoinOperator *)base;
+    ptrdiff_t place = layout_find(self->plan.output.layout, column);
+    if (place < 0)
+        return (Domain){0};
+    JoinColumn from = self->plan.output.columns[place];
+    if (!from.is_right)
+        return operator_domain(self->plan.left, column);
+    return self->table.rows ? join_table_domain(&self->table, from.place) : (Domain){0};
+}
+
 static void release(Operator *base)
 {
     join_table_free(&((JoinOperator *)base)->table);
@@ -181,6 +193,7 @@ static const OperatorClass join_class = {
     .prepare = prepare,
     .step = step,
     .restrict_keys = restrict_keys,
+    .domain = domain,
     .release = release,
 };
 

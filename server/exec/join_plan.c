@@ -18,7 +18,7 @@ static bool reads_only(Context *cx, const Expr *expr, const Rel *input)
         if (column_find(input->columns, read.items[i]) < 0)
             return false;
     }
-    return !expr_is_volatile(expr);
+    return read.count > 0 && !expr_is_volatile(expr);
 }
 
 static bool as_key_pair(Context *cx, const Rel *join, const Expr *expr, KeyPair *pair)
@@ -33,7 +33,8 @@ static bool as_key_pair(Context *cx, const Rel *join, const Expr *expr, KeyPair 
     return false;
 }
 
-/* A key is computed for every row, matching or not, so one that can fail is taken only when there is no other. */
+/* A key is computed for every row, matching or not, so of those that can fail only the first is taken,
+ * and only when there is no other. */
 static KeyPairList take_keys(Context *cx, const Rel *join, ExprList *conjuncts)
 {
     KeyPairList keys = {0};
@@ -42,7 +43,7 @@ static KeyPairList take_keys(Context *cx, const Rel *join, ExprList *conjuncts)
         for (size_t i = 0; i < conjuncts->count; i++) {
             const Expr *conjunct = conjuncts->items[i];
             KeyPair pair;
-            if ((may_fail || !expr_can_fail(conjunct)) && as_key_pair(cx, join, conjunct, &pair))
+            if ((may_fail ? keys.count == 0 : !expr_can_fail(conjunct)) && as_key_pair(cx, join, conjunct, &pair))
                 list_push(cx, &keys, pair);
             else
                 conjuncts->items[kept++] = conjunct;

@@ -34,6 +34,19 @@ const KeyFilter *join_table_key_filter(JoinTable *table, size_t key)
     return key_filter_build(&table->memory, values, count);
 }
 
+Domain join_table_domain(const JoinTable *table, size_t column)
+{
+    const Vector *values = &table->columns[column];
+    if (values->shape == VECTOR_DICTIONARY)
+        return (Domain){true, 0, (int64_t)values->dictionary->count + 1};
+    Domain domain = {false, INT64_MAX, INT64_MIN};
+    for (size_t row = 0; row < table->rows->count && values->physical == PHYSICAL_INT64; row++) {
+        if (!values->nulls || !values->nulls[row])
+            domain = (Domain){true, MIN(domain.min, values->integers[row]), MAX(domain.max, values->integers[row])};
+    }
+    return domain;
+}
+
 static uint32_t *new_row_numbers(JoinTable *table, size_t count)
 {
     uint32_t *rows = scratch_array(&table->memory, &table->memory.arena, uint32_t, count);

@@ -20,6 +20,8 @@ libashlar_a_SOURCES += \
 	server/exec/join_table.c \
 	server/exec/join_table.h \
 	server/exec/join_tail.c \
+	server/exec/key_packer.c \
+	server/exec/key_packer.h \
 	server/exec/limit.c \
 	server/exec/operator.c \
 	server/exec/operator.h \

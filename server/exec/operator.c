@@ -68,6 +68,21 @@ bool restrict_input_keys(Operator *self, ColumnId column, const KeyFilter *filte
     return operator_restrict_keys(self->inputs.items[0], column, filter);
 }
 
+Domain operator_domain(Operator *self, ColumnId column)
+{
+    return self->kind->domain ? self->kind->domain(self, column) : (Domain){0};
+}
+
+Domain operator_domain_of_expr(Operator *self, const Expr *expr)
+{
+    return expr->kind == EXPR_COLUMN ? operator_domain(self, expr->column) : (Domain){0};
+}
+
+Domain input_domain(Operator *self, ColumnId column)
+{
+    return operator_domain(self->inputs.items[0], column);
+}
+
 void operator_release(Operator *self)
 {
     if (self->is_released)

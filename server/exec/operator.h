@@ -19,6 +19,13 @@ typedef struct Lane {
     int64_t nanos;
 } Lane;
 
+/* Certain bounds on the values of a PHYSICAL_INT64 column, NULL apart. For text of few distinct values: 0, and a
+ * number above their count, NULL included. */
+typedef struct Domain {
+    bool is_known;
+    int64_t min, max;
+} Domain;
+
 typedef struct OperatorClass {
     size_t lane_state_size;
     /* Stages only: does what must precede the first row, and lists the sources below, in the order in which they
@@ -34,6 +41,8 @@ typedef struct OperatorClass {
     bool (*step)(Operator *self, Lane *lane, Batch *out);
     /* Optional, before prepare or start: true if it will now yield no row whose column is outside the filter. */
     bool (*restrict_keys)(Operator *self, ColumnId column, const KeyFilter *filter);
+    /* Optional, after prepare. */
+    Domain (*domain)(Operator *self, ColumnId column);
     /* Optional: frees large memory early. */
     void (*release)(Operator *self);
 } OperatorClass;
@@ -80,6 +89,11 @@ MUST_USE bool operator_prepare(Operator *self, OperatorList *sources);
 bool operator_restrict_keys(Operator *self, ColumnId column, const KeyFilter *filter);
 /* A restrict_keys for operators that yield their one input's columns under the same ids. */
 bool restrict_input_keys(Operator *self, ColumnId column, const KeyFilter *filter);
+Domain operator_domain(Operator *self, ColumnId column);
+/* Of a bare column; unknown for any other expression. */
+Domain operator_domain_of_expr(Operator *self, const Expr *expr);
+/* A domain for operators that yield their one input's columns under the same ids. */
+Domain input_domain(Operator *self, ColumnId column);
 /* Releases the operator and all below it. May be repeated. */
 void operator_release(Operator *self);
 

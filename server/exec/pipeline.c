@@ -92,12 +92,10 @@ static void drain_lane(void *argument, size_t lane)
     }
 }
 
-bool drain_operator(Operator *top, BatchConsumer consumer, void *argument)
+static bool drain_sources(Operator *top, OperatorList sources, BatchConsumer consumer, void *argument)
 {
     Drain drain = {.runtime = top->runtime, .consumer = consumer, .argument = argument};
-    OperatorList sources = {0};
-    if (!operator_prepare(top, &sources))
-        return false;
+
     for (size_t i = 0; i < sources.count; i++) {
         if (!pipeline_start(&drain.pipeline, sources.items[i], top) ||
             !runtime_run_lanes(top->runtime, runtime_lanes_for(top->runtime, drain.pipeline.rows), drain_lane, &drain))
@@ -106,35 +104,41 @@ bool drain_operator(Operator *top, BatchConsumer consumer, void *argument)
     return true;
 }
 
-typedef struct Sink {
+bool drain_operator(Operator *top, BatchConsumer consumer, void *argument)
+{
+    OperatorList sources = {0};
+    return operator_prepare(top, &sources) && drain_sources(top, sources, consumer, argument);
+}
+
+typedef struct Intake {
     Operator *self;
     bool (*accept)(Operator *, Lane *, const Batch *);
-} Sink;
+} Intake;
 
 static bool pass_to_sink(Context *cx, void *argument, const Batch *batch, size_t number)
 {
     (void)cx;
-    const Sink *sink = argument;
-    int64_t started = operator_clock(sink->self);
-    Lane *lane = operator_lane(sink->self, number);
+    const Intake *intake = argument;
+    int64_t started = operator_clock(intake->self);
+    Lane *lane = operator_lane(intake->self, number);
     if (!lane)
         return false;
     arena_reset(&lane->scratch);
-    bool accepted = sink->accept(sink->self, lane, batch);
-    lane->nanos += operator_clock(sink->self) - started;
+    bool accepted = intake->accept(intake->self, lane, batch);
+    lane->nanos += operator_clock(intake->self) - started;
     return accepted;
 }
 
-bool consume_input(Operator *self, Operator *input, bool (*accept)(Operator *, Lane *, const Batch *),
-                   bool (*finish)(Operator *))
+bool consume_input(Operator *self, Operator *input, Sink sink)
 {
-    Sink sink = {self, accept};
-    if (!drain_operator(input, pass_to_sink, &sink))
+    OperatorList sources = {0};
+    if (!operator_prepare(input, &sources) || (sink.begin && !sink.begin(self)) ||
+        !drain_sources(input, sources, pass_to_sink, &(Intake){self, sink.accept}))
         return false;
     operator_release(input);
     int64_t started = operator_clock(self);
     Lane *lane = operator_lane(self, 0);
-    if (!lane || (finish && !finish(self)))
+    if (!lane || (sink.finish && !sink.finish(self)))
         return false;
     lane->nanos += operator_clock(self) - started;
     return true;

@@ -18,6 +18,11 @@ MUST_USE bool pipeline_next(Pipeline *pipeline, size_t lane, Batch *batch);
 /* Runs all the pipelines that end at `top` into the consumer, on as many lanes as each is worth. */
 MUST_USE bool drain_operator(Operator *top, BatchConsumer consumer, void *argument);
 
-/* For an operator that needs all of an input first: passes it to `accept`, releases it, and calls `finish`. */
-MUST_USE bool consume_input(Operator *self, Operator *input, bool (*accept)(Operator *, Lane *, const Batch *),
-                            bool (*finish)(Operator *));
+/* How an operator takes in an input that it needs whole. Only `accept` is required. */
+typedef struct Sink {
+    bool (*begin)(Operator *self); /* once the input is prepared */
+    bool (*accept)(Operator *self, Lane *lane, const Batch *batch);
+    bool (*finish)(Operator *self); /* once the input is released */
+} Sink;
+
+MUST_USE bool consume_input(Operator *self, Operator *input, Sink sink);

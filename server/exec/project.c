@@ -35,11 +35,18 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
     return expr && expr->kind == EXPR_COLUMN && restrict_input_keys(base, expr->column, filter);
 }
 
+static Domain domain(Operator *base, ColumnId column)
+{
+    const Expr *expr = ((ProjectOperator *)base)->exprs[layout_find(base->layout, column)];
+    return operator_domain_of_expr(base->inputs.items[0], expr);
+}
+
 static const OperatorClass project_class = {
     .lane_state_size = sizeof(Evaluator *),
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_keys,
+    .domain = domain,
 };
 
 Operator *project_operator_new(const Rel *rel, Operator *input, ColumnList columns, const Expr *const *exprs)

@@ -2,6 +2,11 @@
 #include <inttypes.h>
 
 #include "exec/compile.h"
+#include "storage/part.h"
+
+enum {
+    FEW_TEXTS = 1 << 17
+};
 
 typedef struct ScanOperator {
     Operator base;
@@ -54,12 +59,32 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
            scan_add_key_filter(operator_context(base), ((ScanOperator *)base)->scan, (size_t)place, filter);
 }
 
+static Domain domain(Operator *base, ColumnId id)
+{
+    const ScanSpec *spec = &base->rel->scan.spec;
+    const ScanColumn *column = &spec->columns[layout_find(base->layout, id)];
+    Physical physical = physical_of(column->type);
+    if (column->stored >= STORED_COLUMN_COMMIT)
+        return (Domain){0};
+    ColumnSummary summary = {0};
+    for (size_t i = 0; i < spec->parts.count; i++) {
+        if (!part_summarize(operator_context(base), spec->parts.items[i].part, column->stored, physical,
+                            column->missing, &summary))
+            return (Domain){0};
+    }
+    if (physical == PHYSICAL_STRING)
+        return (Domain){distinct_sketch_estimate(&summary.distinct) <= FEW_TEXTS, 0, (int64_t)summary.rows + 1};
+    return (Domain){physical == PHYSICAL_INT64 && summary.rows > summary.nulls && !summary.unbounded,
+                    summary.min.integer, summary.max.integer};
+}
+
 static const OperatorClass scan_class = {
     .lane_state_size = sizeof(Scanner *),
     .start = start,
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_keys,
+    .domain = domain,
 };
 
 Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed)

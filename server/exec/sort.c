@@ -164,7 +164,7 @@ static bool finish(Operator *base)
 static bool start(Operator *base, size_t *rows)
 {
     *rows = 0;
-    return consume_input(base, base->inputs.items[0], accept, finish);
+    return consume_input(base, base->inputs.items[0], (Sink){NULL, accept, finish});
 }
 
 static bool step(Operator *base, Lane *lane, Batch *out)

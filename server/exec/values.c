@@ -11,17 +11,16 @@ static bool start(Operator *self, size_t *rows)
 
 static bool fill_column(Lane *lane, const Expr *const *cells, size_t stride, size_t count, Vector *column)
 {
-    bool has_nulls = false;
+
     for (size_t row = 0; row < count; row++) {
         const Expr *cell = cells[row * stride];
         Value value = cell->constant;
         if (cell->kind != EXPR_CONSTANT && !evaluate_constant(lane->cx, cell, &value))
             return false;
-        has_nulls |= value.is_null;
+
         vector_set(column, row, value.is_null ? (Value){.wide = 0, .is_null = true} : value);
     }
-    if (!has_nulls)
-        column->nulls = NULL;
+    vector_drop_unused_nulls(column, count);
     return true;
 }
 

@@ -94,8 +94,7 @@ static bool compute_results(WindowOperator *self, Context *cx)
     for (size_t i = 0; i < self->call_count; i++) {
         if (!compute_call(&rows, &self->calls[i], &self->results[i]))
             return false;
-        if (!memchr(self->results[i].nulls, 1, rows.count))
-            self->results[i].nulls = NULL;
+        vector_drop_unused_nulls(&self->results[i], rows.count);
     }
     return true;
 }

@@ -26,7 +26,7 @@ static bool accept_definition(Operator *base, Lane *lane, const Batch *batch)
 static bool prepare_with(Operator *base, OperatorList *sources)
 {
     WithOperator *self = (WithOperator *)base;
-    return consume_input(base, base->inputs.items[DEFINITION], accept_definition, NULL) &&
+    return consume_input(base, base->inputs.items[DEFINITION], (Sink){.accept = accept_definition}) &&
            list_push(operator_context(base), &base->runtime->buffers, &self->rows) &&
            operator_prepare(base->inputs.items[BODY], sources);
 }

@@ -15,6 +15,8 @@ libashlar_a_SOURCES += \
 	server/vector/packing_scalar.h \
 	server/vector/sort.c \
 	server/vector/sort.h \
+	server/vector/sort_prefix.c \
+	server/vector/sort_prefix.h \
 	server/vector/value.c \
 	server/vector/value.h \
 	server/vector/vector.c \

@@ -8,27 +8,25 @@
 
 #include "base/buffer.h"
 #include "base/pool.h"
+#include "vector/sort_prefix.h"
 
 enum {
     LARGEST_INSERTION_SORT = 24,
     MOST_RADIX_BITS = 10,
     SMALLEST_PARALLEL_SORT = 1 << 16,
-    TEXT_BYTES_PER_WORD = 7, /* the eighth byte says how many of them there are */
-    MOST_TEXT_WORDS = 32     /* longer ties are settled by comparison, which bounds the recursion */
+    SMALLEST_PACKED_SORT = 1 << 13,
+    LAST_WORD = INT32_MAX / 8, /* stands for the whole of a key */
+    TEXT_BYTES_PER_WORD = 7,   /* the eighth byte says how many of them there are */
+    MOST_TEXT_WORDS = 32       /* longer ties are settled by comparison, which bounds the recursion */
 };
 
 static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
-
-typedef struct __attribute__((packed, aligned(4))) Entry {
-    uint64_t word;
-    uint32_t row;
-} Entry;
 
 /* Rows that tie on everything before word `word` of key `key`. Word 0 says whether the key is NULL. */
 typedef struct Range {
     const Vector *columns;
     const SortOrder *order;
-    Entry *entries, *spare;
+    SortEntry *entries, *spare;
     size_t count;
     size_t key, word;
 } Range;
@@ -87,7 +85,7 @@ static void load_words(Range range)
 {
     SortColumn key = range.order->keys[range.key];
     const Vector column = range.columns[key.column];
-    Entry *entries = range.entries;
+    SortEntry *entries = range.entries;
     if (range.word == 0) {
         for (size_t i = 0; i < range.count; i++)
             entries[i].word = column.nulls[entries[i].row] != key.nulls_first;
@@ -106,7 +104,7 @@ static Range after_tie(Range range)
     bool has_more;
     if (range.word == 0)
         has_more = !column->nulls[row];
-    else if (column->physical == PHYSICAL_STRING)
+    else if (column->physical == PHYSICAL_STRING && range.word != LAST_WORD)
         has_more = column->strings[row].length > range.word * TEXT_BYTES_PER_WORD;
     else
         has_more = column->physical == PHYSICAL_INT128 && range.word == 1;
@@ -126,7 +124,7 @@ static Range part_of(Range range, size_t start, size_t end)
 static int compare_entries(const void *left, const void *right, void *argument)
 {
     const Range *range = argument;
-    const Entry *a = left, *b = right;
+    const SortEntry *a = left, *b = right;
     SortOrder rest = {range->order->keys + range->key, range->order->count - range->key};
     int result = compare_rows(rest, range->columns, a->row, range->columns, b->row);
     return result ? result : (a->row > b->row) - (a->row < b->row);
@@ -137,7 +135,7 @@ static bool sort_from_word(Context *cx, Range range)
     if (range.count < 2 || range.key == range.order->count)
         return true;
     if (range.word > MOST_TEXT_WORDS) {
-        qsort_r(range.entries, range.count, sizeof(Entry), compare_entries, &range);
+        qsort_r(range.entries, range.count, sizeof(SortEntry), compare_entries, &range);
         return true;
     }
     if (range.word == 0 && !range.columns[range.order->keys[range.key].column].nulls)
@@ -148,6 +146,8 @@ static bool sort_from_word(Context *cx, Range range)
 
 static bool sort_ties(Context *cx, Range range)
 {
+    if (range.word == LAST_WORD && range.key + 1 == range.order->count)
+        return true;
     for (size_t start = 0, end = 1; start < range.count; start = end++) {
         while (end < range.count && range.entries[end].word == range.entries[start].word)
             end++;
@@ -157,10 +157,10 @@ static bool sort_ties(Context *cx, Range range)
     return true;
 }
 
-static void insertion_sort(Entry *entries, size_t count)
+static void insertion_sort(SortEntry *entries, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        Entry entry = entries[i];
+        SortEntry entry = entries[i];
         size_t place = i;
         for (; place > 0 && entries[place - 1].word > entry.word; place--)
             entries[place] = entries[place - 1];
@@ -204,7 +204,7 @@ static bool radix_sort(Context *cx, Range range, uint64_t lowest, uint64_t highe
     }
     for (size_t i = 0; i < range.count; i++)
         range.spare[buckets.ends[(range.entries[i].word - lowest) >> shift]++] = range.entries[i];
-    memcpy(range.entries, range.spare, range.count * sizeof(Entry));
+    memcpy(range.entries, range.spare, range.count * sizeof(SortEntry));
 
     if (range.count >= SMALLEST_PARALLEL_SORT)
         return parallel_for(cx, bucket_count, sort_bucket, &buckets);
@@ -237,12 +237,15 @@ static bool sort_by_loaded_word(Context *cx, Range range)
 bool sort_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, uint32_t *rows)
 {
     Buffer memory = buffer_for(cx);
-    Entry *entries = buffer_extend(cx, &memory, 2 * count * sizeof(Entry));
+    SortEntry *entries = buffer_extend(cx, &memory, 2 * count * sizeof(SortEntry));
     if (!entries)
         return false;
     for (size_t i = 0; i < count; i++)
-        entries[i].row = (uint32_t)i;
-    bool sorted = sort_from_word(cx, (Range){columns, &order, entries, entries + count, count, 0, 0});
+        entries[i] = (SortEntry){0, (uint32_t)i};
+    size_t packed = 0;
+    bool sorted = count < SMALLEST_PACKED_SORT || sort_pack_prefix(cx, columns, order, entries, count, &packed);
+    Range all = {columns, &order, entries, entries + count, count, packed ? packed - 1 : 0, packed ? LAST_WORD : 0};
+    sorted = sorted && (packed ? sort_by_loaded_word(cx, all) : sort_from_word(cx, all));
     for (size_t i = 0; i < count; i++)
         rows[i] = entries[i].row;
     buffer_free(&memory);

@@ -120,6 +120,13 @@ static inline bool vector_may_have_nulls(const Vector *vector)
     return (vector->shape == VECTOR_DICTIONARY ? vector->dictionary->entries.nulls : vector->nulls) != NULL;
 }
 
+/* Lets the readers of a flat vector take their faster paths. */
+static inline void vector_drop_unused_nulls(Vector *vector, size_t count)
+{
+    if (vector->nulls && !memchr(vector->nulls, 1, count))
+        vector->nulls = NULL;
+}
+
 /* out[i] = in[rows[i]], or in[i] with no `rows`. The output is flat, and has nulls if the input may. */
 void vector_copy(const Vector *in, const uint32_t *rows, size_t count, const Vector *out);
 

@@ -65,7 +65,7 @@ static void sample_init(Sample *sample, uint64_t round)
 {
     uint64_t seed = round << 32;
     context_init(&sample->cx, NULL);
-    sample->count = round % 50 == 0 ? 70000 : below(&seed, round % 2 ? 40 : 5000);
+    sample->count = round % 50 == 0 ? 70000 : below(&seed, round % 2 ? 40 : 16000);
     for (uint32_t i = 0; i < KEY_COUNT; i++) {
         sample->physicals[i] = (Physical)below(&seed, PHYSICAL_COUNT);
         sample->columns[i] = random_column(&sample->cx, &seed, sample->physicals[i], sample->count);
