@@ -5,7 +5,8 @@
 #include "storage/part.h"
 
 enum {
-    FEW_TEXTS = 1 << 17
+    FEW_TEXTS = 1 << 17,
+    BUDGET_PER_TEXT = 2048 /* those who number the texts keep them in memory, and may have only a small share */
 };
 
 typedef struct ScanOperator {
@@ -72,8 +73,9 @@ static Domain domain(Operator *base, ColumnId id)
                             column->missing, &summary))
             return (Domain){0};
     }
+    size_t few = MIN(budget_available(operator_context(base)->arena.budget) / BUDGET_PER_TEXT, (size_t)FEW_TEXTS);
     if (physical == PHYSICAL_STRING)
-        return (Domain){distinct_sketch_estimate(&summary.distinct) <= FEW_TEXTS, 0, (int64_t)summary.rows + 1};
+        return (Domain){distinct_sketch_estimate(&summary.distinct) <= (double)few, 0, (int64_t)summary.rows + 1};
     return (Domain){physical == PHYSICAL_INT64 && summary.rows > summary.nulls && !summary.unbounded,
                     summary.min.integer, summary.max.integer};
 }
