@@ -30,7 +30,12 @@ def dsn(project):
 
 def output(*command, stdin=""):
     done = subprocess.run(
-        command, input=stdin.encode(), capture_output=True, timeout=300, env=os.environ | {"LC_ALL": "C.UTF-8"}
+        command,
+        input=stdin.encode(),
+        capture_output=True,
+        timeout=300,
+        check=False,
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
     )
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     return done.stdout.decode(errors="replace").splitlines()

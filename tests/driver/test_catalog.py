@@ -4,7 +4,7 @@ import pytest
 
 from tests.driver.api import SQL, fails
 
-# Declaration: name, code, size, digits, display size in narrow characters.
+# Declaration: name, code, size, digits, display size.
 TYPES = {
     "BOOLEAN": ("BOOLEAN", SQL.BIT, 1, 0, 1),
     "TINYINT": ("TINYINT", SQL.TINYINT, 3, 0, 4),
@@ -14,9 +14,9 @@ TYPES = {
     "DECIMAL(15, 2)": ("DECIMAL", SQL.NUMERIC, 15, 2, 17),
     "REAL": ("REAL", SQL.REAL, 7, 0, 18),
     "DOUBLE": ("DOUBLE", SQL.DOUBLE, 15, 0, 24),
-    "CHAR(3)": ("CHAR", SQL.WCHAR, 3, 0, 12),
-    "VARCHAR(20)": ("VARCHAR", SQL.WVARCHAR, 20, 0, 80),
-    "VARCHAR": ("VARCHAR", SQL.WVARCHAR, 4000, 0, 16000),
+    "CHAR(3)": ("CHAR", SQL.WCHAR, 3, 0, 3),
+    "VARCHAR(20)": ("VARCHAR", SQL.WVARCHAR, 20, 0, 20),
+    "VARCHAR": ("VARCHAR", SQL.WVARCHAR, 4000, 0, 4000),
     "VARBINARY(8)": ("VARBINARY", SQL.VARBINARY, 8, 0, 16),
     "DATE": ("DATE", SQL.TYPE_DATE, 10, 0, 10),
     "TIME": ("TIME", SQL.TYPE_TIME, 15, 6, 15),
@@ -198,3 +198,8 @@ def test_tableaus_trial_statements(statement):
     statement.run('INSERT INTO "#Tableau_1" SELECT * FROM (SELECT 1 AS "COL") "CHECKTEMP" LIMIT 1')
     assert statement.run('SELECT * FROM "#Tableau_1"').rows() == [("1",)]
     statement.run('DROP TABLE "#Tableau_1"')
+
+
+def test_a_narrow_application_gets_a_display_size_in_bytes(server, connect):
+    statement = connect(server.connection_string(), direct=True).statement().run("SELECT CAST('中😀' AS VARCHAR(2))")
+    assert statement.attribute(1, SQL.DESC_DISPLAY_SIZE) == 8

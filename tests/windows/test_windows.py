@@ -31,7 +31,7 @@ class Wine:
         )
 
     def run(self, *command):
-        done = subprocess.run(["wine", *command], env=self.environment, capture_output=True, timeout=300)
+        done = subprocess.run(["wine", *command], env=self.environment, capture_output=True, timeout=300, check=False)
         assert done.returncode == 0, (done.stdout, done.stderr)
         return done.stdout.decode().splitlines()
 
@@ -95,7 +95,7 @@ def test_a_query(wine, server):
 
 
 def test_a_cursor_that_spools_to_a_file(wine, server):
-    sql = "SELECT a FROM (VALUES (1), (2), (3)) AS t (a); "
+    sql = "SELECT a FROM (VALUES (1), (2), (3)) AS t (a) ORDER BY a"
     long_rows = "SELECT CASE WHEN a < 3 THEN REPEAT('x', 3000000) ELSE 'last' END FROM (VALUES (1), (2), (3)) AS t (a) ORDER BY a"
     assert wine.client("query", server.connection_string(Compression="on"), sql) == ["3", "3"]
     assert wine.client("query", server.connection_string(), long_rows) == ["last", "last"]
