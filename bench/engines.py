@@ -51,6 +51,10 @@ class Ledger:
             self.path.write_text(json.dumps(self.costs))
         return self.costs[step]
 
+    def keep_only(self, step: str) -> None:
+        self.costs = {step: self.costs[step]}
+        self.path.write_text(json.dumps(self.costs))
+
     def clear(self) -> None:
         self.costs.clear()
         self.path.unlink(missing_ok=True)

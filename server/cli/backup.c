@@ -92,12 +92,8 @@ static bool back_up(Context *cx, Link *link, const char *directory)
 
 int backup_command(int argc, char **argv)
 {
-    static const struct option options[] = {LOGIN_OPTIONS, {0}};
     Link link = {0};
-    int option;
-    do
-        option = getopt_long(argc, argv, "h", options, NULL);
-    while (link_take_option(&link, option, optarg));
+    int option = link_read_options(&link, argc, argv);
     if (option != -1 || optind != argc - 1)
         return command_usage(argv[0], option);
     Context cx;

@@ -12,6 +12,7 @@ enum {
 int serve_command(int argc, char **argv);
 int sql_command(int argc, char **argv);
 int load_command(int argc, char **argv);
+int import_kylin_command(int argc, char **argv);
 int backup_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int reset_password_command(int argc, char **argv);

@@ -116,3 +116,13 @@ bool link_run(Context *cx, Link *link, String sql)
     while (frame && frame->kind != FRAME_END);
     return frame != NULL;
 }
+
+int link_read_options(Link *link, int argc, char **argv)
+{
+    static const struct option options[] = {LOGIN_OPTIONS, {0}};
+    int option;
+    do
+        option = getopt_long(argc, argv, "h", options, NULL);
+    while (link_take_option(link, option, optarg));
+    return option;
+}

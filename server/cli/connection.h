@@ -33,6 +33,9 @@ typedef struct Link {
 /* False if the option is not one of LOGIN_OPTIONS, or is --help. */
 bool link_take_option(Link *link, int option, const char *value);
 
+/* For a command with no other options. Returns the first that is not one of them, or -1. */
+int link_read_options(Link *link, int argc, char **argv);
+
 /* Fills in the defaults, and takes the password from ASHLAR_PASSWORD or a prompt. The link is closed with cx. */
 MUST_USE bool link_open(Context *cx, Link *link);
 

@@ -10,6 +10,15 @@ ashlar_SOURCES = \
 	server/cli/connection.h \
 	server/cli/console.c \
 	server/cli/console.h \
+	server/cli/kylin_cube.c \
+	server/cli/kylin_import.c \
+	server/cli/kylin_import.h \
+	server/cli/kylin_index_plan.c \
+	server/cli/kylin_indexes.c \
+	server/cli/kylin_metadata.c \
+	server/cli/kylin_metadata.h \
+	server/cli/kylin_model.c \
+	server/cli/kylin_table.c \
 	server/cli/load.c \
 	server/cli/main.c \
 	server/cli/offline.c \

@@ -23,6 +23,8 @@ static const Command commands[] = {
      "       [--columns A,B] [--ignore-extra] [--rejects TABLE] [--format csv|tsv|jsonl|xlsx|parquet] [--sheet NAME]\n"
      "       [--encoding NAME] [--delimiter C] [--quote C] [--escape C] [--null TEXT] [--skip LINES]\n"
      "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd]\n       " LOGIN_USAGE},
+    {"import-kylin", import_kylin_command, "create the tables and models of Apache Kylin's metadata",
+     "DIR " LOGIN_USAGE},
     {"backup", backup_command, "copy a running server's data to a new directory", "DIR " LOGIN_USAGE},
     {"check", check_command, "name the damaged files of a data directory", "DIR"},
     {"reset-password", reset_password_command, "give ADMIN a new password, while the server is stopped", "--data DIR"},

@@ -168,10 +168,33 @@ static const Expr *region_condition(Context *cx, const RegionScan *scan, const R
     return expr_and(cx, bounds, count);
 }
 
+/* Leaves out the parts that none of the regions' commits wrote, which also tells the planner how few rows are left,
+ * and narrows `wanted` to the commits of the others. */
+static const Rel *scan_of_commits(Context *cx, const Rel *rel, RegionList regions, RowRegion *wanted)
+{
+    RelScan scan = rel->scan;
+    uint64_t earliest = COMMIT_PENDING, latest = 0;
+    scan.spec.parts = (PartList){0};
+    for (size_t part = 0; part < scan.table->parts.count; part++) {
+        uint64_t first, last;
+        bool is_needed = false;
+        table_part_commits(scan.table, part, &first, &last);
+        for (size_t i = 0; i < regions.count; i++)
+            is_needed |= regions.items[i].first_commit <= last && first <= regions.items[i].last_commit;
+        if (is_needed && list_push(cx, &scan.spec.parts, scan.table->parts.items[part])) {
+            earliest = MIN(earliest, first);
+            latest = MAX(latest, last);
+        }
+    }
+    *wanted = region_with_commits(*wanted, earliest, latest);
+    return rel_scan(cx, &scan);
+}
+
 const Rel *region_scan_filter(Context *cx, const RegionScan *scan, RegionList regions, RowRegion wanted)
 {
+    const Rel *rows = scan_of_commits(cx, scan->rel, regions, &wanted);
     ExprList conditions = {0};
     for (size_t i = 0; i < regions.count; i++)
         list_push(cx, &conditions, region_condition(cx, scan, &regions.items[i], wanted));
-    return failed(cx) ? NULL : rel_filter(cx, scan->rel, expr_or(cx, conditions.items, conditions.count));
+    return failed(cx) ? NULL : rel_filter(cx, rows, expr_or(cx, conditions.items, conditions.count));
 }

@@ -13,7 +13,7 @@ typedef struct Needs {
     Model *model;
     const JoinMatch *match;
     ModelIndex *index;
-    bool is_impossible;
+    bool splits_choices; /* the conditions of CASE and FILTER become dimensions, to serve other constants too */
 } Needs;
 
 static bool reads_roles_alone(const Needs *needs, OccurrenceSet read)
@@ -55,7 +55,6 @@ static void need_value(Needs *needs, const Expr *expr, bool is_filter)
 {
     if (!expr)
         return;
-    needs->is_impossible |= expr->kind == EXPR_CALL && function_has(expr->function, FUNCTION_VOLATILE);
     if (expr->kind == EXPR_COLUMN) {
         if (reads_roles_alone(needs, star_reads(needs->match->star, expr)))
             add_dimension(needs, expr);
@@ -94,14 +93,6 @@ static bool can_be_measure(const Needs *needs, const AggregateCall *call)
            (call_is_intersection(call) || (aggregate_split(needs->cx, call, &split) && split.count));
 }
 
-/* See read_partial.c. */
-static bool can_come_from_dimensions(const AggregateCall *call)
-{
-    const char *name = call->aggregate->function->name;
-    return call_ignores_repeats(call) || strcmp(name, "COUNT") == 0 ||
-           ((strcmp(name, "SUM") == 0 || strcmp(name, "AVG") == 0) && type_is_numeric(call->arguments[0]->type));
-}
-
 static bool is_dimension(const Needs *needs, const Expr *expr)
 {
     return find_dimension(needs->match, expr, &needs->index->fields, &(FieldSet){0}) != NO_FIELD;
@@ -117,8 +108,44 @@ static void add_measure(Needs *needs, const AggregateCall *call)
         field_set_add_all(&needs->index->fields, &measure->fields);
 }
 
+static bool is_choice_of_few(const Needs *needs, const Expr *condition)
+{
+    return needs->splits_choices && tests_constants(condition) &&
+           reads_roles_alone(needs, star_reads(needs->match->star, condition)) &&
+           star_distinct_values(needs->cx, needs->match->star, (ExprList){&condition, 1}) <= FEW_VALUES;
+}
+
+static void need_call(Needs *needs, const AggregateCall *call);
+
+/* False if the call makes no choice that dimensions could. See read_partial.c. */
+static bool need_branches(Needs *needs, const AggregateCall *call)
+{
+    if (call->filter) {
+        if (!is_choice_of_few(needs, call->filter))
+            return false;
+        need_value(needs, call->filter, true);
+        need_call(needs, &(AggregateCall){call->aggregate, call->arguments, NULL, call->distinct});
+        return true;
+    }
+    const Expr *choice = call->aggregate->argument_count == 1 ? call->arguments[0] : NULL;
+    if (!choice || choice->kind != EXPR_CASE)
+        return false;
+    for (size_t i = 0; i + 1 < choice->operand_count; i += 2)
+        if (!is_choice_of_few(needs, choice->operands[i]))
+            return false;
+    for (size_t i = 0; i < choice->operand_count; i++) {
+        if (i % 2 == 0 && i + 1 < choice->operand_count)
+            need_value(needs, choice->operands[i], true);
+        else if (choice->operands[i]->kind != EXPR_CONSTANT)
+            need_call(needs, &(AggregateCall){call->aggregate, &choice->operands[i], NULL, call->distinct});
+    }
+    return true;
+}
+
 static void need_call(Needs *needs, const AggregateCall *call)
 {
+    if (!needs->index->is_table && need_branches(needs, call))
+        return;
     size_t count = call->aggregate->argument_count;
     bool is_stored = !needs->index->is_table && can_be_measure(needs, call) &&
                      !(call->distinct && count == 1 && is_dimension(needs, call->arguments[0]));
@@ -130,31 +157,43 @@ static void need_call(Needs *needs, const AggregateCall *call)
         need_value(needs, call->arguments[i], true);
 }
 
-static bool needs_every_row(const Needs *needs)
+static bool gather(Needs *needs)
 {
-    const Star *star = needs->match->star;
-    for (size_t i = 0; i < star->output.call_count; i++)
-        if (!can_be_measure(needs, &star->output.calls[i]) && !can_come_from_dimensions(&star->output.calls[i]))
-            return true;
-    return !star->is_grouped;
+    const RelAggregate *output = &needs->match->star->output;
+    need_filters(needs, RESTRICTS_TO_VALUE);
+    need_filters(needs, RESTRICTS_TO_LIST);
+    need_filters(needs, RESTRICTS_TO_RANGE);
+    for (size_t i = 0; i < output->keys.count; i++)
+        need_value(needs, output->keys.items[i], false);
+    need_filters(needs, RESTRICTS_NOTHING);
+    need_further_joins(needs);
+    for (size_t i = 0; i < output->call_count; i++)
+        need_call(needs, &output->calls[i]);
+    return !failed(needs->cx) && model_complete_index(needs->cx, needs->model, needs->index);
+}
+
+/* Works on a copy of the model, and keeps it only if the index does answer the star. */
+static bool try_design(Needs needs, bool is_table)
+{
+    Context *cx = needs.cx;
+    Model *model = needs.model;
+    JoinMatch match = *needs.match;
+    match.model = needs.model = model_copy(cx, model);
+    needs.match = &match;
+    *needs.index = (ModelIndex){.is_table = is_table};
+    if (!needs.model || !gather(&needs) || (is_table && !needs.index->order.count))
+        return false;
+    Rollup rollup = {{cx, &match, needs.index, {needs.model}}};
+    if (!rollup_restate(&rollup, 0))
+        return false;
+    *model = *needs.model;
+    return true;
 }
 
 bool design_index(Context *cx, const Snapshot *snapshot, Model *model, const JoinMatch *match, ModelIndex *index)
 {
-    const RelAggregate *output = &match->star->output;
-    Needs needs = {cx, snapshot, model, match, index};
-    *index = (ModelIndex){0};
-    index->is_table = needs_every_row(&needs);
-    need_filters(&needs, RESTRICTS_TO_VALUE);
-    need_filters(&needs, RESTRICTS_TO_LIST);
-    need_filters(&needs, RESTRICTS_TO_RANGE);
-    for (size_t i = 0; i < output->keys.count; i++)
-        need_value(&needs, output->keys.items[i], false);
-    need_filters(&needs, RESTRICTS_NOTHING);
-    need_further_joins(&needs);
-    for (size_t i = 0; i < output->call_count; i++)
-        need_call(&needs, &output->calls[i]);
-    if (needs.is_impossible || (index->is_table && !index->order.count))
-        return false;
-    return !failed(cx) && model_complete_index(cx, model, index);
+    Needs whole = {cx, snapshot, model, match, index}, split = whole;
+    split.splits_choices = true;
+    return (match->star->is_grouped && (try_design(split, false) || try_design(whole, false))) ||
+           try_design(whole, true);
 }

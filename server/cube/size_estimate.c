@@ -7,10 +7,12 @@
 #define SAMPLE_ROWS 1000000.0
 #define TYPICAL_SEGMENTS 8.0
 #define PART_BYTES 1024.0
-#define DIMENSION_BYTES 1.5
+#define DIMENSION_BYTES 0.8 /* of each of the last two: the others come in runs, which take next to nothing */
+#define COUNT_BYTES 0.5
 #define PARTIAL_BYTES 4.0
 #define SET_BYTES 32.0
-#define SET_MEMBER_BYTES 4.0
+#define NUMBER_MEMBER_BYTES 2.0
+#define TEXT_MEMBER_BYTES 12.0
 
 enum {
     BISECTIONS = 64
@@ -104,17 +106,20 @@ IndexSize estimate_index_size(Context *cx, const Snapshot *snapshot, const Model
     double cells = cells_from_sample((double)sample_rows, (double)sample_groups, joined * joined);
     double rows = index->is_table ? joined : segments * groups_hit(cells, joined / segments);
     double bytes = segments * PART_BYTES;
+    bytes += rows * (index->is_table ? PARTIAL_BYTES * (double)index->order.count
+                                     : DIMENSION_BYTES * (double)MIN(index->order.count, 2));
     for (FieldId id = 0; id < model->fields.count; id++) {
         const ModelField *field = &model->fields.items[id];
-        if (!field_set_has(&index->fields, id))
+        if (!field_set_has(&index->fields, id) || field->kind != FIELD_PARTIAL)
             continue;
-        if (field->kind == FIELD_DIMENSION)
-            bytes += rows * DIMENSION_BYTES;
+        if (id == ROW_COUNT_FIELD)
+            bytes += rows * COUNT_BYTES;
         else if (field->call.aggregate->type.id != TYPE_VARBINARY)
             bytes += rows * PARTIAL_BYTES;
         else
             bytes += rows * SET_BYTES +
-                     MIN(joined, rows * most_set_members(cx, snapshot, model, &field->call)) * SET_MEMBER_BYTES;
+                     MIN(joined, rows * most_set_members(cx, snapshot, model, &field->call)) *
+                         (type_is_text(field->call.arguments[0]->type) ? TEXT_MEMBER_BYTES : NUMBER_MEMBER_BYTES);
     }
     return (IndexSize){(size_t)segments, (uint64_t)rows, (uint64_t)bytes};
 }

@@ -86,7 +86,7 @@ static bool estimate_sizes(Advising *advising, const Model *model)
     for (size_t i = 0; i < indexes.count; i++) {
         IndexSize size = estimate_index_size(cx, snapshot, model, indexes.items[i], (uint64_t)counts[0].integer,
                                              (uint64_t)counts[i + 1].integer);
-        bool saves_little = fact_rows > SMALL_TABLE_ROWS && size.rows > fact_rows / 2;
+        bool saves_little = fact_rows > SMALL_TABLE_ROWS && size.rows > fact_rows - fact_rows / 10;
         find_candidate(advising, (DesignedIndex){model->id, indexes.items[i]->id})->bytes =
             saves_little ? NEVER_WORTH_IT : size.bytes;
     }

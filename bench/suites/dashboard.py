@@ -1,0 +1,105 @@
+"""Ten dashboard queries and SSB's thirteen, on the indexes that RECOMMEND picks from their history alone."""
+
+import argparse
+import statistics
+from contextlib import closing
+from random import Random
+from typing import Any
+
+from bench import datasets, measure
+from bench.engines import open_ashlar
+from bench.measure import Query, WrongResult
+from bench.suites import ssb
+from tests.support.queries import plan, rows, scalar
+
+BUDGET_SHARE = 0.2
+APPENDED_ROWS = 100_000
+DATED = "lineorder JOIN dwdate ON lo_orderdate = d_datekey"
+SOLD = f"{DATED} JOIN supplier ON lo_suppkey = s_suppkey"
+BOUGHT = f"{DATED} JOIN customer ON lo_custkey = c_custkey"
+TEXTS = {
+    "total": f"SELECT COUNT(*), SUM(lo_revenue), AVG(lo_quantity) FROM {DATED} WHERE d_year = {{year}}",
+    "series": f"""SELECT d_datekey, SUM(lo_revenue) FROM {BOUGHT}
+        WHERE c_region = '{{region}}' AND d_yearmonthnum = {{month_number}} GROUP BY d_datekey ORDER BY d_datekey""",
+    "top": f"""SELECT p_brand1, SUM(lo_revenue) AS revenue FROM {DATED} JOIN part ON lo_partkey = p_partkey
+        WHERE d_year = {{year}} GROUP BY p_brand1 ORDER BY revenue DESC, p_brand1 LIMIT 10""",
+    "distinct": f"""SELECT lo_shipmode, COUNT(DISTINCT lo_custkey) FROM {DATED}
+        WHERE d_yearmonthnum = {{month_number}} GROUP BY lo_shipmode ORDER BY lo_shipmode""",
+    "window": f"""SELECT d_yearmonthnum, SUM(SUM(lo_revenue)) OVER (ORDER BY d_yearmonthnum) FROM {SOLD}
+        WHERE s_nation = '{{nation}}' GROUP BY d_yearmonthnum ORDER BY d_yearmonthnum""",
+    "list": f"SELECT DISTINCT s_city FROM {SOLD} WHERE s_region = '{{region}}' AND d_year = {{year}} ORDER BY s_city",
+    "rollup": f"""SELECT c_region, c_nation, SUM(lo_revenue) FROM {BOUGHT}
+        WHERE d_year = {{year}} GROUP BY ROLLUP (c_region, c_nation) ORDER BY c_region, c_nation""",
+    "subquery": f"""SELECT s_nation, SUM(lo_revenue) FROM {SOLD} WHERE d_year = {{year}} GROUP BY s_nation
+        HAVING SUM(lo_revenue) > (SELECT SUM(lo_revenue) / 25 FROM {DATED} WHERE d_year = {{year}}) ORDER BY s_nation""",
+    "pivot": f"""SELECT c_mktsegment, SUM(CASE WHEN d_year = {{year}} THEN lo_revenue END),
+        SUM(CASE WHEN d_year = {{next_year}} THEN lo_revenue END) FROM {BOUGHT}
+        WHERE c_region = '{{region}}' GROUP BY c_mktsegment ORDER BY c_mktsegment""",
+    "share": f"""SELECT lo_orderpriority, 100e0 * COUNT(*) / SUM(COUNT(*)) OVER (), MAX(lo_discount) FROM {DATED}
+        WHERE d_year BETWEEN {{year}} AND {{next_year}} GROUP BY lo_orderpriority ORDER BY lo_orderpriority""",
+}
+QUERIES = [Query(name, text, ssb.constants) for name, text in TEXTS.items()] + ssb.QUERIES
+
+
+def draw(query: Query, random: Random, count: int) -> list[str]:
+    return [query.sql.format_map(query.constants(random)) for _ in range(count)]
+
+
+def drop_models(connection: Any) -> None:
+    for (model,) in rows(connection, "SELECT model_name FROM system.models"):
+        connection.execute(f"DROP MODEL {model}")
+
+
+def build_recommended(connection: Any, budget: int) -> None:
+    for advice in connection.execute(f"RECOMMEND INDEXES WITHIN '{budget}'").fetchall():
+        if advice.ACTION == "BUILD":
+            connection.execute(advice.STATEMENT)
+
+
+def time_indexed(indexed: Any, query: Query, statements: list[str]) -> float | None:
+    """The median milliseconds, if an index answers. The last result is compared with the tables'."""
+    if "IndexScan" not in plan(indexed, statements[-1]):
+        return None
+    milliseconds, results = measure.time_statements(indexed.cursor(), statements)
+    indexed.execute("SET INDEXES = OFF")
+    from_tables = rows(indexed, statements[-1])
+    indexed.execute("SET INDEXES = ON")
+    if problem := measure.difference(results[-1], from_tables, query.sorted_on):
+        raise WrongResult(f"Query {query.name}: the index and the tables differ: {problem}\n{statements[-1]}")
+    return milliseconds
+
+
+def print_times(before: dict[str, float | None], after: dict[str, float | None]) -> None:
+    print(f"\n{'ms':<12}{'indexed':>10}{f'+{APPENDED_ROWS:,} rows':>16}{'ratio':>9}")
+    pairs = {name: (old, new) for name, old in before.items() if old and (new := after[name])}
+    if pairs:
+        old_times, new_times = zip(*pairs.values(), strict=True)
+        pairs["geom. mean"] = (statistics.geometric_mean(old_times), statistics.geometric_mean(new_times))
+    for name, (old, new) in pairs.items():
+        print(f"{name:<12}{old:>10.3f}{new:>16.3f}{new / old:>8.1f}x")
+    missed = [name for name, time in before.items() if time is None]
+    print(f"{len(before) - len(missed)} of {len(before)} queries use an index; not: {', '.join(missed) or 'none'}")
+
+
+def run(options: argparse.Namespace) -> None:
+    """The models that the project had are dropped. The appended rows stay uncommitted, so no refresh sees them."""
+    queries, random = measure.chosen(QUERIES, options), Random(options.seed)
+    statements = {query.name: draw(query, random, 1 + max(1, options.runs) * 10) for query in queries}
+    with (
+        open_ashlar(datasets.ssb(options), options) as ashlar,
+        closing(ashlar.connect(indexes=True)) as indexed,
+    ):
+        drop_models(indexed)
+        ashlar.ledger.keep_only("load")
+        for query in queries:
+            for sql in draw(query, random, 2):
+                rows(indexed, sql)
+        build_recommended(indexed, int(BUDGET_SHARE * ashlar.load_cost.bytes))
+        size = scalar(indexed, "SELECT COALESCE(SUM(bytes), 0) FROM system.models")
+        print(f"The recommended indexes take {size / 1e6:.1f} MB, {size / ashlar.load_cost.bytes:.1%} of the tables")
+        before = {query.name: time_indexed(indexed, query, statements[query.name]) for query in queries}
+        indexed.execute("BEGIN")
+        indexed.execute(f"INSERT INTO lineorder SELECT * FROM lineorder LIMIT {APPENDED_ROWS}")
+        after = {query.name: time_indexed(indexed, query, statements[query.name]) for query in queries}
+        indexed.execute("ROLLBACK")
+        print_times(before, after)

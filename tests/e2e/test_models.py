@@ -1,0 +1,220 @@
+"""Models over time: background refresh, jobs, crashes, large builds, row policies, VERIFY and RECOMMEND."""
+
+import time
+
+import pytest
+
+from tests.support.queries import fails, plan, rows, scalar
+
+BY_KIND = "SELECT kind, SUM(x), COUNT(*) FROM f GROUP BY kind ORDER BY kind"
+DIGITS = "(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def create_facts(db, digits, copies=1):
+    """`copies` times 10 ** digits rows over eight years."""
+    number = " + ".join(f"d{place}.n * {10**place}" for place in range(digits))
+    tables = ", ".join(f"{DIGITS} d{place} (n)" for place in range(digits))
+    copy_numbers = ", ".join(f"({copy * 10**digits})" for copy in range(copies))
+    db.execute("CREATE TABLE f (id INTEGER, day DATE, kind VARCHAR(9), k INTEGER, x INTEGER)")
+    db.execute(f"""INSERT INTO f
+        SELECT id, CASE WHEN MOD(id, 97) > 0 THEN TIMESTAMPADD(DAY, MOD(id * 7, 2900), DATE '2015-01-01') END,
+            NULLIF('k' || MOD(id, 7), 'k3'), MOD(id, 1009), MOD(id, 13)
+        FROM (SELECT {number} + c.n AS id FROM {tables}, (VALUES {copy_numbers}) c (n))""")
+
+
+def is_wholly_indexed(db, query):
+    text = plan(db, query)
+    return "IndexScan" in text and "TableScan" not in text
+
+
+def check_exact(project, query):
+    assert rows(project.connect(Cache="off"), query) == rows(project.connect(Cache="off", Indexes="off"), query)
+
+
+def job_state(db, job):
+    return scalar(db, "SELECT state FROM system.jobs WHERE job_id = ?", job)
+
+
+def test_only_stale_segments_are_refreshed_in_the_background(project, db):
+    create_facts(db, 3)
+    db.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x)) PARTITION BY day")
+    db.execute("BUILD MODEL m FROM DATE '2016-01-01' TO DATE '2017-01-01'")
+    db.execute("BUILD MODEL m")
+    segments = "SELECT segment_id FROM system.segments ORDER BY range_to"
+    before = rows(db, segments)
+    db.execute("UPDATE f SET x = 1000 WHERE id = 60")
+    check_exact(project, BY_KIND)
+    wait_until(lambda: is_wholly_indexed(db, BY_KIND))
+    check_exact(project, BY_KIND)
+    assert [old == new for old, new in zip(before, rows(db, segments), strict=True)] == [True, False, True]
+
+
+def test_a_large_build_is_cut_into_years_and_packs_its_keys(project, db):
+    create_facts(db, 5, copies=7)
+    db.execute("CREATE TABLE d (k INTEGER, name VARCHAR(9))")
+    db.execute("INSERT INTO d SELECT DISTINCT k, NULLIF('n' || MOD(k, 300), 'n5') FROM f WHERE k <> 17")
+    db.execute("""CREATE MODEL m FROM f LEFT JOIN d ON f.k = d.k
+        DIMENSIONS (name, kind, x, MONTH(day) AS m) MEASURES (SUM(id)) PARTITION BY day""")
+    db.execute("BUILD MODEL m")
+    bounds = [start for (start,) in rows(db, "SELECT range_from FROM system.segments")]
+    assert len(bounds) > 1
+    assert all(start.endswith("-01-01") for start in bounds[1:])
+    query = """SELECT name, kind, SUM(id), SUM(x * MONTH(day)) FROM f JOIN d ON f.k = d.k
+        GROUP BY name, kind ORDER BY name, kind"""
+    assert is_wholly_indexed(db, query)
+    check_exact(project, query)
+
+
+@pytest.fixture
+def slow_model():
+    """The statements of a model whose build takes a while."""
+    dimensions = ", ".join(f"MOD(id, {number}) AS m{number}" for number in range(2, 13))
+    names = ", ".join(f"m{number}" for number in range(2, 13))
+    return [f"ALTER MODEL m ADD DIMENSIONS ({dimensions})", f"CREATE AGGREGATE GROUP g ON m ({names})"]
+
+
+def test_a_cancelled_build_leaves_the_old_segments(project, db, slow_model):
+    create_facts(db, 4)
+    project.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x))", "BUILD MODEL m", *slow_model)
+    job = scalar(db, "BUILD MODEL m ASYNC")
+    wait_until(lambda: scalar(db, "SELECT pieces_done FROM system.jobs WHERE job_id = ?", job) > 0)
+    db.execute(f"CANCEL JOB {job}")
+    wait_until(lambda: job_state(db, job) == "CANCELLED")
+    assert scalar(db, "SELECT COUNT(*) FROM system.indexes WHERE state = 'BUILT'") == 1
+    assert is_wholly_indexed(db, BY_KIND)
+
+
+def test_a_queued_build_outlasts_a_crash(start_server, slow_model):
+    server = start_server()
+    db = server.connect()
+    create_facts(db, 3)
+    server.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x))", *slow_model)
+    db.execute("BUILD MODEL m ASYNC")
+    server.restart(kill=True)
+    db = server.connect()
+    wait_until(lambda: rows(db, "SELECT DISTINCT state FROM system.indexes") == [("BUILT",)])
+    query = "SELECT MOD(id, 5), MOD(id, 12), SUM(x) FROM f GROUP BY 1, 2 ORDER BY 1, 2"
+    assert is_wholly_indexed(db, query)
+    check_exact(server, query)
+
+
+def test_a_failed_build_leaves_the_old_segments(db):
+    create_facts(db, 2)
+    db.execute("CREATE MODEL m FROM f WHERE 100 / (id + 1) >= 0 DIMENSIONS (kind) WITH (AUTO_REFRESH FALSE)")
+    db.execute("BUILD MODEL m")
+    before = rows(db, "SELECT * FROM system.segments")
+    db.execute("INSERT INTO f (id) VALUES (-1)")
+    with fails("22012"):
+        db.execute("REFRESH MODEL m")
+    assert rows(db, "SELECT * FROM system.segments") == before
+    assert rows(db, "SELECT state, sqlstate FROM system.jobs ORDER BY job_id DESC LIMIT 1") == [("FAILED", "22012")]
+
+
+def test_row_policies_hold_on_indexes(project, db):
+    create_facts(db, 3)
+    user = f"{project.name}_reader"
+    project.execute(
+        f"ACCELERATE {BY_KIND}",
+        f"CREATE USER {user} PASSWORD 'a long password'",
+        f"GRANT READ ON PROJECT {project.name} TO {user}",
+        f"CREATE ROW POLICY p ON f TO {user} USING (kind = 'k1')",
+    )
+    reader = project.connect(UID=user, PWD="a long password")
+    assert "IndexScan" in plan(reader, "SELECT SUM(x) FROM f")
+    assert rows(reader, BY_KIND) == rows(db, BY_KIND.replace("GROUP", "WHERE kind = 'k1' GROUP"))
+    project.execute("DROP ROW POLICY p ON f", f"CREATE ROW POLICY p ON f TO {user} USING (id < 10)")
+    assert "IndexScan" not in plan(reader, BY_KIND)
+    assert scalar(reader, "SELECT COUNT(*) FROM f") == 10
+
+
+def test_show_create_model_makes_the_same_model(db):
+    create_facts(db, 1)
+    db.execute("""CREATE MODEL "a ""b" FROM f LEFT JOIN f g ON f.k = g.id AND g.kind <> 'it''s' WHERE f.x > 1.5
+        DIMENSIONS (f.kind, g.kind, YEAR(f.day) AS y) MEASURES (AVG(f.x) AS mean, COUNT(DISTINCT g.k),
+        PERCENTILE(f.x, 0.9)) PARTITION BY f.day, f.k""")
+    db.execute('CREATE AGGREGATE GROUP g ON "a ""b" (kind, g_kind, y) HIERARCHY (y, kind) MEASURES (mean)')
+    db.execute('CREATE TABLE INDEX t ON "a ""b" (f.id, g.x) ORDER BY (y)')
+    db.execute("DROP INDEX g_2")
+    show, indexes = 'SHOW CREATE MODEL "a ""b"', "SELECT * FROM system.indexes ORDER BY index_name"
+    statements, before = rows(db, show), rows(db, indexes)
+    db.execute('DROP MODEL "a ""b"')
+    for (statement,) in statements:
+        db.execute(statement)
+    assert (rows(db, show), rows(db, indexes)) == (statements, before)
+
+
+def damage_new_part_files(server, old_files):
+    server.stop()
+    files = set((server.data_dir / "parts").iterdir()) - old_files
+    assert files
+    for file in files:
+        content = bytearray(file.read_bytes())
+        content[len(content) // 2 :] = bytes(byte ^ 0x55 for byte in content[len(content) // 2 :])
+        file.write_bytes(content)
+    server.start()
+
+
+@pytest.fixture
+def damaged(start_server):
+    """A server whose one index, of `by_id`, has been damaged on disk."""
+    server = start_server()
+    create_facts(server.connect(), 5)
+    server.execute("CHECKPOINT")
+    old_files = set((server.data_dir / "parts").iterdir())
+    server.execute("CREATE MODEL m FROM f DIMENSIONS (id) MEASURES (SUM(k))", "BUILD MODEL m", "CHECKPOINT")
+    damage_new_part_files(server, old_files)
+    return server
+
+
+def test_verify_takes_a_faulty_index_out_of_use(damaged):
+    db, query = damaged.connect(Cache="off"), "SELECT SUM(k) FROM f"
+    assert "FAULTY" in [result for _, result, _ in rows(db, f"VERIFY {query}")]
+    assert "failed VERIFY" in plan(db, query)
+    check_exact(damaged, query)
+    db.execute("BUILD MODEL m")
+    assert rows(db, "VERIFY HISTORY")[-1][:2] == (query, "SAME")
+
+
+def test_a_damaged_index_is_built_again(damaged):
+    db, query = damaged.connect(Cache="off"), "SELECT SUM(k) FROM f"
+    with fails("XX001"):
+        rows(db, query)
+    wait_until(lambda: rows(db, "SELECT state FROM system.jobs") == [("FINISHED",)])
+    assert is_wholly_indexed(db, query)
+    check_exact(damaged, query)
+
+
+def test_recommend_fits_its_budget_and_names_unused_indexes(project, db):
+    create_facts(db, 4)
+    project.execute("CREATE MODEL m FROM f DIMENSIONS (x)", "BUILD MODEL m")
+    small = "SELECT YEAR(day), SUM(x) FROM f WHERE kind = ? -- one kind\n GROUP BY 1"
+    for kind in ("k1", "it's"):
+        rows(db, small, kind)
+    rows(db, "SELECT id, MAX(x) FROM f GROUP BY id")
+    build, drop = db.execute("RECOMMEND INDEXES WITHIN '10 KB'").fetchall()
+    assert (build.ACTION, build.DIMENSIONS, build.QUERY_COUNT) == ("BUILD", "KIND, COMPUTED", 2)
+    assert drop.STATEMENT == "DROP INDEX BASE ON M"
+    assert len(rows(db, "RECOMMEND INDEXES")) == 3
+    [built] = db.execute(build.STATEMENT).fetchall()
+    assert built.BYTES <= 10 * 1024
+    assert is_wholly_indexed(db, small.replace("?", "'k2'"))
+    with fails("22023"):
+        db.execute("RECOMMEND INDEXES WITHIN 'plenty'")
+
+
+def test_a_project_can_accelerate_itself(start_server):
+    server = start_server()
+    db = server.connect()
+    create_facts(db, 3)
+    rows(db, BY_KIND)
+    db.execute("""ALTER PROJECT "default" SET AUTO_ACCELERATE = '1 MB'""")
+    server.restart()
+    db = server.connect()
+    wait_until(lambda: is_wholly_indexed(db, BY_KIND))
