@@ -135,6 +135,9 @@ static void write_scan(Printer *printer, const RelScan *scan)
     }
     buffer_printf(printer->cx, writer->out, " [%zu column%s]", scan->spec.output_count,
                   scan->spec.output_count == 1 ? "" : "s");
+    const char *access = scan->spec.filters.count ? scan_describe_access(printer->cx, &scan->spec) : NULL;
+    if (access)
+        buffer_printf(printer->cx, writer->out, " %s", access);
     if (scan->note)
         buffer_printf(printer->cx, writer->out, " %s", scan->note);
 }
