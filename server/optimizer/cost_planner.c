@@ -31,7 +31,7 @@ static const Rel *plan_inputs(Estimator *estimator, const Rel *rel)
 static const Rel *plan_joins(Estimator *estimator, const Rel *top)
 {
     JoinGraph graph;
-    if (!join_graph_build(estimator, top, plan_node, &graph))
+    if (!context_check(estimator->cx) || !join_graph_build(estimator, top, plan_node, &graph))
         return NULL;
     return join_plan_assemble(estimator, &graph, join_graph_search(estimator->cx, &graph));
 }

@@ -183,7 +183,20 @@ static const Rel *join_through_domain(Context *cx, const Rel *outer, const Depen
         return NULL;
     const Rel *rows = rel_buffer_scan(cx, domain.buffer, outer->columns, all_positions(cx, outer->columns.count));
     const Rel *body = build_join(cx, join, rows, query, columns_match(cx, domain.columns, values));
-    return rules_apply(cx, rel_with(cx, domain.buffer, rel_copy_renamed(cx, outer), body));
+    return rules_apply(cx, rel_with(cx, domain.buffer, outer, body));
+}
+
+static const Rel *rename_definitions(Context *cx, const Rel *rel, void *unused)
+{
+    if (rel->kind != REL_WITH)
+        return rel_map_inputs(cx, rel, rename_definitions, unused);
+    const Rel *definition = rel_copy_renamed(cx, rel->inputs[0]);
+    return rel_with(cx, rel->buffer.id, definition, rename_definitions(cx, rel->inputs[1], unused));
+}
+
+const Rel *separate_buffer_ids(Context *cx, const Rel *plan)
+{
+    return plan ? rename_definitions(cx, plan, NULL) : NULL;
 }
 
 const Rel *join_dependent(Context *cx, const Rel *outer, const DependentJoin *join)

@@ -16,3 +16,7 @@ typedef struct DependentJoin {
 
 /* The outer plan and the query are in normal form, and so is the result. Passes a failure on. */
 const Rel *join_dependent(Context *cx, const Rel *outer, const DependentJoin *join);
+
+/* The rows of a domain's buffer have the same ids in its definition as in its scan, because renaming them at each of
+ * many sub-queries would take cubic time. This makes ids unique again, once all are joined. */
+const Rel *separate_buffer_ids(Context *cx, const Rel *plan);

@@ -5,6 +5,10 @@
 #include "optimizer/subquery_expr.h"
 #include "optimizer/tree.h"
 
+enum {
+    MAX_SUBQUERIES = 1000 /* in one node: each adds a join that lists the columns of all before it */
+};
+
 static bool test_has_subquery(const Expr *expr, void *unused)
 {
     (void)unused;
@@ -137,8 +141,18 @@ static const Rel *remove_from_join(Context *cx, const Rel *join)
                           join->join.condition);
 }
 
+static bool exceeds_limit(const Expr *expr, void *count)
+{
+    for (size_t i = 0; i < expr->operand_count; i++)
+        if (exceeds_limit(expr->operands[i], count))
+            return true;
+    return expr->kind == EXPR_SUBQUERY && ++*(size_t *)count > MAX_SUBQUERIES;
+}
+
 const Rel *remove_dependent_queries(Context *cx, const Rel *rel)
 {
+    if (rel->kind != REL_VALUES && rel_any_expr(cx, rel, exceeds_limit, &(size_t){0}))
+        return fail(cx, SQLSTATE_LIMIT_EXCEEDED, "a clause has more than %d sub-queries", MAX_SUBQUERIES);
     switch (rel->kind) {
     case REL_VALUES:
         return remove_from_values(cx, rel);

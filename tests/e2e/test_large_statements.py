@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.queries import plan, scalar
+from tests.support.queries import fails, plan, scalar
 
 SECONDS_ALLOWED = 10  # a quadratic or exponential rule takes minutes
 
@@ -42,11 +42,16 @@ STATEMENTS = {
     "longer_than_a_graph": (join_of(200, lambda i: f"r{i}.a = r{i - 1}.b", stride=1), 3),
     "nested_projections": (nested_projections(60), 6),
     "nested_correlations": (nested_correlations(20), 6),
+    "guarded_subqueries": (
+        "SELECT COUNT(*) FROM t x WHERE "
+        + " OR ".join(f"EXISTS (SELECT * FROM t y WHERE y.a = x.a + {i})" for i in range(1, 301)),
+        2,
+    ),
     "many_subqueries": (
         "SELECT SUM("
-        + " + ".join(f"(SELECT COUNT(*) FROM t y WHERE y.a < x.a + {i})" for i in range(40))
+        + " + ".join(f"(SELECT COUNT(*) FROM t y WHERE y.a < x.a + {i})" for i in range(300))
         + ") FROM t x",
-        3 + 6 + 8 + 37 * 9,
+        3 + 6 + 8 + 297 * 9,
     ),
 }
 
@@ -68,3 +73,8 @@ def test_answers_promptly(table, name):
 
 def test_long_chain_needs_no_cross_product(table):
     assert "cross" not in plan(table, STATEMENTS["chain_join"][0])
+
+
+def test_too_many_subqueries(table):
+    with fails("54001", "1000 sub-queries"):
+        table.execute(f"SELECT {', '.join(['(SELECT MAX(a) FROM t)'] * 1001)} FROM t")

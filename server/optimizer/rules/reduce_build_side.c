@@ -8,6 +8,7 @@
 
 #define LEAST_RIGHT_ROWS 5000.0
 #define MOST_LEFT_ROWS_PER_KEY 0.25
+#define MOST_LEFT_COLUMNS 100 /* the left input is copied, which a long run of such joins must not do each time */
 
 /* The safe equalities of the condition. `share` receives that of the right rows which they would keep. */
 static ExprList selective_keys(Estimator *estimator, const Rel *join, double *share)
@@ -41,7 +42,7 @@ const Rel *reduce_build_side(Estimator *estimator, const Rel *join)
     const Rel *left = join->inputs[0], *right = join->inputs[1];
     double share = 1;
     ExprList keys = right->estimated_rows < LEAST_RIGHT_ROWS ? (ExprList){0} : selective_keys(estimator, join, &share);
-    if (share > MOST_LEFT_ROWS_PER_KEY || failed(cx))
+    if (share > MOST_LEFT_ROWS_PER_KEY || left->columns.count > MOST_LEFT_COLUMNS || failed(cx))
         return failed(cx) ? NULL : join;
     uint32_t buffer = context_new_id(cx);
     ColumnList again = columns_fresh(cx, left->columns);
