@@ -304,6 +304,8 @@ class Generator:
         if self.sometimes(0.8 if first else 0.3):
             return self.grouped_select(rows, scope, kinds)
         items = [self.value(scope, kind) for kind in kinds]
+        if scope.outer and self.sometimes(0.1):
+            items[0] = self.column(scope.outer, kinds[0])
         if not first and self.sometimes(0.15):
             items[-1] = self.window(scope, kinds[-1])
         return f"SELECT {'DISTINCT ' if self.sometimes(0.15) else ''}{self.named(items)} {rows}"

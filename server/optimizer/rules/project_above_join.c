@@ -7,10 +7,12 @@
 #include "optimizer/rules/rules.h"
 #include "optimizer/tree.h"
 
-static bool only_renames(const Rel *project)
+/* A column of an enclosing query is a constant here, and no renaming. */
+static bool only_renames(Context *cx, const Rel *project)
 {
+    ColumnSet input = column_set_of(cx, project->inputs[0]->columns);
     for (size_t i = 0; i < project->columns.count; i++)
-        if (project->exprs[i]->kind != EXPR_COLUMN)
+        if (project->exprs[i]->kind != EXPR_COLUMN || !column_set_has(input, project->exprs[i]->column))
             return false;
     return true;
 }
@@ -20,7 +22,7 @@ static bool can_lift(Context *cx, const Rel *join, size_t side)
     const Rel *project = join->inputs[side];
     if (project->kind != REL_PROJECT)
         return false;
-    if (only_renames(project))
+    if (only_renames(cx, project))
         return true;
     const Rel *source = project->inputs[0];
     if (source->kind == REL_FILTER)
