@@ -71,40 +71,62 @@ static bool trim_to_limit(const SortOperator *self, Lane *lane)
     return true;
 }
 
-/* Lists the rows that are not after `last` in the first key alone, which settles nearly all of them. */
-static size_t select_by_first_key(SortColumn key, const Vector *column, size_t count, Value last, uint32_t *rows)
+/* The rows of a batch that may still beat the last of the best rows. */
+typedef struct Contenders {
+    uint32_t tied[VECTOR_CAPACITY]; /* on every key so far */
+    size_t tied_count;
+    uint32_t *ahead;
+    size_t ahead_count;
+} Contenders;
+
+static ALWAYS_INLINE void judge_as(Physical physical, SortColumn key, Vector column, Value last, Contenders *rows)
 {
-    bool is_plain = column->shape == VECTOR_FLAT && !column->nulls && !last.is_null;
-    size_t kept = 0;
-#define KEEP_UNLESS_AFTER(values, bound)                                                           \
-    for (size_t row = 0; row < count; row++) {                                                     \
-        rows[kept] = (uint32_t)row;                                                                \
-        kept += !(key.descending ? column->values[row] < (bound) : column->values[row] > (bound)); \
+    const uint8_t *nulls = vector_nulls(&column);
+    int direction = key.descending ? -1 : 1, null_side = key.nulls_first ? -1 : 1;
+    size_t tied = 0, ahead = rows->ahead_count;
+    for (size_t i = 0; i < rows->tied_count; i++) {
+        uint32_t row = rows->tied[i];
+        int order;
+        if (nulls[row] || last.is_null)
+            order = (nulls[row] - last.is_null) * null_side;
+        else if (physical == PHYSICAL_INT64)
+            order = ((column.integers[row] > last.integer) - (column.integers[row] < last.integer)) * direction;
+        else if (physical == PHYSICAL_DOUBLE)
+            order = double_compare(column.reals[row], last.real) * direction;
+        else
+            order = value_compare(physical, vector_get(&column, row), last) * direction;
+        if (order < 0)
+            rows->ahead[ahead++] = row;
+        else if (order == 0)
+            rows->tied[tied++] = row;
     }
-    if (is_plain && column->physical == PHYSICAL_INT64) {
-        KEEP_UNLESS_AFTER(integers, last.integer)
-    } else if (is_plain && column->physical == PHYSICAL_INT128) {
-        KEEP_UNLESS_AFTER(wides, last.wide)
-    } else if (is_plain && column->physical == PHYSICAL_DOUBLE) {
-        KEEP_UNLESS_AFTER(reals, last.real)
-    } else {
-        kept = count;
-        memcpy(rows, all_rows, count * sizeof *rows);
-    }
-    return kept;
+    rows->tied_count = tied;
+    rows->ahead_count = ahead;
 }
 
-static size_t select_contenders(const SortOperator *self, const ColumnStore *best, const Batch *batch, uint32_t *rows)
+static bool select_contenders(const SortOperator *self, Lane *lane, const Batch *batch, uint32_t *rows, size_t *count)
 {
-    SortColumn key = self->order.keys[0];
-    size_t last = self->limit - 1, kept = 0;
-    size_t count = select_by_first_key(key, &batch->columns[key.column], batch->count,
-                                       vector_get(&best->columns[key.column], last), rows);
-    for (size_t i = 0; i < count; i++) {
-        rows[kept] = rows[i];
-        kept += compare_rows(self->order, batch->columns, rows[i], best->columns, last) < 0;
+    const ColumnStore *best = ((SortLane *)lane->state)->rows;
+    Contenders contenders;
+    memcpy(contenders.tied, all_rows, batch->count * sizeof *all_rows);
+    contenders.tied_count = batch->count;
+    contenders.ahead = rows;
+    contenders.ahead_count = 0;
+    for (size_t i = 0; i < self->order.count && contenders.tied_count > 0; i++) {
+        SortColumn key = self->order.keys[i];
+        Value last = vector_get(&best->columns[key.column], self->limit - 1);
+        Vector column;
+        if (!vector_flatten(lane->cx, &lane->scratch, &batch->columns[key.column], batch->count, &column))
+            return false;
+        if (column.physical == PHYSICAL_INT64)
+            judge_as(PHYSICAL_INT64, key, column, last, &contenders);
+        else if (column.physical == PHYSICAL_DOUBLE)
+            judge_as(PHYSICAL_DOUBLE, key, column, last, &contenders);
+        else
+            judge_as(column.physical, key, column, last, &contenders);
     }
-    return kept;
+    *count = contenders.ahead_count;
+    return true;
 }
 
 static bool accept(Operator *base, Lane *lane, const Batch *batch)
@@ -112,8 +134,9 @@ static bool accept(Operator *base, Lane *lane, const Batch *batch)
     SortOperator *self = (SortOperator *)base;
     SortLane *own = lane->state;
     uint32_t rows[VECTOR_CAPACITY];
-    size_t count = own->is_trimmed ? select_contenders(self, own->rows, batch, rows) : batch->count;
-    if (!column_store_append(lane->cx, own->rows, batch->columns, own->is_trimmed ? rows : NULL, count))
+    size_t count = batch->count;
+    if ((own->is_trimmed && !select_contenders(self, lane, batch, rows, &count)) ||
+        !column_store_append(lane->cx, own->rows, batch->columns, own->is_trimmed ? rows : NULL, count))
         return false;
     if (own->rows->count >= VECTOR_CAPACITY && own->rows->count / 2 >= self->limit && self->order.count > 0)
         return trim_to_limit(self, lane);

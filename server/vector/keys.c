@@ -148,9 +148,18 @@ void vector_hash(const Vector *keys, size_t key_count, size_t count, uint64_t *h
     }
 }
 
+/* Comparing text branches too much for its loads to overlap by themselves. */
+static void prefetch_strings(const Vector *text, const uint32_t *places, const uint32_t *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(text->strings[places[rows[i]]].data);
+}
+
 size_t vector_match(const Vector *a, const Vector *b, const uint32_t *b_rows, uint32_t *candidates, size_t count,
                     uint32_t *rejected, size_t *rejected_count)
 {
+    if (b->physical == PHYSICAL_STRING)
+        prefetch_strings(b, b_rows, candidates, count);
     size_t kept = kernels[a->physical].match(indirect(a), *b, b_rows, candidates, count,
                                              rejected ? rejected + *rejected_count : NULL);
     if (rejected)
