@@ -35,7 +35,7 @@ void json_quote(Bytes *out, String text)
 
 void json_put_raw(Bytes *out, const char *name, const char *json)
 {
-    if (out->length > 0 && !strchr("{[", out->data[out->length - 1]))
+    if (out->length > 0 && !strchr("{[:", out->data[out->length - 1]))
         bytes_append_text(out, ",");
     if (name) {
         json_quote(out, string_of(name));

@@ -20,6 +20,38 @@ const char *exchange_argument(const Exchange *exchange, const char *name)
     return MHD_lookup_connection_value(exchange->link, MHD_GET_ARGUMENT_KIND, name);
 }
 
+typedef struct Gathering {
+    Context *cx;
+    const char *name;
+    ArgumentList values;
+} Gathering;
+
+static enum MHD_Result gather(void *argument, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    (void)kind;
+    Gathering *gathering = argument;
+    while (value && *value && strcmp(name, gathering->name) == 0) {
+        size_t length = strcspn(value, ",");
+        list_push(gathering->cx, &gathering->values, arena_text(gathering->cx, (String){value, length}));
+        value += length + (value[length] != '\0');
+    }
+    return MHD_YES;
+}
+
+ArgumentList exchange_arguments(Exchange *exchange, const char *name)
+{
+    Gathering gathering = {&exchange->cx, name};
+    MHD_get_connection_values(exchange->link, MHD_GET_ARGUMENT_KIND, gather, &gathering);
+    return failed(&exchange->cx) ? (ArgumentList){0} : gathering.values;
+}
+
+void exchange_describe_client(Exchange *exchange, Request *request)
+{
+    request->peer = exchange->connection->peer;
+    request->is_abandoned = connection_is_abandoned;
+    request->abandoned_argument = exchange->connection;
+}
+
 bool exchange_accepts(const Exchange *exchange, const char *media_type)
 {
     const char *accepted = exchange_header(exchange, MHD_HTTP_HEADER_ACCEPT);
@@ -34,7 +66,7 @@ void *exchange_begin(void *service, const char *target, struct MHD_Connection *l
     if (!exchange)
         return NULL;
     *exchange = (Exchange){.service = service, .link = link, .connection = connection};
-    exchange->body.budget = &exchange->service->budget;
+    exchange->cx.arena.budget = exchange->body.budget = &exchange->service->budget;
     connection_allow(connection, exchange->service->config->request_timeout);
     return exchange;
 }
@@ -54,13 +86,36 @@ void exchange_end(void *unused, struct MHD_Connection *link, void **state, enum 
     *state = NULL;
 }
 
-static const Route *find_route(Context *cx, const char *method, const char *path)
+static bool path_matches(const char *pattern, const char *path, String *steps)
 {
+    for (size_t count = 0; *pattern;) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        steps[count] = (String){path, strcspn(path, "/")};
+        if (steps[count].length == 0)
+            return false;
+        path += steps[count++].length;
+        pattern = strchr(pattern, '}') + 1;
+    }
+    return *path == '\0';
+}
+
+static const Route *find_route(Exchange *exchange, const char *method, const char *path)
+{
+    Context *cx = &exchange->cx;
     if (strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
         method = MHD_HTTP_METHOD_GET;
-    for (size_t i = 0; i < route_count; i++)
-        if (strcmp(routes[i].path, path) == 0 && strcmp(routes[i].method, method) == 0)
-            return &routes[i];
+    for (size_t i = 0; i < route_count; i++) {
+        String steps[MAX_PATH_ARGUMENTS] = {0};
+        if (strcmp(routes[i].method, method) != 0 || !path_matches(routes[i].path, path, steps))
+            continue;
+        for (size_t step = 0; step < MAX_PATH_ARGUMENTS && steps[step].data; step++)
+            exchange->steps[step] = arena_text(cx, steps[step]);
+        return failed(cx) ? NULL : &routes[i];
+    }
     return fail(cx, SQLSTATE_OBJECT_NOT_FOUND, "there is no such endpoint");
 }
 
@@ -129,7 +184,7 @@ static bool authorize(Exchange *exchange)
 static void take_headers(Exchange *exchange, const char *method, const char *path)
 {
     exchange->path = path;
-    exchange->route = find_route(&exchange->cx, method, path);
+    exchange->route = find_route(exchange, method, path);
     if (exchange->route && authorize(exchange) && exchange->route->body == BODY_IN_FILE)
         exchange->upload = scratch_file(&exchange->cx, exchange->service->config->spill_directory);
 }

@@ -9,6 +9,11 @@
 #include "http/routes.h"
 #include "io/file.h"
 #include "service/login.h"
+#include "service/request.h"
+
+enum {
+    MAX_PATH_ARGUMENTS = 3
+};
 
 struct Exchange {
     Context cx; /* freed after the reply has been sent */
@@ -17,6 +22,7 @@ struct Exchange {
     Connection *connection;
     const char *path; /* NULL until the headers are in */
     const Route *route;
+    const char *steps[MAX_PATH_ARGUMENTS]; /* those of the path that stood for the route's braces */
     Identity identity;
 
     Buffer body;  /* BODY_IN_MEMORY */
@@ -28,6 +34,14 @@ struct Exchange {
 /* These give NULL if there is none. */
 const char *exchange_header(const Exchange *exchange, const char *name);
 const char *exchange_argument(const Exchange *exchange, const char *name);
+
+typedef LIST(const char *) ArgumentList;
+
+/* Every value of an argument that may be repeated, or hold several between commas. */
+ArgumentList exchange_arguments(Exchange *exchange, const char *name);
+
+/* Gives a request the client's address, and the means to see it leave. */
+void exchange_describe_client(Exchange *exchange, Request *request);
 
 bool exchange_accepts(const Exchange *exchange, const char *media_type);
 

@@ -3,11 +3,7 @@
 #include "shared/json_text.h"
 #include "shared/value_text.h"
 
-#define JSON_MEDIA_TYPE "application/json;charset=UTF-8"
-#define ENVELOPE_MEDIA_TYPE "application/vnd.apache.kylin-v"
-
 enum {
-    UNBOUNDED_LENGTH = INT32_MAX,
     SECONDS_LENGTH = sizeof "2000-01-01 00:00:00" - 1,
     MILLIS_LENGTH = sizeof "2000-01-01 00:00:00.000" - 1,
     TIME_LENGTH = sizeof "00:00:00" - 1
@@ -15,7 +11,6 @@ enum {
 
 typedef struct JsonStream {
     Stream stream;
-    Bytes out;
     Reply *reply;
     bool has_envelope, has_begun;
     const Result *result; /* NULL if there is none */
@@ -23,8 +18,14 @@ typedef struct JsonStream {
     int64_t affected_rows;
 } JsonStream;
 
-/* Kylin's clients cannot read REAL or a column of no type. */
-static Type reported_type(Type type)
+KylinDialect kylin_dialect(const Exchange *exchange)
+{
+    if (exchange_accepts(exchange, "application/vnd.apache.kylin-v4"))
+        return KYLIN_V4;
+    return exchange_accepts(exchange, "application/vnd.apache.kylin-v2") ? KYLIN_V2 : KYLIN_V1;
+}
+
+Type kylin_type(Type type)
 {
     if (type.id == TYPE_REAL)
         type.id = TYPE_DOUBLE;
@@ -35,7 +36,7 @@ static Type reported_type(Type type)
 
 static void put_column(Bytes *out, const FrameField *field)
 {
-    Type type = reported_type(field->type);
+    Type type = kylin_type(field->type);
     json_begin(out, NULL, '{');
     json_put_string(out, "label", field->name);
     json_put_string(out, "name", field->column.length ? field->column : field->name);
@@ -44,9 +45,9 @@ static void put_column(Bytes *out, const FrameField *field)
     json_put_string(out, "tableName", field->table);
     json_put_text(out, "columnTypeName", type_name(type));
     json_put_integer(out, "columnType", type_table[type.id].jdbc_code);
-    json_put_integer(out, "precision", type_column_size(type, UNBOUNDED_LENGTH));
+    json_put_integer(out, "precision", type_column_size(type, KYLIN_UNBOUNDED_LENGTH));
     json_put_integer(out, "scale", MAX(type_decimal_digits(type), 0));
-    json_put_integer(out, "displaySize", MIN(type_display_size(type, UNBOUNDED_LENGTH), (uint32_t)INT32_MAX));
+    json_put_integer(out, "displaySize", MIN(type_display_size(type, KYLIN_UNBOUNDED_LENGTH), (uint32_t)INT32_MAX));
     json_put_integer(out, "isNullable", type.nullable);
     json_put_flag(out, "caseSensitive", type_is_text(type));
     json_put_flag(out, "signed", type_is_numeric(type));
@@ -94,7 +95,7 @@ static inline void put_byte(Bytes *out, char byte)
 
 static void put_rows(JsonStream *json, const Batch *batch)
 {
-    Bytes *out = &json->out;
+    Bytes *out = json->stream.out;
     for (size_t row = 0; row < batch->count; row++) {
         if (json->row_count++ > 0)
             put_byte(out, ',');
@@ -128,8 +129,8 @@ static void put_error_body(Exchange *exchange, Bytes *out, const Error *error)
 
 static void put_heading(JsonStream *json)
 {
-    Bytes *out = &json->out;
-    bytes_append_text(out, json->has_envelope ? "{\"code\":\"000\",\"msg\":\"\",\"data\":{" : "{");
+    Bytes *out = json->stream.out;
+    bytes_append_text(out, json->has_envelope ? KYLIN_ENVELOPE "{" : "{");
     json_begin(out, "columnMetas", '[');
     for (size_t i = 0; json->result && i < json->result->column_count; i++)
         put_column(out, &json->result->columns[i]);
@@ -138,7 +139,7 @@ static void put_heading(JsonStream *json)
 
 static void put_ending(JsonStream *json, const Outcome *outcome)
 {
-    Bytes *out = &json->out;
+    Bytes *out = json->stream.out;
     Context *cx = &json->stream.exchange->cx;
     char id[NUMBER_TEXT_SIZE];
     bytes_append_text(out, "]");
@@ -167,8 +168,8 @@ static void finish(JsonStream *json)
     }
     bool is_of_request = strcmp(outcome.error->sqlstate, SQLSTATE_PROJECT_NOT_FOUND) == 0;
     json->stream.status = is_of_request ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_INTERNAL_SERVER_ERROR;
-    bytes_clear(&json->out);
-    put_error_body(json->stream.exchange, &json->out, outcome.error);
+    bytes_clear(json->stream.out);
+    put_error_body(json->stream.exchange, json->stream.out, outcome.error);
 }
 
 static void run_to_last_result(JsonStream *json)
@@ -199,26 +200,22 @@ static bool produce_json(Stream *stream)
     return false;
 }
 
-static void free_bytes(void *bytes)
-{
-    bytes_free(bytes);
-}
-
 bool respond_kylin_json(Exchange *exchange, Reply *reply)
 {
     JsonStream *json = arena_new(&exchange->cx, JsonStream);
-    if (!json || !context_defer(&exchange->cx, free_bytes, &json->out))
+    Bytes *out = respond_bytes_new(&exchange->cx);
+    if (!json || !out)
         return false;
-    json->stream = (Stream){JSON_MEDIA_TYPE, &json->out, produce_json};
+    json->stream = (Stream){JSON_MEDIA_TYPE, out, produce_json, .may_compress = true};
     json->reply = reply;
-    json->has_envelope = exchange_accepts(exchange, ENVELOPE_MEDIA_TYPE);
+    json->has_envelope = kylin_dialect(exchange) != KYLIN_V1;
     return respond_stream(exchange, &json->stream);
 }
 
 bool respond_kylin_error(Exchange *exchange, const Error *error)
 {
-    Bytes *out = arena_new(&exchange->cx, Bytes);
-    if (!out || !context_defer(&exchange->cx, free_bytes, out))
+    Bytes *out = respond_bytes_new(&exchange->cx);
+    if (!out)
         return false;
     put_error_body(exchange, out, error);
     return !out->failed && respond(exchange, status_of_error(error), JSON_MEDIA_TYPE, bytes_view(out));

@@ -8,10 +8,21 @@ libashlar_a_SOURCES += \
 	server/http/exchange.h \
 	server/http/frames_face.c \
 	server/http/frames_face.h \
+	server/http/gzip.c \
+	server/http/gzip.h \
 	server/http/http.c \
 	server/http/http.h \
+	server/http/json_body.c \
+	server/http/json_body.h \
+	server/http/kylin_call.c \
+	server/http/kylin_call.h \
+	server/http/kylin_catalog.c \
 	server/http/kylin_face.c \
 	server/http/kylin_face.h \
+	server/http/kylin_jobs.c \
+	server/http/kylin_models.c \
+	server/http/kylin_routes.h \
+	server/http/kylin_segments.c \
 	server/http/query_body.c \
 	server/http/query_body.h \
 	server/http/query_parameters.c \

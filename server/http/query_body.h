@@ -1,8 +1,7 @@
 /* query_body.h: reads Kylin's query request, with the fields that our own clients add (docs/protocol.md). Unknown
  * fields and toggles are ignored, as Kylin does; a known one of the wrong form is 22023. */
 #pragma once
-#include <cjson/cJSON.h>
-
+#include "http/json_body.h"
 #include "service/request.h"
 
 typedef struct QueryBody {

@@ -25,9 +25,7 @@ static bool answer(Exchange *exchange, Reply *reply, QueryBody *body)
     bool wants_frames = exchange_accepts(exchange, FRAME_MEDIA_TYPE);
     if (!wants_frames && (!request->sql.data || sql_is_blank(request->sql)))
         return reject(&exchange->cx, SQLSTATE_BAD_ARGUMENT, "the request has no sql");
-    request->peer = exchange->connection->peer;
-    request->is_abandoned = connection_is_abandoned;
-    request->abandoned_argument = exchange->connection;
+    exchange_describe_client(exchange, request);
     reply_start(reply, request);
     return wants_frames ? respond_frames(exchange, reply, !request->sql.data, body->compress)
                         : respond_kylin_json(exchange, reply);

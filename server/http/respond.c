@@ -1,11 +1,14 @@
 #include "http/respond.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "http/frames_face.h"
 #include "http/kylin_face.h"
 #include "shared/number_text.h"
 
 enum {
+    SMALLEST_COMPRESSED = 2048,
     FLUSH_BYTES = 64 << 10,
     FLUSH_MICROS = 10 * MICROS_PER_MILLI
 };
@@ -30,10 +33,25 @@ static bool queue(Exchange *exchange, unsigned status, const char *media_type, s
     return is_sound;
 }
 
+static struct MHD_Response *whole_response(String body)
+{
+    return MHD_create_response_from_buffer(body.length, (void *)body.data, MHD_RESPMEM_PERSISTENT);
+}
+
 bool respond(Exchange *exchange, unsigned status, const char *media_type, String body)
 {
-    return queue(exchange, status, media_type,
-                 MHD_create_response_from_buffer(body.length, (void *)body.data, MHD_RESPMEM_PERSISTENT));
+    return queue(exchange, status, media_type, whole_response(body));
+}
+
+static void free_bytes(void *bytes)
+{
+    bytes_free(bytes);
+}
+
+Bytes *respond_bytes_new(Context *cx)
+{
+    Bytes *bytes = arena_new(cx, Bytes);
+    return bytes && context_defer(cx, free_bytes, bytes) ? bytes : NULL;
 }
 
 unsigned status_of_error(const Error *error)
@@ -42,7 +60,8 @@ unsigned status_of_error(const Error *error)
         const char *sqlstate;
         unsigned status;
     } statuses[] = {
-        {SQLSTATE_BAD_ARGUMENT, MHD_HTTP_BAD_REQUEST},       {SQLSTATE_PROJECT_NOT_FOUND, MHD_HTTP_BAD_REQUEST},
+        {SQLSTATE_BAD_ARGUMENT, MHD_HTTP_BAD_REQUEST},       {SQLSTATE_BAD_ENCODING, MHD_HTTP_BAD_REQUEST},
+        {SQLSTATE_OBJECT_EXISTS, MHD_HTTP_BAD_REQUEST},      {SQLSTATE_PROJECT_NOT_FOUND, MHD_HTTP_BAD_REQUEST},
         {SQLSTATE_BAD_LOGIN, MHD_HTTP_UNAUTHORIZED},         {SQLSTATE_ACCESS_DENIED, MHD_HTTP_FORBIDDEN},
         {SQLSTATE_OBJECT_NOT_FOUND, MHD_HTTP_NOT_FOUND},     {SQLSTATE_LIMIT_EXCEEDED, MHD_HTTP_CONTENT_TOO_LARGE},
         {SQLSTATE_OVERLOADED, MHD_HTTP_SERVICE_UNAVAILABLE},
@@ -70,26 +89,39 @@ static void fill(Stream *stream)
            (stream->out->length == 0 || clock_monotonic_coarse() < flush_at));
 }
 
+static bool take_output(Stream *stream)
+{
+    stream->unsent = bytes_view(stream->out);
+    stream->out->length = 0;
+    return !stream->out->failed && (!stream->gzip || gzip_add(stream->gzip, &stream->unsent, !stream->has_more));
+}
+
 static ssize_t read_stream(void *argument, uint64_t position, char *buffer, size_t capacity)
 {
     (void)position;
     Stream *stream = argument;
-    Bytes *out = stream->out;
     Connection *connection = stream->exchange->connection;
-    if (stream->sent == out->length && stream->has_more) {
-        stream->sent = out->length = 0;
+    if (stream->unsent.length == 0 && stream->has_more) {
         connection_allow(connection, 0);
         fill(stream);
+        if (!take_output(stream))
+            return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     connection_allow(connection, stream->exchange->service->config->idle_timeout);
-    if (out->failed)
-        return MHD_CONTENT_READER_END_WITH_ERROR;
-    if (stream->sent == out->length)
-        return MHD_CONTENT_READER_END_OF_STREAM;
-    size_t length = MIN(capacity, out->length - stream->sent);
-    memcpy(buffer, out->data + stream->sent, length);
-    stream->sent += length;
-    return (ssize_t)length;
+    size_t length = MIN(capacity, stream->unsent.length);
+    memcpy(buffer, stream->unsent.data, length);
+    stream->unsent = (String){stream->unsent.data + length, stream->unsent.length - length};
+    return length ? (ssize_t)length : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static bool wants_gzip(const Stream *stream)
+{
+    if (!stream->may_compress || (!stream->has_more && stream->out->length < SMALLEST_COMPRESSED))
+        return false;
+    const char *codings = exchange_header(stream->exchange, MHD_HTTP_HEADER_ACCEPT_ENCODING);
+    const char *coding = codings ? strstr(codings, "gzip") : NULL;
+    const char *weight = coding ? memchr(coding, '=', strcspn(coding, ",")) : NULL;
+    return coding && (!weight || strtod(weight + 1, NULL) > 0);
 }
 
 bool respond_stream(Exchange *exchange, Stream *stream)
@@ -97,13 +129,18 @@ bool respond_stream(Exchange *exchange, Stream *stream)
     stream->exchange = exchange;
     stream->status = MHD_HTTP_OK;
     fill(stream);
-    if (stream->out->failed) {
+    stream->has_started = true;
+    stream->gzip = wants_gzip(stream) ? gzip_new(&exchange->cx) : NULL;
+    if (failed(&exchange->cx) || !take_output(stream)) {
         context_record_out_of_memory(&exchange->cx);
         return false;
     }
-    if (!stream->has_more)
-        return respond(exchange, stream->status, stream->media_type, bytes_view(stream->out));
-    stream->has_started = true;
-    return queue(exchange, stream->status, stream->media_type,
-                 MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, FLUSH_BYTES, read_stream, stream, NULL));
+    struct MHD_Response *response =
+        stream->has_more ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, FLUSH_BYTES, read_stream, stream, NULL)
+                         : whole_response(stream->unsent);
+    if (response && stream->gzip && !MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip")) {
+        MHD_destroy_response(response);
+        return false;
+    }
+    return queue(exchange, stream->status, stream->media_type, response);
 }

@@ -1,13 +1,16 @@
 /* respond.h: the ways in which a route answers. Each is called once, and is false if it could not. */
 #pragma once
 #include "http/exchange.h"
-#include "shared/bytes.h"
+#include "http/gzip.h"
 
 /* The body must last as long as the exchange. */
 MUST_USE bool respond(Exchange *exchange, unsigned status, const char *media_type, String body);
 
 /* With the exchange's error, in the form that the client accepts. */
 MUST_USE bool respond_error(Exchange *exchange);
+
+/* Empty, and freed with cx. */
+MUST_USE Bytes *respond_bytes_new(Context *cx);
 
 unsigned status_of_error(const Error *error);
 
@@ -18,11 +21,13 @@ typedef struct Stream {
     /* Appends a little more to `out`, and says whether there is more to come. Until the stream has started, it may
      * still change the status and what it wrote before. */
     bool (*produce)(struct Stream *stream);
+    bool may_compress; /* with gzip, if the client asks */
     unsigned status;
     bool has_started;
 
     Exchange *exchange;
-    size_t sent;
+    Gzip *gzip;
+    String unsent;
     bool has_more;
 } Stream;
 

@@ -15,7 +15,8 @@ typedef enum BodyUse {
 typedef bool (*RouteHandler)(Exchange *exchange);
 
 typedef struct Route {
-    const char *method, *path;
+    const char *method;
+    const char *path; /* a step in braces matches any one step; the first route that matches is taken */
     /* Held on the server. A route that runs statements needs RIGHT_LOGIN, and each statement then needs its own. */
     Right right;
     BodyUse body;

@@ -12,6 +12,7 @@ typedef struct Running {
     const Limits *limits;
     ObjectId project, user;
     String sql;
+    const char *label; /* may be NULL */
     bool skips_queue;
 
     bool is_queued, was_reported;

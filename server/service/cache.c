@@ -89,9 +89,16 @@ static void shrink(Cache *cache, size_t bytes)
     }
 }
 
+void cache_clear(Cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    shrink(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 static void empty(void *cache)
 {
-    shrink(cache, 0);
+    cache_clear(cache);
 }
 
 Cache *cache_new(Context *cx, size_t max_bytes)

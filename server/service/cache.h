@@ -20,6 +20,7 @@ typedef struct CacheEntry CacheEntry;
 /* It lives in cx. */
 MUST_USE Cache *cache_new(Context *cx, size_t max_bytes);
 size_t cache_bytes(Cache *cache);
+void cache_clear(Cache *cache);
 
 /* The result under this key that holds for the snapshot, for the caller to release; NULL if there is none. If another
  * query is making it, waits for that one, though not for that one's client. */

@@ -66,6 +66,19 @@ bool caller_has(const Caller *caller, Right right)
     return right != RIGHT_UNDECLARED && caller->level >= right;
 }
 
+bool user_projects(Context *cx, const Snapshot *snapshot, ObjectId user, Right right, ObjectList *projects)
+{
+    ObjectList all = {0};
+    if (!snapshot_children(cx, snapshot, OBJECT_PROJECT, 0, &all))
+        return false;
+    for (size_t i = 0; i < all.count; i++) {
+        Caller there;
+        if (caller_load(cx, snapshot, user, all.items[i]->id, &there) && caller_has(&there, right))
+            list_push(cx, projects, all.items[i]);
+    }
+    return !failed(cx);
+}
+
 const char *right_name(Right right)
 {
     static const char *const names[] = {

@@ -24,6 +24,9 @@ bool caller_has(const Caller *caller, Right right);
 MUST_USE bool caller_require(Context *cx, const Caller *caller, Right right);
 const char *right_name(Right right);
 
+/* Appends the projects on which the user has the right, by name. */
+MUST_USE bool user_projects(Context *cx, const Snapshot *snapshot, ObjectId user, Right right, ObjectList *projects);
+
 TableAccess caller_table_access(Context *cx, const Caller *caller, const Table *table);
 
 static inline bool table_access_is_whole(TableAccess access)

@@ -6,14 +6,11 @@
 static void fill_projects(Statement *statement, Rows *rows)
 {
     ObjectList projects = {0};
-    if (!snapshot_children(statement->cx, statement->snapshot, OBJECT_PROJECT, 0, &projects))
+    if (!user_projects(statement->cx, statement->snapshot, statement->identity.user, RIGHT_READ, &projects))
         return;
     for (size_t i = 0; i < projects.count; i++) {
         const Project *project = project_of(projects.items[i]);
-        Caller there;
-        if (caller_load(statement->cx, statement->snapshot, statement->caller->user->id, project->id, &there) &&
-            caller_has(&there, RIGHT_READ))
-            rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "ashlar"));
+        rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "ashlar"));
     }
 }
 

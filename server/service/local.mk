@@ -65,6 +65,7 @@ libashlar_a_SOURCES += \
 	server/service/model_scope.h \
 	server/service/model_statements.h \
 	server/service/model_views.c \
+	server/service/model_part_views.c \
 	server/service/monitor.c \
 	server/service/monitor.h \
 	server/service/password.c \

@@ -19,7 +19,10 @@ typedef struct Kill {
 static void kill_if_named(Running *running, void *argument)
 {
     Kill *kill = argument;
-    if (running->control->query_id == (uint64_t)kill->id && may_oversee(kill->statement, running)) {
+    const Statement *statement = kill->statement;
+    bool has_label = running->label && running->user == statement->identity.user &&
+                     strcmp(running->label, statement->ast->text.data) == 0;
+    if (has_label || (running->control->query_id == (uint64_t)kill->id && may_oversee(statement, running))) {
         running->control->cancelled = true;
         kill->statement->affected_rows = 1;
     }
@@ -28,8 +31,9 @@ static void kill_if_named(Running *running, void *argument)
 bool run_kill_query(Statement *statement)
 {
     Kill kill = {statement};
-    if (parse_integer(statement->ast->text, &kill.id) == PARSE_OK)
-        activity_visit(statement->service->activity, kill_if_named, &kill);
+    if (parse_integer(statement->ast->text, &kill.id) != PARSE_OK)
+        kill.id = 0;
+    activity_visit(statement->service->activity, kill_if_named, &kill);
     return statement->affected_rows > 0 ||
            reject(statement->cx, SQLSTATE_OBJECT_NOT_FOUND, "query %s is not running, or is not yours to stop",
                   statement->ast->text.data);

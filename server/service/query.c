@@ -144,7 +144,7 @@ bool run_query(Statement *statement)
     const Rel *bound = binder ? bind_query(binder, statement->ast->query) : NULL;
     if (!bound || !check_server_answers_queries(statement) || !set_columns(run, binder, bound))
         return false;
-    if (key.data && run->tables.count > 0 && run->system_views_read == 0 && binder_is_repeatable(binder)) {
+    if (key.data && run->system_views_read == 0 && binder_is_repeatable(binder)) {
         run->filling = cache_begin(statement->service->cache, key, statement->snapshot, run->tables, &run->result);
         if (!run->filling && answer_from_cache(run, key))
             return true;

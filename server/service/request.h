@@ -41,7 +41,8 @@ typedef struct Request {
 
     const char *upload_path; /* a file that came with the request, for COPY FROM to read instead of those it names */
 
-    const char *peer; /* the client's address, for the audit log */
+    const char *label; /* chosen by the client; its user can give it to KILL QUERY instead of the id */
+    const char *peer;  /* the client's address, for the audit log */
     /* Whether the client has left. Called from any thread. */
     bool (*is_abandoned)(void *argument);
     void *abandoned_argument;

@@ -132,7 +132,8 @@ static bool take_turn(Run *run, Effect effect)
     control->deadline = deadline_of(run, effect);
     /* What ends, finds or stops other statements must not wait behind them. */
     bool skips_queue = effect == EFFECT_SESSION || effect == EFFECT_DEFINES || reads_one_system_view(ast);
-    run->running = (Running){control, run->statement.limits, run->project, run->user, run->record.sql, skips_queue};
+    run->running = (Running){control,         run->statement.limits,         run->project, run->user,
+                             run->record.sql, run->statement.request->label, skips_queue};
     run->is_listed = activity_enter(run->cx, run->statement.service->activity, &run->running);
     return run->is_listed;
 }

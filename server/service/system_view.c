@@ -94,7 +94,7 @@ static bool rules_out(Context *cx, const Statement *statement, const AstExpr *co
             return true;
     const Expr *operands[3];
     if (condition->kind != AST_OPERATOR || !(is_named(condition->name, "=") || is_named(condition->name, "LIKE")) ||
-        arguments.count > COUNT_OF(operands))
+        arguments.count < 2 || arguments.count > COUNT_OF(operands))
         return false;
     const AstExpr *column = arguments.items[0];
     if (column->kind != AST_COLUMN || !is_named(column->path.items[column->path.count - 1].text, "TABLE_NAME"))
@@ -105,6 +105,8 @@ static bool rules_out(Context *cx, const Statement *statement, const AstExpr *co
         if (!operands[i])
             return false;
     }
+    if (is_named(condition->name, "=") && type_is_text(operands[1]->type) && !operands[1]->constant.is_null)
+        return !string_equal(string_of(name), operands[1]->constant.string);
     const Expr *verdict = expr_call(cx, condition->name, operands, arguments.count);
     return verdict && verdict->kind == EXPR_CONSTANT && !expr_is_true_constant(verdict);
 }

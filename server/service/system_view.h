@@ -33,6 +33,8 @@ typedef struct SystemView {
     X(jobs_view)                 \
     X(queries_view)              \
     X(history_view)              \
+    X(model_joins_view)          \
+    X(model_fields_view)         \
     X(users_view)                \
     X(groups_view)               \
     X(tokens_view)               \

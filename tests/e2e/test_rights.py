@@ -1,6 +1,8 @@
 """Every kind of statement and every endpoint, tried as nobody, with no grant, and at each level."""
 
+import json
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -81,13 +83,49 @@ STATEMENTS = {
     "KILL_QUERY": ("READ", "KILL QUERY 0"),
 }
 
+# Likewise, with the body to send. In a path, `id` is 0, `project` is the test's, and `segment` is FULL_BUILD.
 ENDPOINTS = {
-    ("GET", "/healthz"): None,
-    ("GET", "/metrics"): "ADMIN",
-    ("POST", "/kylin/api/query"): "LOGIN",
-    ("POST", "/kylin/api/query/prestate"): "LOGIN",
-    ("POST", "/ashlar/api/upload"): "LOGIN",
-    ("POST", "/ashlar/api/backup"): "ADMIN",
+    "GET /healthz": (None, None),
+    "GET /metrics": ("ADMIN", None),
+    "POST /ashlar/api/upload": ("LOGIN", None),
+    "POST /ashlar/api/backup": ("ADMIN", None),
+    "POST /kylin/api/query": ("LOGIN", None),
+    "POST /kylin/api/query/prestate": ("LOGIN", None),
+    "GET /kylin/api/user/authentication": ("LOGIN", None),
+    "POST /kylin/api/user/authentication": ("LOGIN", None),
+    "GET /kylin/api/projects": ("READ", None),
+    "GET /kylin/api/projects/readable": ("READ", None),
+    "POST /kylin/api/projects": ("ADMIN", {"name": "rights"}),
+    "DELETE /kylin/api/projects/{name}": ("ADMIN", None),
+    "GET /kylin/api/tables_and_columns": ("READ", None),
+    "GET /kylin/api/query/tables_and_columns": ("READ", None),
+    "GET /kylin/api/tables": ("READ", None),
+    "GET /kylin/api/models": ("READ", None),
+    "GET /kylin/api/models/{project}/{model}/model_desc": ("READ", None),
+    "GET /kylin/api/cubes": ("READ", None),
+    "GET /kylin/api/cubes/{cube}": ("READ", None),
+    "GET /kylin/api/cube_desc/{cube}/desc": ("READ", None),
+    "GET /kylin/api/cube_desc/{project}/{cube}": ("READ", None),
+    "DELETE /kylin/api/cubes/{cube}": ("MANAGEMENT", None),
+    "GET /kylin/api/models/{model}/indexes": ("READ", None),
+    "POST /kylin/api/models/{model}/indexes": ("OPERATION", {}),
+    "GET /kylin/api/models/{model}/segments": ("READ", None),
+    "POST /kylin/api/models/{model}/segments": ("OPERATION", {}),
+    "PUT /kylin/api/models/{model}/segments": ("OPERATION", {"type": "REFRESH", "names": ["FULL_BUILD"]}),
+    "DELETE /kylin/api/models/{model}/segments": ("OPERATION", None),
+    "PUT /kylin/api/cubes/{cube}/build": ("OPERATION", {"buildType": "BUILD"}),
+    "PUT /kylin/api/cubes/{cube}/rebuild": ("OPERATION", {"buildType": "REFRESH"}),
+    "PUT /kylin/api/cubes/{cube}/purge": ("OPERATION", None),
+    "DELETE /kylin/api/cubes/{cube}/segs/{segment}": ("OPERATION", None),
+    "GET /kylin/api/jobs": ("OPERATION", None),
+    "GET /kylin/api/jobs/{id}": ("OPERATION", None),
+    "PUT /kylin/api/jobs/{id}/cancel": ("OPERATION", None),
+    "PUT /kylin/api/jobs/status": ("OPERATION", {"action": "DISCARD", "job_ids": ["0"]}),
+    "GET /kylin/api/query/runningQueries": ("READ", None),
+    "PUT /kylin/api/query/{id}/stop": ("READ", None),
+    "DELETE /kylin/api/query/{id}": ("READ", None),
+    "DELETE /kylin/api/query/cache": ("ADMIN", None),
+    "PUT /kylin/api/cache/{entity}/{key}/{event}": ("ADMIN", None),
 }
 
 
@@ -104,7 +142,7 @@ def login(held):
 @pytest.fixture(scope="module")
 def rights(shared_server):
     project = shared_server.create_project("rights")
-    project.execute("CREATE TABLE t (a INTEGER PRIMARY KEY)")
+    project.execute("CREATE TABLE t (a INTEGER PRIMARY KEY)", "CREATE TABLE fact AS SELECT 1 AS a")
     for held in [*LEVELS, "WRITE"]:
         project.execute(f"CREATE USER holds_{held} PASSWORD '{PASSWORD}'")
         if held != "LOGIN":
@@ -118,8 +156,7 @@ def test_every_kind_of_statement_is_listed_here():
 
 
 def test_every_endpoint_is_listed_here():
-    source = (ROOT / "server/http/routes.c").read_text().replace("QUERY_PATH", f'"{rest.QUERY_PATH}"')
-    assert set(re.findall(r'\{"([A-Z]+)", "([^"]+)"', source.replace('" "', ""))) == set(ENDPOINTS)
+    assert rest.declared_endpoints() == set(ENDPOINTS)
 
 
 @pytest.mark.parametrize("kind", STATEMENTS)
@@ -133,13 +170,19 @@ def test_statement(shared_server, rights, kind):
         assert {held for held, state in states.items() if state != "42501"} == {h for h in states if holds(h, needed)}
 
 
-@pytest.mark.parametrize(("method", "path"), ENDPOINTS)
-def test_endpoint(rights, method, path):
-    needed = ENDPOINTS[method, path]
-    assert rest.request(rights, method, path, headers={}).status == (401 if needed else 200)
+@pytest.mark.parametrize("endpoint", ENDPOINTS)
+def test_endpoint(rights, endpoint):
+    needed, fields = ENDPOINTS[endpoint]
+    method, pattern = endpoint.split()
+    steps = defaultdict(lambda: "guarded", id=0, project="rights", segment="FULL_BUILD")
+    path = pattern.format_map(steps) + "?project=rights&ids=FULL_BUILD"
+    body = None if fields is None else json.dumps(fields).encode()
+    assert rest.request(rights, method, path, body, headers={}).status == (401 if needed else 200)
     for held in [*LEVELS, "WRITE"]:
-        status = rest.request(rights, method, path, headers=login(held)).status
-        assert status != 401
+        if "{cube}" in pattern or "{model}" in pattern:
+            rights.execute("CREATE MODEL IF NOT EXISTS guarded FROM fact DIMENSIONS (a); BUILD MODEL guarded")
+        status = rest.request(rights, method, path, body, login(held)).status
+        assert status not in (401, 500)
         assert (status == 403) == bool(needed and not holds(held, needed)), held
 
 

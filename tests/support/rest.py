@@ -3,12 +3,14 @@
 import base64
 import http.client
 import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from tests.support.paths import ROOT
 from tests.support.server import HOST, PATIENCE_SECONDS, Project
 
 QUERY_PATH = "/kylin/api/query"
@@ -52,6 +54,12 @@ def metric(project: Project, name: str) -> float:
     lines = request(project, "GET", "/metrics").body.decode().splitlines()
     [value] = [line.split()[1] for line in lines if line.startswith(f"ashlar_{name} ")]
     return float(value)
+
+
+def declared_endpoints() -> set[str]:
+    """The server's table of routes, as "GET /healthz" and so on."""
+    source = (ROOT / "server/http/routes.c").read_text().replace("QUERY_PATH", f'"{QUERY_PATH}"').replace('" "', "")
+    return {" ".join(route) for route in re.findall(r'\{"([A-Z]+)", "([^"]+)"', source)}
 
 
 def wait_until(condition: Callable[[], Any], seconds: float = 20) -> Any:

@@ -12,3 +12,18 @@ def create_numbers(connection: pyodbc.Connection, digits: int = 5) -> None:
     sources = ", ".join(f"{digit} AS d{place} (v)" for place in range(digits))
     total = " + ".join(f"d{place}.v * {10**place}" for place in range(digits))
     connection.execute(f"CREATE TABLE numbers AS SELECT CAST({total} AS BIGINT) AS n FROM {sources}")
+
+
+def create_sales_model(connection: pyodbc.Connection) -> None:
+    """Makes tables `sales` and `shop`, and over them model `totals`, partitioned by day and not yet built."""
+    connection.execute(
+        """
+        CREATE TABLE shop (id INTEGER PRIMARY KEY, city VARCHAR(20));
+        CREATE TABLE sales (sold_on DATE, shop_id INTEGER, price DECIMAL(9, 2));
+        INSERT INTO shop VALUES (1, 'Oslo'), (2, '上海');
+        INSERT INTO sales VALUES ('2020-01-01', 1, 1.25), ('2020-01-31', 2, 2.50), ('2020-02-01', 2, 4);
+        CREATE MODEL totals FROM sales s LEFT JOIN shop p ON s.shop_id = p.id
+            DIMENSIONS (s.sold_on, p.city, YEAR(s.sold_on) AS sale_year) MEASURES (SUM(s.price), COUNT(*))
+            PARTITION BY s.sold_on WITH (AUTO_REFRESH FALSE)
+        """
+    )
