@@ -139,6 +139,14 @@ static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, co
         offsets[row] = total += offsets[row];
 
     const char *bytes = block_bytes(block);
+    bool expands_all = column->symbols && count > block->rows / 2;
+    if (expands_all) {
+        char *text = scratch_array(cx, arena, char, (size_t)total *SYMBOL_MAX_LENGTH);
+        if (!text)
+            return false;
+        symbols_expand_all(column->symbols, (const uint8_t *)bytes, offsets, block->rows, text);
+        bytes = text;
+    }
     for (size_t i = 0; i < count; i++) {
         size_t row = rows ? rows[i] : i;
         if (out.physical == PHYSICAL_STRING)
@@ -146,7 +154,7 @@ static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, co
         else
             memcpy(&out.wides[i], bytes + offsets[row], sizeof(Int128));
     }
-    return !column->symbols || expand_strings(cx, arena, column->symbols, out.strings, count);
+    return !column->symbols || expands_all || expand_strings(cx, arena, column->symbols, out.strings, count);
 }
 
 bool column_decode(Context *cx, Arena *arena, const PartColumn *column, size_t block, const uint16_t *rows,

@@ -19,6 +19,7 @@ void column_encoder_init(ColumnEncoder *encoder, Budget *budget, uint32_t id, Ph
         .header = {.id = id, .physical = (uint8_t)physical, .min = INT64_MAX, .max = INT64_MIN},
         .values = empty,
         .nulls = empty,
+        .pool_codes = empty,
         .pool = {empty, empty},
         .strings = {.budget = budget},
         .block_headers = empty,
@@ -30,6 +31,7 @@ void column_encoder_reset(ColumnEncoder *encoder)
 {
     buffer_free(&encoder->values);
     buffer_free(&encoder->nulls);
+    buffer_free(&encoder->pool_codes);
     string_pool_free(&encoder->pool);
     arena_free(&encoder->strings);
     buffer_free(&encoder->block_headers);
@@ -147,18 +149,52 @@ static bool append_plain_strings(Context *cx, ColumnEncoder *encoder, const Vect
 
 static bool append_strings(Context *cx, ColumnEncoder *encoder, const Vector *in, size_t count)
 {
-    size_t distinct = string_pool_count(&encoder->pool);
-    bool hopeless =
-        distinct > LARGE_DICTIONARY || (encoder->waiting >= TRIAL_ROWS && 20 * distinct > 19 * encoder->waiting);
-    if (hopeless && !encoder->needs_order && !leave_pool(cx, encoder))
-        return false;
     if (encoder->has_left_pool)
         return append_plain_strings(cx, encoder, in, count);
     uint32_t *codes = buffer_extend(cx, &encoder->values, count * sizeof(uint32_t));
     return codes && string_pool_add(cx, &encoder->strings, &encoder->pool, in->strings, in->nulls, count, codes);
 }
 
-bool column_encoder_append(Context *cx, ColumnEncoder *encoder, const Vector *values, size_t count)
+/* Whether enough rows have come with the vector's dictionary to pay for a table of its entries' codes. */
+static bool can_map_entries(Context *cx, ColumnEncoder *encoder, const Vector *in, size_t count)
+{
+    if (in->shape != VECTOR_DICTIONARY || in->physical != PHYSICAL_STRING || encoder->has_left_pool)
+        return false;
+    if (encoder->dictionary_id != in->dictionary->id)
+        encoder->dictionary_rows = encoder->pool_codes.length = 0;
+    encoder->dictionary_id = in->dictionary->id;
+    encoder->dictionary_rows += count;
+    size_t size = in->dictionary->count * sizeof(uint32_t);
+    if (encoder->pool_codes.length == 0 && encoder->dictionary_rows * ROWS_PER_ENTRY >= in->dictionary->count &&
+        buffer_extend(cx, &encoder->pool_codes, size))
+        memset(encoder->pool_codes.data, 0, size);
+    return encoder->pool_codes.length > 0;
+}
+
+static bool append_entries(Context *cx, ColumnEncoder *encoder, const Vector *in, size_t count)
+{
+    const Vector *entries = &in->dictionary->entries;
+    uint32_t *known = (uint32_t *)encoder->pool_codes.data;
+    uint32_t *codes = buffer_extend(cx, &encoder->values, count * sizeof(uint32_t));
+    uint8_t nulls[BLOCK_ROWS];
+    for (size_t row = 0; codes && row < count; row++) {
+        uint32_t entry = in->codes[row];
+        nulls[row] = entries->nulls && entries->nulls[entry];
+        if (UNLIKELY(!known[entry])) {
+            if (!string_pool_add(cx, &encoder->strings, &encoder->pool, &entries->strings[entry], &nulls[row], 1,
+                                 &known[entry]))
+                return false;
+            known[entry]++;
+        }
+        codes[row] = known[entry] - 1;
+    }
+    if (!codes || !append_nulls(cx, encoder, nulls, count))
+        return false;
+    encoder->waiting += count;
+    return true;
+}
+
+static bool append_flat(Context *cx, ColumnEncoder *encoder, const Vector *values, size_t count)
 {
     Physical physical = encoder->header.physical;
     for (size_t done = 0, step; done < count; done += step) {
@@ -174,6 +210,19 @@ bool column_encoder_append(Context *cx, ColumnEncoder *encoder, const Vector *va
             return false;
     }
     return true;
+}
+
+bool column_encoder_append(Context *cx, Arena *scratch, ColumnEncoder *encoder, const Vector *values, size_t count)
+{
+    size_t distinct = string_pool_count(&encoder->pool);
+    bool hopeless =
+        distinct > LARGE_DICTIONARY || (encoder->waiting >= TRIAL_ROWS && 20 * distinct > 19 * encoder->waiting);
+    if (hopeless && !encoder->needs_order && !leave_pool(cx, encoder))
+        return false;
+    if (can_map_entries(cx, encoder, values, count))
+        return append_entries(cx, encoder, values, count);
+    Vector flat;
+    return !failed(cx) && vector_flatten(cx, scratch, values, count, &flat) && append_flat(cx, encoder, &flat, count);
 }
 
 /* `ranks` turns the pool's codes into the dictionary's. */

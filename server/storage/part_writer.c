@@ -53,8 +53,7 @@ static bool encode_rows(Context *cx, PartWriter *writer, const Vector *columns, 
             Vector values = rows ? columns[i] : vector_slice(columns[i], first);
             arena_reset(&writer->scratch);
             if ((rows && !vector_take(cx, &writer->scratch, &values, rows + first, step, &values)) ||
-                !vector_flatten(cx, &writer->scratch, &values, step, &values) ||
-                !column_encoder_append(cx, &writer->encoders[i], &values, step))
+                !column_encoder_append(cx, &writer->scratch, &writer->encoders[i], &values, step))
                 return false;
         }
     }
@@ -75,7 +74,7 @@ static size_t keep_last_of_each_key(SortOrder order, const Vector *columns, uint
 static bool encode_sorted(Context *cx, PartWriter *writer, const Vector *columns, size_t count)
 {
     const PartLayout *layout = &writer->layout;
-    if (layout->key_count == 0 || count == 1)
+    if (layout->key_count == 0 || layout->is_sorted || count == 1)
         return encode_rows(cx, writer, columns, NULL, count);
     Arena arena = {.budget = cx->arena.budget};
     SortColumn *keys = scratch_array(cx, &arena, SortColumn, layout->key_count);
@@ -161,7 +160,7 @@ PartWriter *part_writer_new(Context *cx, const PartLayout *layout, PartSink sink
     writer->argument = argument;
     if (layout->part_rows == 0)
         writer->layout.part_rows = PART_TARGET_ROWS;
-    if (layout->key_count > 0)
+    if (layout->key_count > 0 && !layout->is_sorted)
         writer->unsorted = column_store_new(cx, layout->physicals, layout->column_count);
     return failed(cx) ? NULL : writer;
 }

@@ -17,6 +17,7 @@ typedef struct PartLayout {
     size_t key_count;
     bool last_of_key_wins; /* of the rows of one part that share a key, keep only the latest */
     size_t part_rows;      /* 0 for PART_TARGET_ROWS. Wide rows, or a tight budget, end a part sooner */
+    bool is_sorted; /* each writer gets its rows in the key's order already; last_of_key_wins then does nothing */
 } PartLayout;
 
 /* Takes over the reference to a finished part, even if it fails. Called on the writer's thread, with the context of

@@ -44,8 +44,8 @@ static const char *with_key_count(Context *cx, const char *path, double keys)
 
 const char *scan_describe_access(Context *cx, const ScanSpec *spec)
 {
-    const StoredColumnId *key = NULL;
-    size_t key_count = 0;
+    const StoredColumnId *key = spec->key;
+    size_t key_count = spec->key_count;
     const Scan *scan = scan_new(cx, spec);
     if (!scan || (spec->parts.count > 0 && !part_sort_key(cx, spec->parts.items[0].part, &key, &key_count)))
         return NULL;

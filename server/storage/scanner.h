@@ -22,6 +22,9 @@ typedef struct ScanSpec {
      * filter and every filter that cannot fail. */
     ExprList filters;
     bool no_skip_scan;
+    /* The declared sort key, for scan_describe_access while there are no parts. May be left out. */
+    const StoredColumnId *key;
+    size_t key_count;
 } ScanSpec;
 
 typedef struct ScanCounters {

@@ -11,7 +11,8 @@ enum {
     SAMPLE_PIECE_BYTES = 512,
     MAX_SAMPLE_PIECES = 8192,
     CANDIDATE_SLOTS = 1 << 17, /* each byte of the sample proposes at most three */
-    ROUNDS = 5
+    ROUNDS = 5,
+    WINDOW_CODES = 2048
 };
 
 /* A symbol's length times 256, plus its code. */
@@ -69,6 +70,52 @@ size_t symbols_compress(const SymbolEncoder *encoder, String text, uint8_t *out)
         at += match >> 8;
     }
     return (size_t)(next - out);
+}
+
+typedef struct Expansion {
+    char *out; /* of the window's first code */
+    bool is_escaped;
+} Expansion;
+
+/* Notes where each code's bytes end. No branch depends on where a string does. */
+static ALWAYS_INLINE void expand_window(const SymbolTable *table, const uint8_t *codes, size_t count, Expansion *state,
+                                        uint16_t *restrict ends)
+{
+    char *restrict out = state->out;
+    size_t length = 0, is_escaped = state->is_escaped;
+    for (size_t at = 0; at < count;) {
+        uint64_t word = load_word((const char *)codes + at);
+        if (!is_escaped && at + 8 <= count && ((~word - 0x0101010101010101) & word & 0x8080808080808080) == 0) {
+#pragma GCC unroll 8
+            for (int i = 0; i < 8; i++, at++) {
+                size_t code = codes[at];
+                memcpy(out + length, &table->bytes[code], SYMBOL_MAX_LENGTH);
+                ends[at] = (uint16_t)(length += table->lengths[code]);
+            }
+            continue;
+        }
+        for (size_t stop = MIN(at + 8, count); at < stop; at++) {
+            uint64_t code = codes[at], literal = -(uint64_t)is_escaped;
+            memcpy(out + length, &(uint64_t){(code & literal) | (table->bytes[code] & ~literal)}, SYMBOL_MAX_LENGTH);
+            ends[at] = (uint16_t)(length += is_escaped | (table->lengths[code] & ~literal));
+            is_escaped = (code == SYMBOL_ESCAPE) & ~literal;
+        }
+    }
+    *state = (Expansion){out + length, is_escaped};
+}
+
+void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out)
+{
+    Expansion state = {out};
+    uint16_t ends[1 + WINDOW_CODES];
+    ends[0] = 0;
+    for (int64_t first = 0, total = offsets[count], *next = offsets + 1; next <= offsets + count;
+         first += WINDOW_CODES) {
+        int64_t size = MIN(total - first, WINDOW_CODES), before = state.out - out;
+        expand_window(table, codes + first, (size_t)size, &state, ends + 1);
+        for (; next <= offsets + count && *next <= first + size; next++)
+            *next = before + ends[*next - first];
+    }
 }
 
 /* Takes the candidates in order, passing over long ones whose slot is taken. */

@@ -352,6 +352,64 @@ static void rows_are_found_by_key_and_by_address(void **state)
     }
 }
 
+/* Odd bytes need escapes, and long strings span the windows in which codes are expanded. */
+static Vector make_varied_text(Fixture *f)
+{
+    static const char *const words[] = {"carefully ", "final ", "deposits ", "\xFF", "sleep ", "a"};
+    Vector text;
+    assert_true(vector_new(&f->cx, &f->cx.arena, PHYSICAL_STRING, f->rows, true, &text));
+    for (size_t row = 0; row < f->rows; row++) {
+        size_t count = draw(f, 500) ? draw(f, 16) : 3000;
+        char *start = arena_array(&f->cx, char, 10 * count + 1), *end = start;
+        for (; count > 0; count--)
+            end = draw(f, 20) ? stpcpy(end, words[draw(f, COUNT_OF(words))])
+                              : mempcpy(end, &(char){(char)draw(f, 256)}, 1);
+        vector_set(&text, row, (Value){.string = {start, (size_t)(end - start)}, .is_null = draw(f, 30) == 0});
+    }
+    return text;
+}
+
+static bool keep_part(Context *cx, void *argument, Part *part)
+{
+    ((Fixture *)argument)->ref.part = part;
+    return !failed(cx);
+}
+
+static void text_survives_symbols_and_dictionary_vectors(void **state)
+{
+    (void)state;
+    Fixture f = {.rows = 12000};
+    context_init(&f.cx, NULL);
+    f.values[0] = make_varied_text(&f);
+    Dictionary dictionary = {dictionary_new_id(), f.values[0], 300};
+    f.values[1] =
+        (Vector){PHYSICAL_STRING, VECTOR_DICTIONARY, {arena_array(&f.cx, uint32_t, f.rows)}, NULL, &dictionary};
+    for (size_t row = 0; row < f.rows; row++)
+        f.values[1].codes[row] = (uint32_t)draw(&f, dictionary.count);
+    PartLayout layout = {(StoredColumnId[]){1, 2}, (Physical[]){PHYSICAL_STRING, PHYSICAL_STRING}, 2};
+    PartWriter *writer = part_writer_new(&f.cx, &layout, keep_part, &f);
+    for (size_t first = 0; first < f.rows; first += 1000) {
+        Vector slices[] = {vector_slice(f.values[0], first), vector_slice(f.values[1], first)};
+        assert_true(part_writer_append(&f.cx, writer, &(Batch){slices, 2, 1000}));
+    }
+    assert_true(part_writer_flush(&f.cx, writer));
+
+    uint32_t *rows = arena_array(&f.cx, uint32_t, f.rows);
+    for (size_t step = 1; step <= 3; step += 2) {
+        for (size_t i = 0; i < f.rows / step; i++)
+            rows[i] = (uint32_t)(i * step);
+        for (StoredColumnId id = 1; id <= 2; id++) {
+            Vector read;
+            assert_true(
+                part_read(&f.cx, &f.cx.arena, f.ref.part, id, PHYSICAL_STRING, NULL_VALUE, rows, f.rows / step, &read));
+            for (size_t i = 0; i < f.rows / step; i++)
+                assert_same(&f, id - 1, rows[i], vector_get(&read, i));
+        }
+    }
+    assert_in_range(part_byte_count(f.ref.part), 1, 35 * f.rows);
+    fixture_end(&f);
+}
+
 static void damage_is_reported_by_file(void **state)
 {
     (void)state;
@@ -392,6 +450,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scans_equal_a_naive_filter),
         cmocka_unit_test(rows_are_found_by_key_and_by_address),
+        cmocka_unit_test(text_survives_symbols_and_dictionary_vectors),
         cmocka_unit_test(damage_is_reported_by_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
