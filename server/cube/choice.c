@@ -225,10 +225,29 @@ static Costed take_cheapest(const Candidate *candidate, Costed *left, size_t *co
     return taken;
 }
 
+static double cost_of_cheapest_join(const JoinMatch *match, RoleSet roles)
+{
+    double cheapest = INFINITY;
+    for (size_t role = 0; role < match->model->tables.count; role++)
+        if (roles & role_bit(role))
+            cheapest = fmin(
+                cheapest,
+                cost_of_joining((OccurrenceList){&match->star->occurrences.items[match->occurrence_of[role]], 1}, 0));
+    return cheapest;
+}
+
+/* What an index must cost less than to be worth trying. */
+static double cost_limit(const Candidate *candidate, RoleSet joinable)
+{
+    const Choice *best = &candidate->chooser->best;
+    return !best->rollup ? INFINITY : best->cost - (joinable ? cost_of_cheapest_join(candidate->match, joinable) : 0);
+}
+
 static bool try_indexes(Candidate *candidate, RoleSet joinable)
 {
     const Model *model = candidate->match->model;
-    const Choice *best = &candidate->chooser->best;
+    if (cost_limit(candidate, joinable) <= candidate->join_cost)
+        return true;
     Costed *left = scratch_array(candidate->cx, &candidate->cx->arena, Costed, model->indexes.count);
     size_t count = 0;
     for (size_t i = 0; left && i < model->indexes.count; i++) {
@@ -239,20 +258,19 @@ static bool try_indexes(Candidate *candidate, RoleSet joinable)
     }
     candidate->lessons[0] = candidate->lessons[1] = (FieldSets){0};
     while (!failed(candidate->cx)) {
-        double limit = best->rollup ? best->cost - (joinable ? JOIN_COST : 0) : INFINITY;
-        Costed next = take_cheapest(candidate, left, &count, limit);
+        Costed next = take_cheapest(candidate, left, &count, cost_limit(candidate, joinable));
         if (!next.index || !try_index(candidate, next.index, joinable, next.cost))
             break;
     }
     return !failed(candidate->cx);
 }
 
-static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, const Table *fact)
+static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, double join_cost)
 {
-    Candidate candidate = {cx, chooser, match, fact};
+    const Table *fact = match->star->occurrences.items[match->occurrence_of[FACT_ROLE]].table;
+    Candidate candidate = {cx, chooser, match, fact, .join_cost = join_cost};
     note_miss(&candidate, (Miss){match->unproved_filter ? MISS_FILTER : MISS_NO_INDEX});
-    candidate.join_cost = cost_of_joining(match->star->occurrences, match->in_roles);
-    if (match->unproved_filter || (chooser->best.rollup && chooser->best.cost <= candidate.join_cost))
+    if (match->unproved_filter)
         return true;
     if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments))
         return false;
@@ -267,15 +285,46 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, con
     return try_indexes(&candidate, 0) && (!joinable || try_indexes(&candidate, joinable));
 }
 
-bool choose_index(Context *cx, Chooser *chooser, const Model *model, const Star *star)
+typedef struct Overlay {
+    JoinMatch *match;
+    double join_cost;
+} Overlay;
+
+typedef LIST(Overlay) Overlays;
+
+/* Keeps the list in order of cost, and otherwise of arrival. */
+static bool add_overlay(Context *cx, Overlays *overlays, const Model *model, const Star *star, size_t fact)
 {
-    for (size_t i = 0; i < star->occurrences.count; i++) {
-        const Occurrence *occurrence = &star->occurrences.items[i];
-        if (occurrence->kind != JOIN_INNER || !occurrence->table ||
-            occurrence->table->id != model->tables.items[FACT_ROLE].table)
-            continue;
-        JoinMatch *match = scratch_array(cx, &cx->arena, JoinMatch, 1);
-        if (!match || !join_match(cx, model, star, i, match) || !try_match(cx, chooser, match, occurrence->table))
+    JoinMatch *match = scratch_array(cx, &cx->arena, JoinMatch, 1);
+    if (!match)
+        return false;
+    join_match_roles(model, star, fact, match);
+    Overlay overlay = {match, cost_of_joining(star->occurrences, match->in_roles)};
+    if (!list_push(cx, overlays, overlay))
+        return false;
+    size_t place = overlays->count - 1;
+    for (; place > 0 && overlays->items[place - 1].join_cost > overlay.join_cost; place--)
+        overlays->items[place] = overlays->items[place - 1];
+    overlays->items[place] = overlay;
+    return true;
+}
+
+/* The models that leave the least to join come first, and a hit among them usually rules out the others. */
+bool choose_index(Context *cx, Chooser *chooser, ModelList models, const Star *star)
+{
+    Overlays overlays = {0};
+    for (size_t fact = 0; fact < star->occurrences.count; fact++) {
+        const Occurrence *occurrence = &star->occurrences.items[fact];
+        for (size_t i = 0; occurrence->kind == JOIN_INNER && occurrence->table && i < models.count; i++)
+            if (occurrence->table->id == models.items[i]->tables.items[FACT_ROLE].table &&
+                !add_overlay(cx, &overlays, models.items[i], star, fact))
+                return false;
+    }
+    for (size_t i = 0; i < overlays.count; i++) {
+        Overlay overlay = overlays.items[i];
+        if (chooser->best.rollup && chooser->best.cost <= overlay.join_cost)
+            break;
+        if (!join_match_conjuncts(cx, overlay.match) || !try_match(cx, chooser, overlay.match, overlay.join_cost))
             return false;
     }
     return true;

@@ -39,5 +39,5 @@ typedef struct Chooser {
     Miss *miss; /* if not NULL, receives the nearest miss, at some cost in time */
 } Chooser;
 
-/* Replaces chooser->best if the model has a cheaper index. */
-MUST_USE bool choose_index(Context *cx, Chooser *chooser, const Model *model, const Star *star);
+/* Replaces chooser->best if one of the models has a cheaper index. */
+MUST_USE bool choose_index(Context *cx, Chooser *chooser, ModelList models, const Star *star);

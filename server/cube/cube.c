@@ -8,6 +8,8 @@ typedef struct Matching {
     const IndexSearch *search;
     ModelList models; /* those that may answer */
     IndexOutcomeList *outcomes;
+    bool has_aggregate;
+    IndexOutcomeList ungrouped_misses;
 } Matching;
 
 static ModelList models_in_order(Context *cx, ModelList models, AstNameList names)
@@ -37,12 +39,14 @@ static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *
 
 static const Rel *match_context(Context *cx, const Star *star, void *argument)
 {
-    const Matching *matching = argument;
+    Matching *matching = argument;
+    matching->has_aggregate |= star->is_grouped;
     const IndexSearch *search = matching->search;
     Miss miss = {0};
     Chooser chooser = {search->snapshot, .miss = search->explain ? &miss : NULL};
-    for (size_t i = 0; i < matching->models.count && !(search->model_priority.count && chooser.best.rollup); i++)
-        if (!choose_index(cx, &chooser, matching->models.items[i], star))
+    size_t step = search->model_priority.count ? 1 : matching->models.count;
+    for (size_t i = 0; i < matching->models.count && !chooser.best.rollup; i += step)
+        if (!choose_index(cx, &chooser, (ModelList){matching->models.items + i, step}, star))
             return NULL;
     if (chooser.best.rollup)
         return take_hit(cx, matching, &chooser.best);
@@ -50,7 +54,7 @@ static const Rel *match_context(Context *cx, const Star *star, void *argument)
         return star->root;
     IndexOutcome outcome = {.table = star->occurrences.items[star_largest_table(star)].table->name};
     return (!search->explain || explain_miss(cx, search, star, &miss, &outcome)) &&
-                   list_push(cx, matching->outcomes, outcome)
+                   list_push(cx, star->is_grouped ? matching->outcomes : &matching->ungrouped_misses, outcome)
                ? star->root
                : NULL;
 }
@@ -63,7 +67,12 @@ const Rel *cube_apply_models(Context *cx, const IndexSearch *search, ModelList m
     bool ungrouped = search->explain;
     for (size_t i = 0; i < models.count; i++)
         ungrouped |= models.items[i]->has_table_index;
-    return contexts_rewrite(cx, plan, ungrouped, match_context, &(Matching){search, models, outcomes});
+    Matching matching = {search, models, outcomes};
+    plan = contexts_rewrite(cx, plan, ungrouped, match_context, &matching);
+    /* Rows that are only joined to aggregates need no index, and ACCELERATE gives them none. */
+    for (size_t i = 0; !matching.has_aggregate && i < matching.ungrouped_misses.count; i++)
+        list_push(cx, outcomes, matching.ungrouped_misses.items[i]);
+    return failed(cx) ? NULL : plan;
 }
 
 const Rel *cube_apply_indexes(Context *cx, const IndexSearch *search, const Rel *plan, IndexOutcomeList *outcomes)

@@ -46,9 +46,8 @@ static bool is_good_enough(const Star *star, const Choice *choice, const JoinMat
 static bool reuse_index(Context *cx, const Designing *designing, const JoinMatch *ideal)
 {
     Chooser chooser = {designing->design->snapshot};
-    for (size_t i = 0; i < designing->models.count; i++)
-        if (!choose_index(cx, &chooser, designing->models.items[i], ideal->star))
-            return false;
+    if (!choose_index(cx, &chooser, designing->models, ideal->star))
+        return false;
     if (!chooser.best.rollup || !is_good_enough(ideal->star, &chooser.best, ideal))
         return false;
     const Reader *reader = &chooser.best.rollup->reader;

@@ -182,12 +182,17 @@ static void sort_conjuncts(Context *cx, JoinMatch *match)
     }
 }
 
-bool join_match(Context *cx, const Model *model, const Star *star, size_t fact, JoinMatch *match)
+void join_match_roles(const Model *model, const Star *star, size_t fact, JoinMatch *match)
 {
     match_start(match, model, star);
     match_take_role(match, FACT_ROLE, fact);
     for (size_t role = FACT_ROLE + 1; role < model->tables.count; role++)
         match_role(match, role);
+}
+
+bool join_match_conjuncts(Context *cx, JoinMatch *match)
+{
+    const Model *model = match->model;
     sort_conjuncts(cx, match);
     for (size_t i = 0; i < model->filter.count && !match->unproved_filter; i++)
         if (!star_implies(match, model->filter.items[i]))

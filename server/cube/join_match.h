@@ -28,8 +28,15 @@ typedef struct JoinMatch {
 void match_start(JoinMatch *match, const Model *model, const Star *star);
 void match_take_role(JoinMatch *match, size_t role, size_t occurrence);
 
-/* `fact` is an inner occurrence of the model's fact table. */
-MUST_USE bool join_match(Context *cx, const Model *model, const Star *star, size_t fact, JoinMatch *match);
+/* The two steps of a match. `fact` is an inner occurrence of the model's fact table. */
+void join_match_roles(const Model *model, const Star *star, size_t fact, JoinMatch *match);
+MUST_USE bool join_match_conjuncts(Context *cx, JoinMatch *match);
+
+MUST_USE static inline bool join_match(Context *cx, const Model *model, const Star *star, size_t fact, JoinMatch *match)
+{
+    join_match_roles(model, star, fact, match);
+    return join_match_conjuncts(cx, match);
+}
 
 /* Whether the star has occurrences with no role. */
 static inline bool match_joins_further(const JoinMatch *match)

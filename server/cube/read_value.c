@@ -3,9 +3,13 @@
 FieldId find_dimension(const JoinMatch *match, const Expr *expr, const FieldSet *fields, FieldSet *absent)
 {
     const Model *model = match->model;
+    bool is_column = expr->kind == EXPR_COLUMN;
+    ColumnId column = is_column ? model_first_twin(model, match_column(match, expr->column)) : 0;
     for (FieldId id = 0; id < model->fields.count; id++) {
         const ModelField *field = &model->fields.items[id];
-        if (field->kind != FIELD_DIMENSION || field->expr->kind != expr->kind || !match_same(match, field->expr, expr))
+        if (field->kind != FIELD_DIMENSION || field->expr->kind != expr->kind ||
+            !(is_column ? model_first_twin(model, field->expr->column) == column
+                        : match_same(match, field->expr, expr)))
             continue;
         if (field_set_has(fields, id))
             return id;

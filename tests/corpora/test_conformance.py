@@ -16,3 +16,11 @@ def test_family(corpora, start_server, family):
         [sys.executable, folder / "run.py", *options, *sorted(folder.glob(f"{family}*"))], check=False
     )
     assert done.returncode == 0
+
+
+@pytest.mark.parametrize("suite", ["kylin5", "kylin3", "tdvt"])
+def test_accelerated(corpora, start_server, suite):
+    folder = corpora / "sql"
+    options = ["--connect", start_server().connection_string(), "--accelerate", "--min-indexed", "0.9"]
+    done = subprocess.run([sys.executable, folder / "run.py", *options, folder / suite], check=False)
+    assert done.returncode == 0

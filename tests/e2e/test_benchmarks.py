@@ -19,3 +19,11 @@ def test_answers_equal_duckdb(suite, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "geometric mean" in done.stdout
     assert "no index was used" not in done.stdout
+
+
+def test_recommended_indexes_serve_the_dashboard(tmp_path):
+    pytest.importorskip("duckdb")
+    command = [sys.executable, "-m", "bench", "dashboard", "--scale=0.03", "--runs=1", "--seed=1", f"--work={tmp_path}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "queries use an index" in done.stdout

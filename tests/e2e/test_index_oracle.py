@@ -45,8 +45,9 @@ class Trial:
 
     def compare(self, count):
         queries = [self.world.query() for _ in range(count)]
-        if self.db.autocommit and self.world.chance(0.3):
-            self.run(f"ACCELERATE {queries[0]}")
+        if self.db.autocommit and self.world.chance(0.4):
+            for query in queries[:3]:
+                self.run(f"ACCELERATE {query}")
         answers = [(rows(self.db, query), "IndexScan" in str(plan(self.db, query))) for query in queries]
         self.db.execute("SET INDEXES = OFF")
         for query, (got, is_indexed) in zip(queries, answers, strict=True):
@@ -68,8 +69,9 @@ class Trial:
         if not self.db.autocommit:
             self.run(world.random.choice(["COMMIT", "ROLLBACK"]))
             self.db.autocommit = True
-        if world.chance(0.7):
-            self.run(f"BUILD MODEL {world.random.choice(world.models).name}")
+        for model in world.models:
+            if world.chance(0.7):
+                self.run(f"BUILD MODEL {model.name}")
 
 
 def test_indexes_agree_with_tables(project):

@@ -260,7 +260,7 @@ class World:
         """One that is likely to fit an index, and cannot fail."""
         model = self.random.choice(self.models)
         dimensions = list(self.random.choice(model.indexes))
-        if self.chance(0.2):
+        if self.chance(0.12):
             dimensions.append(self.random.choice(list(DIMENSIONS)))
         keys = list(dict.fromkeys(self.some(dimensions, 0, 3)))
         items = keys + [self.aggregate(model, dimensions) for _ in range(self.random.randint(not keys, 3))]
@@ -270,10 +270,15 @@ class World:
         if "f.a" in dimensions and self.chance(0.2):
             negation = self.random.choice(["", "NOT "])
             conditions.append(f"f.a {negation}IN (SELECT a FROM f GROUP BY a ORDER BY COUNT(*), a LIMIT 3)")
+        if "f.b" in dimensions and self.chance(0.2):
+            conditions.append(f"EXISTS (SELECT 1 FROM tb x WHERE x.k = f.b AND x.size < {self.random.choice(SMALL)})")
         if "/ f.n" in " ".join(items + conditions):
             conditions.insert(0, "f.n <> 0")
         where = f"WHERE {' AND '.join(conditions)}" if conditions else ""
         joins = from_clause(self.query_joins(model, aliases_of(" ".join(items + conditions))))
-        if keys and self.chance(0.03):
+        if "f.tag" in dimensions and self.chance(0.15):
+            joins += f" {self.random.choice(['JOIN', 'LEFT JOIN'])} tb more ON more.name = f.tag"
+            items.append(self.random.choice(["SUM(more.size)", "COUNT(more.k)", "MAX(more.size + 1)"]))
+        elif keys and self.chance(0.03):
             return f"SELECT {', '.join(keys)} FROM {joins} {where}"
         return f"SELECT {', '.join(items)} FROM {joins} {where} {self.grouping(keys)}"
