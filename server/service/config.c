@@ -85,7 +85,7 @@ void config_init(Config *config)
         .log_level = LEVEL_INFO,
         .server_memory = memory / 4 * 3,
         .cache_size = 256 << 20,
-        .history_size = 16 << 20,
+        .history_size = 4 << 20,
         .limits = {.max_queued_queries = 100, .slow_query_time = 10 * MICROS_PER_SECOND, .cache = true},
     };
 }

@@ -85,66 +85,90 @@ static const Expr *constant_of(Context *cx, const Statement *statement, const As
     return ast->kind == AST_STRING ? expr_text(cx, ast->text) : NULL;
 }
 
-/* Whether the condition, or a conjunct of it, compares TABLE_NAME with constants and is false for this name. */
-static bool rules_out(Context *cx, const Statement *statement, const AstExpr *condition, const char *name)
+/* TABLE_NAME = text, or TABLE_NAME LIKE text [ESCAPE text]. */
+typedef struct NameTest {
+    bool is_equality;
+    const Expr *operands[3]; /* the first is left for a name */
+    size_t count;            /* 0 for no test */
+} NameTest;
+
+/* One that the condition, or a conjunct of it, is. */
+static NameTest find_name_test(const Statement *statement, const AstExpr *condition)
 {
     AstExprList arguments = condition->arguments;
-    for (size_t i = 0; condition->kind == AST_AND && i < arguments.count; i++)
-        if (rules_out(cx, statement, arguments.items[i], name))
-            return true;
-    const Expr *operands[3];
+    NameTest test = {0};
+    for (size_t i = 0; condition->kind == AST_AND && i < arguments.count && !test.count; i++)
+        test = find_name_test(statement, arguments.items[i]);
     if (condition->kind != AST_OPERATOR || !(is_named(condition->name, "=") || is_named(condition->name, "LIKE")) ||
-        arguments.count < 2 || arguments.count > COUNT_OF(operands))
-        return false;
+        arguments.count < 2 || arguments.count > COUNT_OF(test.operands))
+        return test;
     const AstExpr *column = arguments.items[0];
     if (column->kind != AST_COLUMN || !is_named(column->path.items[column->path.count - 1].text, "TABLE_NAME"))
-        return false;
-    operands[0] = expr_text(cx, string_of(name));
+        return test;
     for (size_t i = 1; i < arguments.count; i++) {
-        operands[i] = constant_of(cx, statement, arguments.items[i]);
-        if (!operands[i])
-            return false;
+        const Expr *constant = test.operands[i] = constant_of(statement->cx, statement, arguments.items[i]);
+        if (!constant || !type_is_text(constant->type) || constant->constant.is_null)
+            return test;
     }
-    if (is_named(condition->name, "=") && type_is_text(operands[1]->type) && !operands[1]->constant.is_null)
-        return !string_equal(string_of(name), operands[1]->constant.string);
-    const Expr *verdict = expr_call(cx, condition->name, operands, arguments.count);
-    return verdict && verdict->kind == EXPR_CONSTANT && !expr_is_true_constant(verdict);
+    test.is_equality = is_named(condition->name, "=");
+    test.count = arguments.count;
+    return test;
 }
 
-static bool list_tables(Statement *statement, ObjectList *tables)
+static NameTest own_name_test(Statement *statement)
 {
-    ObjectList parents = {0};
-    if (!snapshot_children(statement->cx, statement->snapshot, OBJECT_SCHEMA, statement->project->id, &parents) ||
-        !list_push(statement->cx, &parents, snapshot_object(statement->snapshot, statement->project->id)))
-        return false;
-    for (size_t i = 0; i < parents.count; i++)
-        if (!snapshot_children(statement->cx, statement->snapshot, OBJECT_TABLE, parents.items[i]->id, tables))
-            return false;
-    return true;
+    /* The FROM clause is bound first; a later view is in a sub-query, which the WHERE clause is not about. */
+    const Run *run = run_of(statement);
+    bool is_from = reads_one_system_view(statement->ast) && run->system_views_read == 1 && run->tables.count == 0;
+    const AstExpr *where = is_from ? statement->ast->query->select->where : NULL;
+    return where ? find_name_test(statement, where) : (NameTest){0};
+}
+
+static bool may_be_like(Context *cx, NameTest test, const char *name)
+{
+    Context scratch;
+    context_init_child(&scratch, cx);
+    test.operands[0] = expr_text(&scratch, string_of(name));
+    const Expr *verdict = expr_call(&scratch, "LIKE", test.operands, test.count);
+    bool may_be = !verdict || verdict->kind != EXPR_CONSTANT || expr_is_true_constant(verdict);
+    context_free(&scratch);
+    return may_be;
+}
+
+static void add_tables(Statement *statement, ObjectId parent, NameTest test, ObjectList *tables)
+{
+    Context *cx = statement->cx;
+    if (test.is_equality) {
+        const char *name = arena_text(cx, test.operands[1]->constant.string);
+        const Object *table = name ? snapshot_find(statement->snapshot, OBJECT_TABLE, parent, name) : NULL;
+        if (table)
+            list_push(cx, tables, table);
+        return;
+    }
+    ObjectList all = {0};
+    if (snapshot_children(cx, statement->snapshot, OBJECT_TABLE, parent, &all))
+        for (size_t i = 0; i < all.count; i++)
+            if (!test.count || may_be_like(cx, test, all.items[i]->name))
+                list_push(cx, tables, all.items[i]);
 }
 
 VisibleTableList visible_tables(Statement *statement)
 {
-    ObjectList tables = {0};
+    Context *cx = statement->cx;
+    NameTest test = own_name_test(statement);
+    ObjectList schemas = {0}, tables = {0};
     VisibleTableList visible = {0};
-    if (!list_tables(statement, &tables))
+    if (!snapshot_children(cx, statement->snapshot, OBJECT_SCHEMA, statement->project->id, &schemas))
         return visible;
-    /* The FROM clause is bound first; a later view is in a sub-query, which the WHERE clause is not about. */
-    bool is_filtered = reads_one_system_view(statement->ast) && run_of(statement)->system_views_read == 1 &&
-                       run_of(statement)->tables.count == 0;
-    const AstExpr *where = is_filtered ? statement->ast->query->select->where : NULL;
-    Context scratch;
-    context_init_child(&scratch, statement->cx);
+    for (size_t i = 0; i < schemas.count; i++)
+        add_tables(statement, schemas.items[i]->id, test, &tables);
+    add_tables(statement, statement->project->id, test, &tables); /* the temporary ones */
     for (size_t i = 0; i < tables.count; i++) {
         const Table *table = table_of(tables.items[i]);
-        arena_reset(&scratch.arena);
-        if (where && !failed(&scratch) && rules_out(&scratch, statement, where, table->name))
-            continue;
-        TableAccess access = caller_table_access(statement->cx, statement->caller, table);
+        TableAccess access = caller_table_access(cx, statement->caller, table);
         if (!access.is_hidden)
-            list_push(statement->cx, &visible,
+            list_push(cx, &visible,
                       (VisibleTable){table, snapshot_schema_name(statement->snapshot, table), access.readable});
     }
-    context_free(&scratch);
     return visible;
 }

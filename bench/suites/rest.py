@@ -1,0 +1,63 @@
+"""Rows streamed as Kylin's JSON, beside DuckDB exporting the same rows as JSON on one thread."""
+
+import argparse
+import http.client
+import json
+import os
+import re
+import time
+from contextlib import closing
+from pathlib import Path
+
+from bench import datasets
+from bench.engines import Ashlar, DuckDB, open_engines
+from bench.report import Table
+from tests.support import rest
+from tests.support.server import HOST, Server
+
+PIECE_BYTES = 1 << 20
+ROWS = "SELECT * FROM lineorder LIMIT {}"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rows", type=int, default=10_000_000, help="at most (default: 10 million, from scale 2)")
+
+
+def heap_megabytes(ashlar: Ashlar) -> int:
+    """0 for a server that this run did not start."""
+    if not isinstance(ashlar.server, Server) or not ashlar.server.process:
+        return 0
+    [kilobytes] = re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{ashlar.server.process.pid}/status").read_text())
+    return int(kilobytes) >> 10
+
+
+def stream(ashlar: Ashlar, sql: str) -> float:
+    project, heap, tail = ashlar.project, [heap_megabytes(ashlar)], b""
+    body = json.dumps({"sql": sql, "project": project.name})
+    with closing(http.client.HTTPConnection(HOST, project.port)) as link:
+        start = time.perf_counter()
+        link.request("POST", rest.QUERY_PATH, body, rest.basic("ADMIN", project.password))
+        response = link.getresponse()
+        while piece := response.read(PIECE_BYTES):
+            tail = tail[-1000:] + piece[-1000:]
+            heap.append(heap_megabytes(ashlar))
+        seconds = time.perf_counter() - start
+    [count] = re.findall(rb'"isException":false.*"resultRowCount":(\d+)', tail)
+    print(f"{int(count):,} rows; the server's heap: {heap[0]} MB before, {max(heap)} MB at most")
+    return seconds
+
+
+def export(duckdb: DuckDB, sql: str) -> float:
+    with closing(duckdb.connect()) as connection:
+        connection.execute("SET threads = 1; SET enable_progress_bar = false")
+        start = time.perf_counter()
+        connection.execute(f"COPY ({sql}) TO '{os.devnull}' (FORMAT json, USE_TMP_FILE false)")
+        return time.perf_counter() - start
+
+
+def run(options: argparse.Namespace) -> None:
+    sql = ROWS.format(options.rows)
+    with open_engines(datasets.ssb(options), options) as engines:
+        ours = stream(engines.ashlar, sql) if engines.ashlar else None
+        theirs = export(engines.duckdb, sql) if engines.duckdb else None
+    Table("Seconds").add("rows as JSON", ours, theirs)
