@@ -39,7 +39,7 @@ static const Rel *index_rows(Answer *answer, const char *note)
 {
     Context *cx = answer->cx;
     const Reader *reader = &answer->rollup->reader;
-    const Rel *rows = index_scan_finish(cx, &reader->scan, reader->index->name, note);
+    const Rel *rows = index_scan_finish(cx, &reader->scan, reader->index, note);
     if (reader->rejoins.count)
         rows = star_join(cx, rows, reader->rejoins, 0, (ConjunctList){0});
     return star_join(cx, rows, answer->rollup->occurrences, answer->match->in_roles, answer->rollup->conjuncts);

@@ -46,11 +46,16 @@ const Expr *index_scan_field(Context *cx, IndexScan *scan, FieldId field)
     return expr_binary(cx, "$CHECK", value, index_scan_error(cx, scan, field));
 }
 
-const Rel *index_scan_finish(Context *cx, const IndexScan *scan, const char *name, const char *note)
+const Rel *index_scan_finish(Context *cx, const IndexScan *scan, const ModelIndex *index, const char *note)
 {
-    ScanSpec spec = {.parts = scan->parts,
+    LIST(StoredColumnId) key = {0};
+    for (size_t i = 0; note && i < index->order.count; i++)
+        list_push(cx, &key, field_column(index->order.items[i]));
+    ScanSpec spec = {.key = key.items,
+                     .key_count = key.count,
+                     .parts = scan->parts,
                      .columns = scan->columns.items,
                      .column_count = scan->columns.count,
                      .output_count = scan->columns.count};
-    return rel_scan(cx, &(RelScan){spec, scan->names.items, .name = name, .note = note, .is_index = true});
+    return rel_scan(cx, &(RelScan){spec, scan->names.items, .name = index->name, .note = note, .is_index = true});
 }

@@ -23,5 +23,5 @@ const Expr *index_scan_error(Context *cx, IndexScan *scan, FieldId field);
 /* The value, as a query must read it: using a marked cell raises its error. */
 const Expr *index_scan_field(Context *cx, IndexScan *scan, FieldId field);
 
-/* `note` may be NULL. */
-const Rel *index_scan_finish(Context *cx, const IndexScan *scan, const char *name, const char *note);
+/* With a `note`, the scan is for EXPLAIN, and says how the index is sorted even if it has no part. */
+const Rel *index_scan_finish(Context *cx, const IndexScan *scan, const ModelIndex *index, const char *note);

@@ -31,10 +31,19 @@ Model *model_new(Context *cx, ObjectId id, ObjectId project, const char *name)
     return add_partial(cx, model, &count) == ROW_COUNT_FIELD ? model : NULL;
 }
 
+/* Text that has an offset is converted to the session's time zone. */
+static bool parses_time(const Expr *expr)
+{
+    bool found = expr->kind == EXPR_CAST && type_is_text(expr->operands[0]->type) && type_is_datetime(expr->type);
+    for (size_t i = 0; !found && i < expr->operand_count; i++)
+        found = parses_time(expr->operands[i]);
+    return found;
+}
+
 bool expr_is_storable(const Expr *expr)
 {
-    return !expr_contains(expr, EXPR_SUBQUERY) && !expr_contains(expr, EXPR_PARAMETER) && !expr_is_volatile(expr) &&
-           !expr_reads_session(expr);
+    return !parses_time(expr) && !expr_contains(expr, EXPR_SUBQUERY) && !expr_contains(expr, EXPR_PARAMETER) &&
+           !expr_is_volatile(expr) && !expr_reads_session(expr);
 }
 
 bool call_is_storable(const AggregateCall *call)

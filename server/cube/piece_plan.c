@@ -148,5 +148,5 @@ bool plan_piece_from_scan(Context *cx, IndexScan *source, const ModelIndex *inde
     for (FieldId field = 0; field < source->model->fields.count; field++)
         if (holds_partial(source->model, index, field))
             add_rollup(&draft, source, field);
-    return finish(&draft, index, index_scan_finish(cx, source, index->name, NULL));
+    return finish(&draft, index, index_scan_finish(cx, source, index, NULL));
 }

@@ -94,7 +94,8 @@ static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
         if (plan->stored.items[i] == field_column(ROW_COUNT_FIELD))
             sink->count_column = (ptrdiff_t)i;
     }
-    PartLayout layout = {plan->stored.items, physicals, plan->stored.count, all_rows, index->order.count};
+    PartLayout layout = {plan->stored.items, physicals,          plan->stored.count,
+                         all_rows,           index->order.count, .is_sorted = true};
     sink->writer = part_writer_new(cx, &layout, take_part, sink);
     return sink->writer != NULL;
 }

@@ -72,9 +72,10 @@ static bool bind_tables(ModelScope *scope, const AstTable *from)
 
 static bool check_storable(Context *cx, bool is_storable, Span span)
 {
-    return is_storable || reject_at(cx, span, SQLSTATE_NOT_SUPPORTED,
-                                    "an expression of a model must depend on nothing but its row: no sub-query, clock, "
-                                    "user, time zone or random value");
+    return is_storable ||
+           reject_at(cx, span, SQLSTATE_NOT_SUPPORTED,
+                     "an expression of a model must depend on nothing but its row: no sub-query, clock, user or random "
+                     "value, and no time zone, which a cast of text to a date or time reads");
 }
 
 /* A table that is tied by keys to two others closes a cycle. */

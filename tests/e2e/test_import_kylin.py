@@ -55,6 +55,8 @@ def test_worked_example_reads_cuboid_457_by_skip_scan(corpora, project, db):
     import_folder(project, corpora / "kylin-sample" / "kylin3")
     query = """SELECT minute_start, SUM(amount) FROM kylin_streaming_table
         WHERE user_age IN (10, 11, 12, 13, 14, 15) AND country IN ('CHINA', 'CANADA', 'INDIA') GROUP BY minute_start"""
+    db.execute("BUILD MODEL kylin_streaming_model")
+    assert "18 KEYS" in plan(db, query)
     db.execute("""INSERT INTO kylin_streaming_table (minute_start, hour_start, day_start, user_age, country, amount)
         VALUES (TIMESTAMP '2020-01-01 10:05:00', TIMESTAMP '2020-01-01 10:00:00', DATE '2020-01-01', 12, 'INDIA', 7)""")
     db.execute("BUILD MODEL kylin_streaming_model")
