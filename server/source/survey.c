@@ -97,18 +97,49 @@ bool survey_shows_text(const Survey *survey)
            MAX(MAX(survey->point.valid, survey->comma.valid), MAX(survey->dates, MAX(survey->times, survey->booleans)));
 }
 
+/* Most values of most files, which need none of the tests above: digits, and perhaps a point that groups none. */
+static bool add_plain_digits(Survey *survey, String text)
+{
+    size_t whole = 0, end;
+    while (whole < text.length && ascii_is_digit(text.data[whole]))
+        whole++;
+    for (end = whole + 1; end < text.length && ascii_is_digit(text.data[end]);)
+        end++;
+    bool has_point = whole < text.length;
+    if (whole == 0 || (has_point && (text.data[whole] != '.' || end < text.length || end - whole == 4)))
+        return false;
+    PlainNumber number;
+    number.whole_digits = whole;
+    number.fraction_digits = has_point ? end - whole - 1 : 0;
+    number.has_exponent = false;
+    survey->values++;
+    survey->has_codes |= whole > 1 && text.data[0] == '0';
+    add_reading(&survey->point, &number, has_point);
+    if (!has_point)
+        add_reading(&survey->comma, &number, false);
+    return true;
+}
+
+static void add_field(Survey *survey, Type type, const Spelling *spelling, String field)
+{
+    PlainNumber number;
+    if (field_is_null(spelling, field))
+        return;
+    if (spelling->quotes_numbers && field_was_quoted(field) && spelling_read_number(field, '.', &number)) {
+        add_plain_number(survey, &number);
+    } else if (type_is_datetime(type) || !add_plain_digits(survey, field)) {
+        String text = spelling_trim(field);
+        if (!spelling_is_missing(text) && !labels_total(text))
+            add_value(survey, type, text);
+    }
+}
+
 void survey_add(Survey *survey, Type type, const Spelling *spelling, const String *fields, size_t count)
 {
     if (type.id != TYPE_NULL && !type_is_numeric(type) && !type_is_datetime(type))
         return;
-    for (size_t row = 0; row < count && !(type.id == TYPE_NULL && survey_shows_text(survey)); row++) {
-        String text = spelling_trim(fields[row]);
-        PlainNumber number;
-        if (spelling->quotes_numbers && field_was_quoted(fields[row]) && spelling_read_number(text, '.', &number))
-            add_plain_number(survey, &number);
-        else if (!field_is_null(spelling, fields[row]) && !spelling_is_missing(text) && !labels_total(text))
-            add_value(survey, type, text);
-    }
+    for (size_t row = 0; row < count && !(type.id == TYPE_NULL && survey_shows_text(survey)); row++)
+        add_field(survey, type, spelling, fields[row]);
 }
 
 static void merge_numbers(NumberSurvey *into, const NumberSurvey *from)

@@ -134,11 +134,11 @@ static void find_named_header(Trial *trial, SourceColumnList table, bool ignores
 {
     for (size_t row = 0, fullest = 0; row < MIN(trial->rows.count, (size_t)MAX_TITLE_ROWS); row++) {
         size_t filled = count_filled(trial, row), named = 0;
-        for (size_t column = 0; column < trial->rows.column_count; column++)
+        for (size_t column = 0; filled > fullest && column < trial->rows.column_count; column++)
             named +=
                 field_at(trial, row, column).length > 0 && source_find_column(table, field_at(trial, row, column)) >= 0;
         bool names_enough = 2 * named > filled || named == table.count || (ignores_extra && named > 0);
-        if (names_enough && filled > fullest && named > trial->named) {
+        if (names_enough && named > trial->named) {
             trial->header = (ptrdiff_t)row;
             trial->named = named;
         }
@@ -218,7 +218,15 @@ static bool choose_dialect(Context *cx, const TextFile *file, SourceColumnList t
     return true;
 }
 
-/* The first row that is not a title: one that fills more than half the fields of the fullest. */
+/* A title fills at most half as many fields as the fullest row. Two headings, of which the first is blank, are none. */
+static bool is_title(const Trial *trial, size_t row, size_t fullest)
+{
+    size_t filled = count_filled(trial, row);
+    if (trial->rows.records[row].width < fullest && filled <= 2)
+        return true;
+    return 2 * filled <= fullest && !(trial->width == 2 && field_at(trial, row, 0).length == 0);
+}
+
 static size_t first_full_row(const Trial *trial)
 {
     size_t fullest = 0, row = 0;
@@ -226,8 +234,7 @@ static size_t first_full_row(const Trial *trial)
         if (trial->rows.records[other].width == trial->width)
             fullest = MAX(fullest, count_filled(trial, other));
     }
-    while (row < trial->rows.count && (2 * count_filled(trial, row) <= fullest ||
-                                       (trial->rows.records[row].width < fullest && count_filled(trial, row) <= 2)))
+    while (row < trial->rows.count && is_title(trial, row, fullest))
         row++;
     return row < MIN(trial->rows.count, (size_t)MAX_TITLE_ROWS) ? row : 0;
 }
