@@ -79,7 +79,7 @@ const Rel *statement_plan(Statement *statement, const Rel *bound)
     Run *run = run_of(statement);
     run_end_stage(run, STAGE_VALIDATE);
     const Rel *plan = optimizer_normalize(statement->cx, bound);
-    if (plan && !run->toggles.no_indexes) {
+    if (plan && !run->toggles.no_indexes && run->tables.count > 0) {
         run_end_stage(run, STAGE_OPTIMIZE);
         plan = match_indexes(run, plan);
         run_end_stage(run, STAGE_MATCH);

@@ -1,8 +1,10 @@
 """Users, groups, tokens, grants and row policies."""
 
+import contextlib
 import itertools
 import time
 
+import pyodbc
 import pytest
 
 from tests.support import rest
@@ -153,6 +155,16 @@ def test_a_reader_has_temporary_tables(new_user):
     link.execute("DROP TABLE mine")
     with fails("42501"):
         link.execute("DROP TABLE sales")
+
+
+def test_a_temporary_table_gives_no_hold_on_the_table_that_it_hides(db, new_user):
+    _, link = new_user("READ ON PROJECT {project}")
+    link.execute("CREATE OR REPLACE LOCAL TEMPORARY TABLE sales (a INTEGER); INSERT INTO sales VALUES (1)")
+    link.execute("ALTER TABLE sales RENAME TO other; DROP TABLE other; CREATE TEMPORARY TABLE sales (a INTEGER)")
+    for verb in ["DROP TABLE", "TRUNCATE TABLE", "DELETE FROM"]:
+        with contextlib.suppress(pyodbc.Error):
+            link.execute(f'{verb} "DEFAULT".sales')
+    assert (scalar(db, "SELECT COUNT(*) FROM sales"), scalar(db, "SELECT COUNT(*) FROM other")) == (4, 0)
 
 
 def test_history_is_ones_own(db, new_user):
