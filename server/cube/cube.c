@@ -2,6 +2,7 @@
 
 #include "cube/answer.h"
 #include "cube/contexts.h"
+#include "cube/dictionary_answer.h"
 #include "cube/explain.h"
 
 typedef struct Matching {
@@ -55,7 +56,7 @@ static const Rel *match_context(Context *cx, const Star *star, void *argument)
     IndexOutcome outcome = {.table = star->occurrences.items[star_largest_table(star)].table->name};
     return (!search->explain || explain_miss(cx, search, star, &miss, &outcome)) &&
                    list_push(cx, star->is_grouped ? matching->outcomes : &matching->ungrouped_misses, outcome)
-               ? star->root
+               ? answer_from_dictionaries(cx, star)
                : NULL;
 }
 

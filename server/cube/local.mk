@@ -17,6 +17,8 @@ libashlar_a_SOURCES += \
 	server/cube/design_index.h \
 	server/cube/design_joins.c \
 	server/cube/design_joins.h \
+	server/cube/dictionary_answer.c \
+	server/cube/dictionary_answer.h \
 	server/cube/explain.c \
 	server/cube/explain.h \
 	server/cube/implication.c \

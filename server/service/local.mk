@@ -61,11 +61,11 @@ libashlar_a_SOURCES += \
 	server/service/metrics.h \
 	server/service/model_ddl.c \
 	server/service/model_index_ddl.c \
+	server/service/model_part_views.c \
 	server/service/model_scope.c \
 	server/service/model_scope.h \
 	server/service/model_statements.h \
 	server/service/model_views.c \
-	server/service/model_part_views.c \
 	server/service/monitor.c \
 	server/service/monitor.h \
 	server/service/password.c \

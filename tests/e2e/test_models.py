@@ -72,6 +72,21 @@ def test_a_large_build_is_cut_into_years_and_packs_its_keys(project, db):
     check_exact(project, query)
 
 
+def test_a_filter_list_comes_from_dictionaries(project, db):
+    create_facts(db, 4)
+    queries = [
+        "SELECT DISTINCT kind FROM f ORDER BY kind",
+        "SELECT COUNT(DISTINCT kind), MAX(UPPER(kind)) FROM f WHERE kind <> 'k6'",
+        "SELECT COUNT(*) FROM f WHERE 'k' || x IN (SELECT kind FROM f)",
+    ]
+    assert all("Values" in plan(db, query) for query in queries)
+    assert "Values" not in plan(db, "SELECT COUNT(kind) FROM f")
+    for write in ("INSERT INTO f (kind) VALUES ('new')", "DELETE FROM f WHERE kind = 'k5'", "COMPACT TABLE f"):
+        db.execute(write)
+        for query in queries:
+            check_exact(project, query)
+
+
 @pytest.fixture
 def slow_model():
     """The statements of a model whose build takes a while."""
