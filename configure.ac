@@ -20,7 +20,7 @@ AS_IF([test -z "$BISON" || test -z "$RE2C"], [AC_MSG_ERROR([bison and re2c are r
 
 PKG_CHECK_MODULES([CLIENT], [libcurl libcjson liblz4])
 PKG_CHECK_MODULES([ODBC], [odbc odbcinst])
-PKG_CHECK_MODULES([SERVER], [libmicrohttpd openssl sqlite3 libzstd zlib libxxhash libutf8proc libpcre2-8 libedit libzip expat snappy])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd openssl sqlite3 libzstd zlib libxxhash libutf8proc libpcre2-8 libedit libzip expat snappy rdkafka])
 PKG_CHECK_MODULES([CMOCKA], [cmocka])
 AC_CHECK_HEADER([roaring/roaring.h], [], [AC_MSG_ERROR([CRoaring is required])])
 

@@ -39,6 +39,13 @@ need_python_packages() {
     "$python" -m pip install --quiet --disable-pip-version-check --constraint scripts/python-versions.txt "$@"
 }
 
+# Apache Kafka's broker from Maven Central, in build/kafka.
+need_kafka() {
+    need_debian_packages default-jdk-headless maven kcat
+    mvn --quiet --batch-mode --file tests/kafka/pom.xml -DoutputDirectory="$root/build/kafka" \
+        org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
+}
+
 # configure_build NAME [CONFIGURE_ARGUMENT...]: configures build/NAME and points ASHLAR_BUILD at it.
 configure_build() {
     export ASHLAR_BUILD=$root/build/$1

@@ -24,7 +24,9 @@ typedef uint64_t ObjectId;
     X(MEMBERSHIP, "membership") \
     X(TOKEN, "token")           \
     X(GRANT, "grant")           \
-    X(POLICY, "row policy")
+    X(POLICY, "row policy")     \
+    X(STREAM, "stream")         \
+    X(STREAM_PROGRESS, "progress of a stream")
 
 #define OBJECT_KIND_ENUMERATOR(NAME, word) OBJECT_##NAME,
 

@@ -76,7 +76,7 @@ static bool touch(Context *cx, Snapshot *draft, const Definition *definition)
 
 static void note_redefinition(Snapshot *draft, const Entry *entry)
 {
-    if (!entry->table.is_temporary)
+    if (!entry->table.is_temporary && entry->object.kind != OBJECT_STREAM_PROGRESS)
         draft->definitions_version = COMMIT_PENDING;
 }
 

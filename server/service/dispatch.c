@@ -7,6 +7,7 @@
 #include "service/monitor.h"
 #include "service/query.h"
 #include "service/settings.h"
+#include "service/streams.h"
 #include "service/writes.h"
 
 const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
@@ -62,6 +63,12 @@ const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_VERIFY_QUERY] = {run_verify_query, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_VERIFY_MODEL] = {run_verify_model, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_VERIFY_HISTORY] = {run_verify_history, RIGHT_OPERATION, EFFECT_DEFINES},
+
+    /* A stream makes the server connect to hosts of its author's choice. */
+    [STATEMENT_CREATE_STREAM] = {run_create_stream, RIGHT_SERVER, EFFECT_BUILDS},
+    [STATEMENT_PAUSE_STREAM] = {run_pause_stream, RIGHT_OPERATION, EFFECT_DEFINES},
+    [STATEMENT_RESUME_STREAM] = {run_resume_stream, RIGHT_OPERATION, EFFECT_DEFINES},
+    [STATEMENT_DROP_STREAM] = {run_drop_stream, RIGHT_MANAGEMENT, EFFECT_DEFINES},
 
     [STATEMENT_CREATE_USER] = {run_create_user, RIGHT_SERVER, EFFECT_DEFINES},
     [STATEMENT_DROP_USER] = {run_drop_user, RIGHT_SERVER, EFFECT_DEFINES},

@@ -45,6 +45,8 @@ libashlar_a_SOURCES += \
 	server/service/ddl_support.h \
 	server/service/ddl_table.c \
 	server/service/ddl_view.c \
+	server/service/dead_letters.c \
+	server/service/dead_letters.h \
 	server/service/dispatch.c \
 	server/service/dispatch.h \
 	server/service/explain.c \
@@ -104,6 +106,17 @@ libashlar_a_SOURCES += \
 	server/service/small_plan.h \
 	server/service/statement.c \
 	server/service/statement.h \
+	server/service/stream_catalog.c \
+	server/service/stream_catalog.h \
+	server/service/stream_options.c \
+	server/service/stream_options.h \
+	server/service/stream_retention.c \
+	server/service/stream_session.c \
+	server/service/stream_session.h \
+	server/service/stream_statements.c \
+	server/service/stream_views.c \
+	server/service/streams.c \
+	server/service/streams.h \
 	server/service/system_view.c \
 	server/service/system_view.h \
 	server/service/user_statements.c \

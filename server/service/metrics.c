@@ -5,6 +5,7 @@
 #include "service/activity.h"
 #include "service/cache.h"
 #include "service/session.h"
+#include "service/streams.h"
 
 #define DURATION "ashlar_statement_duration_seconds"
 
@@ -94,5 +95,6 @@ bool metrics_write(Context *cx, Service *service, Buffer *out)
     metrics_write_gauge(cx, out, "sessions", "Sessions in use or with state", sessions_count(service->sessions));
     metrics_write_gauge(cx, out, "memory_bytes", "Memory that counts against server_memory", service->budget.used);
     metrics_write_gauge(cx, out, "cache_bytes", "Memory held by the result cache", cache_bytes(service->cache));
+    streams_write_metrics(cx, service, out);
     return !failed(cx);
 }

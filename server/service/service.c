@@ -14,6 +14,7 @@
 #include "service/metrics.h"
 #include "service/scratch.h"
 #include "service/session.h"
+#include "service/streams.h"
 
 static void log_background_failure(void *unused, const Error *error)
 {
@@ -72,6 +73,7 @@ static bool open_parts(Context *cx, Service *service)
     service->logins = logins_new(cx);
     service->metrics = metrics_new(cx);
     service->jobs = jobs_new(cx);
+    service->streams = streams_new(cx, service);
     return !failed(cx) && scratch_prepare(cx, config->spill_directory) && ensure_admin(cx, service->database) &&
            open_audit_log(cx, service);
 }
@@ -88,9 +90,12 @@ Service *service_open(Context *cx, const Config *config)
     if (!service->database)
         return NULL;
     service->job_worker = open_parts(cx, service) ? job_worker_start(cx, service) : NULL;
-    if (service->job_worker)
+    if (service->job_worker && streams_start(cx, service->streams))
         return service;
-    database_close(service->database);
+    if (service->job_worker)
+        service_close(service);
+    else
+        database_close(service->database);
     return NULL;
 }
 
@@ -118,6 +123,7 @@ void service_interrupt(Service *service)
 
 void service_close(Service *service)
 {
+    streams_stop(service->streams);
     job_worker_stop(service->job_worker);
     sessions_expire(service->sessions, 0);
     save_history(service);

@@ -15,6 +15,7 @@ typedef struct Service {
     struct Metrics *metrics;
     struct Jobs *jobs;
     struct JobWorker *job_worker;
+    struct Streams *streams;
     int audit_log; /* for log_to_file */
 } Service;
 

@@ -31,6 +31,7 @@ typedef struct SystemView {
     X(indexes_view)              \
     X(segments_view)             \
     X(jobs_view)                 \
+    X(streams_view)              \
     X(queries_view)              \
     X(history_view)              \
     X(model_joins_view)          \

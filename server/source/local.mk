@@ -19,6 +19,12 @@ libashlar_a_SOURCES += \
 	server/source/input.h \
 	server/source/json_lines.c \
 	server/source/json_lines.h \
+	server/source/kafka.c \
+	server/source/kafka.h \
+	server/source/message_fields.c \
+	server/source/message_fields.h \
+	server/source/message_rows.c \
+	server/source/message_rows.h \
 	server/source/parquet.c \
 	server/source/parquet.h \
 	server/source/parquet_column.h \

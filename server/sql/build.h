@@ -41,6 +41,8 @@ AstExpr *build_cast(Parser *parser, Place *place, AstExpr *value, Type type);
 AstExpr *build_typed_literal(Parser *parser, Place *place, AstName type, AstExpr *text);
 AstExpr *build_escape_literal(Parser *parser, Place *place, AstName letter, AstExpr *text);
 AstExpr *build_interval(Parser *parser, Place *place, AstExpr *quantity, AstName unit, AstName last_unit);
+/* Calcite reads (a - b) DAY as an interval, so the unit must not pass for an alias. The spans are as written. */
+void refuse_interval_qualifier(Parser *parser, const AstExpr *expr, Span expr_span, Span alias_span, AstName alias);
 AstExpr *build_row(Parser *parser, Place *place, const AstExpr *first, AstExprList rest);
 /* Each piece counts as a level, which bounds the copying. */
 String join_strings(Parser *parser, Place *place, String first, String second);

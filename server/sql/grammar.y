@@ -641,7 +641,7 @@ star
 
 item
     : expr { $$ = (AstItem){.expr = $1}; }
-    | expr alias { $$ = (AstItem){$1, $2}; }
+    | expr alias { refuse_interval_qualifier(parser, $1, @1.span, @2.span, $2); $$ = (AstItem){$1, $2}; }
     | expr AS STRING { $$ = (AstItem){$1, {$3.data, @3.span}}; }
     ;
 
@@ -1211,7 +1211,7 @@ asynchrony: %empty | ASYNC { STATEMENT->segments.async = true; } ;
 
 stream_statement
     : PAUSE STREAM object { $$ = STATEMENT_PAUSE_STREAM; }
-    | RESUME STREAM object { $$ = STATEMENT_RESUME_STREAM; }
+    | RESUME STREAM object optional_options { STATEMENT->options = $4; $$ = STATEMENT_RESUME_STREAM; }
     ;
 
 /* Access */

@@ -1,0 +1,250 @@
+#include "source/kafka.h"
+
+#include <inttypes.h>
+#include <librdkafka/rdkafka.h>
+#include <stdio.h>
+
+enum {
+    REQUEST_MILLISECONDS = 1000,
+    TROUBLE_SIZE = 512
+};
+
+struct KafkaReader {
+    Context *cx;
+    rd_kafka_t *client;
+    rd_kafka_topic_t *topic;
+    rd_kafka_queue_t *queue;
+    OffsetList offsets;
+    size_t started; /* the first so many partitions are being read */
+    char trouble[TROUBLE_SIZE];
+    size_t held_count;
+    rd_kafka_message_t *held[KAFKA_POLL_CAPACITY];
+    KafkaMessage messages[KAFKA_POLL_CAPACITY];
+};
+
+static const char *const setting_properties[KAFKA_SETTING_COUNT] = {
+    [KAFKA_BROKERS] = "bootstrap.servers",           [KAFKA_SECURITY_PROTOCOL] = "security.protocol",
+    [KAFKA_SASL_MECHANISM] = "sasl.mechanism",       [KAFKA_SASL_USER] = "sasl.username",
+    [KAFKA_SASL_PASSWORD] = "sasl.password",         [KAFKA_TLS_AUTHORITY] = "ssl.ca.pem",
+    [KAFKA_TLS_CERTIFICATE] = "ssl.certificate.pem", [KAFKA_TLS_KEY] = "ssl.key.pem",
+};
+
+static const struct {
+    const char *name, *value;
+} own_properties[] = {
+    {"client.id", "ashlar"},
+    {"sasl.mechanism", "PLAIN"},
+    {"ssl.endpoint.identification.algorithm", "https"},
+    {"enable.auto.commit", "false"},
+    {"enable.auto.offset.store", "false"},
+    {"auto.offset.reset", "error"},
+    {"isolation.level", "read_committed"},
+    {"enable.partition.eof", "true"}, /* tells of offsets that hold no message, such as a transaction's markers */
+    {"fetch.wait.max.ms", "50"},
+    {"queued.min.messages", "500000"}, /* a full queue stops fetching for up to a second */
+    {"reconnect.backoff.max.ms", "1000"},
+    {"socket.keepalive.enable", "true"},
+};
+
+static bool set_property(Context *cx, rd_kafka_conf_t *conf, const char *name, const char *value)
+{
+    char reason[TROUBLE_SIZE];
+    return rd_kafka_conf_set(conf, name, value, reason, sizeof reason) == RD_KAFKA_CONF_OK ||
+           reject(cx, SQLSTATE_BAD_ARGUMENT, "Kafka: %s", reason);
+}
+
+static void note_trouble(rd_kafka_t *client, int code, const char *reason, void *argument)
+{
+    (void)client;
+    KafkaReader *reader = argument;
+    /* That all brokers are down says less than the failure before it. */
+    if (reader && (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || !reader->trouble[0]))
+        snprintf(reader->trouble, sizeof reader->trouble, "%s", reason);
+}
+
+static rd_kafka_t *client_new(Context *cx, const KafkaSettings *settings, KafkaReader *reader)
+{
+    rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    rd_kafka_conf_set_opaque(conf, reader);
+    rd_kafka_conf_set_error_cb(conf, note_trouble);
+    rd_kafka_conf_set_log_cb(conf, NULL);
+    for (size_t i = 0; i < COUNT_OF(own_properties); i++)
+        set_property(cx, conf, own_properties[i].name, own_properties[i].value);
+    for (size_t i = 0; i < KAFKA_SETTING_COUNT; i++)
+        if (setting_properties[i] && settings->values[i])
+            set_property(cx, conf, setting_properties[i], settings->values[i]);
+    char reason[TROUBLE_SIZE] = "";
+    rd_kafka_t *client = failed(cx) ? NULL : rd_kafka_new(RD_KAFKA_CONSUMER, conf, reason, sizeof reason);
+    if (client)
+        return client;
+    rd_kafka_conf_destroy(conf);
+    return fail(cx, SQLSTATE_BAD_ARGUMENT, "Kafka: %s", reason);
+}
+
+bool kafka_check_settings(Context *cx, const KafkaSettings *settings)
+{
+    KafkaSettings unconnected = *settings;
+    unconnected.values[KAFKA_BROKERS] = NULL;
+    rd_kafka_t *client = client_new(cx, &unconnected, NULL);
+    if (client)
+        rd_kafka_destroy(client);
+    return !failed(cx);
+}
+
+static void release_messages(KafkaReader *reader)
+{
+    for (size_t i = 0; i < reader->held_count; i++)
+        rd_kafka_message_destroy(reader->held[i]);
+    reader->held_count = 0;
+}
+
+static void close_reader(void *argument)
+{
+    KafkaReader *reader = argument;
+    release_messages(reader);
+    for (size_t i = 0; i < reader->started; i++)
+        rd_kafka_consume_stop(reader->topic, (int32_t)i);
+    rd_kafka_queue_destroy(reader->queue);
+    if (reader->topic)
+        rd_kafka_topic_destroy(reader->topic);
+    rd_kafka_destroy(reader->client);
+}
+
+static bool reject_last_error(Context *cx)
+{
+    return reject(cx, SQLSTATE_GENERAL, "Kafka: %s", rd_kafka_err2str(rd_kafka_last_error()));
+}
+
+KafkaReader *kafka_open(Context *cx, const KafkaSettings *settings, OffsetList offsets)
+{
+    KafkaReader *reader = arena_new(cx, KafkaReader);
+    if (!reader)
+        return NULL;
+    reader->cx = cx;
+    reader->offsets = (OffsetList){arena_copy(cx, offsets.items, offsets.count, sizeof(int64_t)), offsets.count};
+    reader->client = client_new(cx, settings, reader);
+    if (!reader->client)
+        return NULL;
+    reader->queue = rd_kafka_queue_new(reader->client);
+    reader->topic = rd_kafka_topic_new(reader->client, settings->values[KAFKA_TOPIC], NULL);
+    bool has_topic = reader->topic || reject_last_error(cx);
+    return context_defer(cx, close_reader, reader) && has_topic ? reader : NULL;
+}
+
+static bool is_answered(KafkaReader *reader, rd_kafka_resp_err_t code)
+{
+    rd_kafka_poll(reader->client, 0);
+    bool is_local = code < RD_KAFKA_RESP_ERR__END;
+    if (code && !(is_local && reader->trouble[0]))
+        snprintf(reader->trouble, sizeof reader->trouble, "topic %s: %s", rd_kafka_topic_name(reader->topic),
+                 rd_kafka_err2str(code));
+    return !code;
+}
+
+static bool count_partitions(KafkaReader *reader, size_t *count)
+{
+    const rd_kafka_metadata_t *metadata;
+    rd_kafka_resp_err_t code = rd_kafka_metadata(reader->client, 0, reader->topic, &metadata, REQUEST_MILLISECONDS);
+    if (!code) {
+        code = metadata->topic_cnt == 1 ? metadata->topics[0].err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+        *count = code ? 0 : (size_t)metadata->topics[0].partition_cnt;
+        rd_kafka_metadata_destroy(metadata);
+    }
+    return is_answered(reader, code);
+}
+
+static bool place_partition(KafkaReader *reader, size_t partition, bool at_end, KafkaGapList *gaps)
+{
+    int64_t low, high;
+    rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic),
+                                                                (int32_t)partition, &low, &high, REQUEST_MILLISECONDS);
+    if (!is_answered(reader, code) || !context_check(reader->cx))
+        return false;
+    if (partition == reader->offsets.count)
+        return list_push(reader->cx, &reader->offsets, at_end ? high : low);
+    int64_t *offset = &reader->offsets.items[partition];
+    if (*offset >= low && *offset <= high)
+        return true;
+    KafkaGap gap = {(int32_t)partition, *offset, low};
+    *offset = low;
+    return list_push(reader->cx, gaps, gap);
+}
+
+bool kafka_discover(KafkaReader *reader, bool from_latest, KafkaGapList *gaps)
+{
+    size_t count = 0, known = reader->offsets.count;
+    if (!count_partitions(reader, &count))
+        return false;
+    for (size_t i = gaps ? reader->started : known; i < count; i++) {
+        if (!place_partition(reader, i, from_latest && known == 0, gaps)) {
+            reader->offsets.count = known;
+            return false;
+        }
+    }
+    for (; reader->started < count; reader->started++)
+        if (rd_kafka_consume_start_queue(reader->topic, (int32_t)reader->started,
+                                         reader->offsets.items[reader->started], reader->queue) != 0)
+            return reject_last_error(reader->cx);
+    reader->trouble[0] = '\0';
+    return true;
+}
+
+static bool take_event(KafkaReader *reader, const rd_kafka_message_t *event)
+{
+    bool has_partition = event->partition >= 0 && (size_t)event->partition < reader->started;
+    int64_t *offset = has_partition ? &reader->offsets.items[event->partition] : NULL;
+    if (offset && event->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
+        return reject(reader->cx, SQLSTATE_BAD_DATA, "Kafka no longer has offset %" PRId64 " of partition %d", *offset,
+                      event->partition);
+    if (offset && event->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+        *offset = MAX(*offset, event->offset);
+        return true;
+    }
+    /* After some of these the library passes over the message, so only a new reader is sure to leave no gap. */
+    return reject(reader->cx, SQLSTATE_LINK_FAILURE, "Kafka: %s", rd_kafka_message_errstr(event));
+}
+
+bool kafka_poll(KafkaReader *reader, int milliseconds, KafkaMessageList *messages)
+{
+    release_messages(reader);
+    rd_kafka_poll(reader->client, 0);
+    ssize_t count = rd_kafka_consume_batch_queue(reader->queue, milliseconds, reader->held, KAFKA_POLL_CAPACITY);
+    if (count < 0)
+        return reject_last_error(reader->cx);
+    reader->held_count = (size_t)count;
+    *messages = (KafkaMessageList){reader->messages};
+    for (size_t i = 0; i < reader->held_count; i++) {
+        const rd_kafka_message_t *held = reader->held[i];
+        if (held->err) {
+            if (!take_event(reader, held))
+                return false;
+        } else if (held->offset >= reader->offsets.items[held->partition]) {
+            String text = {held->payload ? held->payload : "", held->len};
+            messages->items[messages->count++] = (KafkaMessage){text, held->partition, held->offset};
+            reader->offsets.items[held->partition] = held->offset + 1;
+        }
+    }
+    return true;
+}
+
+OffsetList kafka_offsets(const KafkaReader *reader)
+{
+    return reader->offsets;
+}
+
+uint64_t kafka_lag(const KafkaReader *reader)
+{
+    uint64_t lag = 0;
+    for (size_t i = 0; i < reader->started; i++) {
+        int64_t low, high;
+        if (!rd_kafka_get_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic), (int32_t)i, &low,
+                                            &high))
+            lag += (uint64_t)MAX(high - reader->offsets.items[i], 0);
+    }
+    return lag;
+}
+
+const char *kafka_trouble(const KafkaReader *reader)
+{
+    return reader->trouble[0] ? reader->trouble : NULL;
+}
