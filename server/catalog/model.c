@@ -72,8 +72,12 @@ static const void *decode_model_object(Context *cx, const Object *object)
     *model = (Model){.id = object->id, .project = object->parent, .name = object->name};
     Decoder in = {.rest = object->payload};
     decode_model(cx, &in, model);
-    if (failed(cx) || in.is_damaged)
-        return fail(cx, SQLSTATE_DATA_DAMAGED, "the definition of model \"%s\" is damaged", object->name);
+    if (strcmp(cx->error.sqlstate, SQLSTATE_OUT_OF_MEMORY) == 0)
+        return NULL;
+    if (failed(cx) || in.is_damaged || !model->tables.count || !model->fields.count) {
+        context_clear_error(cx);
+        return fail(cx, SQLSTATE_DATA_DAMAGED, "the definition of model \"%s\" cannot be read", object->name);
+    }
     for (size_t role = 0; role < model->tables.count; role++) {
         const ModelTable *table = &model->tables.items[role];
         for (size_t i = 0; i < table->on.count && !table->is_left; i++)
@@ -89,17 +93,25 @@ const Model *model_of(Context *cx, const Object *object)
     return object_decoded(cx, object, decode_model_object);
 }
 
+const Model *model_if_readable(Context *cx, const Object *object)
+{
+    const Model *model = failed(cx) ? NULL : model_of(cx, object);
+    if (!model && strcmp(cx->error.sqlstate, SQLSTATE_DATA_DAMAGED) == 0)
+        context_clear_error(cx);
+    return model;
+}
+
 bool project_models(Context *cx, const Snapshot *snapshot, ObjectId project, ModelList *models)
 {
     ObjectList objects = {0};
     if (!snapshot_children(cx, snapshot, OBJECT_MODEL, project, &objects))
         return false;
     for (size_t i = 0; i < objects.count; i++) {
-        const Model *model = model_of(cx, objects.items[i]);
-        if (!model || !list_push(cx, models, model))
-            return false;
+        const Model *model = model_if_readable(cx, objects.items[i]);
+        if (model)
+            list_push(cx, models, model);
     }
-    return true;
+    return !failed(cx);
 }
 
 #define COPY_ITEMS(cx, list)         \

@@ -117,8 +117,12 @@ typedef struct Model {
 /* Of an OBJECT_MODEL from a snapshot. */
 MUST_USE const Model *model_of(Context *cx, const Object *object);
 
+/* NULL with no error if its definition cannot be read. */
+const Model *model_if_readable(Context *cx, const Object *object);
+
 typedef LIST(const Model *) ModelList;
 
+/* Leaves out those that cannot be read, so that the tables still answer. */
 MUST_USE bool project_models(Context *cx, const Snapshot *snapshot, ObjectId project, ModelList *models);
 
 /* A copy whose lists, but not what their items point to, can be changed. */

@@ -272,8 +272,13 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, dou
     note_miss(&candidate, (Miss){match->unproved_filter ? MISS_FILTER : MISS_NO_INDEX});
     if (match->unproved_filter)
         return true;
-    if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments))
-        return false;
+    if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments)) {
+        if (strcmp(cx->error.sqlstate, SQLSTATE_DATA_DAMAGED) != 0)
+            return false;
+        context_clear_error(cx);
+        note_miss(&candidate, (Miss){MISS_UNREADABLE});
+        return true;
+    }
     candidate.wanted =
         star_partition_range(match, region_with_commits(model_whole_region(match->model), 0, fact->last_append));
     find_usable_segments(&candidate);

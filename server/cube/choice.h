@@ -22,7 +22,8 @@ typedef enum MissKind {
     MISS_JOIN,
     MISS_NOT_BUILT,
     MISS_FAULTY,
-    MISS_STALE
+    MISS_STALE,
+    MISS_UNREADABLE /* the record of a segment is damaged */
 } MissKind;
 
 typedef struct Miss {

@@ -125,6 +125,27 @@ static bool is_volatile(const Star *star)
     return found;
 }
 
+/* The name of the model that got furthest if its segments cannot be read, or else of any whose definition cannot. */
+static const char *unreadable_model(Context *cx, const IndexSearch *search, const Miss *miss)
+{
+    ObjectList objects = {0};
+    if (miss->kind == MISS_UNREADABLE)
+        return miss->match->model->name;
+    if (miss->kind >= MISS_NOT_BUILT ||
+        !snapshot_children(cx, search->snapshot, OBJECT_MODEL, search->project, &objects))
+        return NULL;
+    for (size_t i = 0; i < objects.count; i++)
+        if (!model_if_readable(cx, objects.items[i]))
+            return objects.items[i]->name;
+    return NULL;
+}
+
+static const char *statement_on_model(Context *cx, const char *verb, const char *model)
+{
+    const char *name = sql_quote_name(cx, model);
+    return name ? arena_printf(cx, "%s MODEL %s", verb, name) : NULL;
+}
+
 bool explain_miss(Context *cx, const IndexSearch *search, const Star *star, const Miss *miss, IndexOutcome *outcome)
 {
     if (star->occurrences.items[star_largest_table(star)].table->is_temporary) {
@@ -135,12 +156,14 @@ bool explain_miss(Context *cx, const IndexSearch *search, const Star *star, cons
         outcome->reason = "the query uses a function whose value differs from call to call";
         return true;
     }
-    outcome->reason = reason_of(cx, search, star, miss);
-    if (miss->kind < MISS_NOT_BUILT) {
-        outcome->cure = accelerate_statement(cx, search->query, (ExprList){0});
-    } else {
-        const char *name = sql_quote_name(cx, miss->match->model->name);
-        outcome->cure = name ? arena_printf(cx, "BUILD MODEL %s", name) : NULL;
+    const char *unreadable = unreadable_model(cx, search, miss);
+    if (unreadable) {
+        outcome->reason = arena_printf(cx, "model %s is damaged and out of use", unreadable);
+        outcome->cure = statement_on_model(cx, "DROP", unreadable);
+        return !failed(cx);
     }
+    outcome->reason = reason_of(cx, search, star, miss);
+    outcome->cure = miss->kind < MISS_NOT_BUILT ? accelerate_statement(cx, search->query, (ExprList){0})
+                                                : statement_on_model(cx, "BUILD", miss->match->model->name);
     return !failed(cx);
 }

@@ -187,8 +187,12 @@ static void tend_models(Context *cx, JobWorker *worker)
     for (size_t i = 0; repairs && i < models.count; i++)
         repair_model(cx, worker, snapshot, models.items[i]);
     Buffer watches = {0};
-    for (size_t i = 0; i < models.count && !worker->stops && !failed(cx); i++)
+    for (size_t i = 0; i < models.count && !worker->stops; i++) {
         tend_model(cx, worker, snapshot, models.items[i], &watches);
+        if (failed(cx))
+            log_failure(cx, "cannot look after a model");
+        context_clear_error(cx);
+    }
     buffer_free(&worker->watches);
     worker->watches = watches;
 }

@@ -181,6 +181,10 @@ bool run_alter_model(Statement *statement)
 
 bool run_drop_model(Statement *statement)
 {
+    const Object *object =
+        snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, last_name(statement->ast->name).text);
+    if (object && !model_if_readable(statement->cx, object))
+        return !failed(statement->cx) && transaction_drop(statement->cx, statement->transaction, object->id, true);
     const Model *model = statement_find_model(statement, statement->ast->name, statement->ast->if_exists);
     return model ? drop_model(statement, model) : !failed(statement->cx);
 }

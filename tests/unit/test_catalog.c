@@ -7,6 +7,9 @@
 #include "catalog/key_search.h"
 #include "catalog/table_deleter.h"
 #include "catalog/table_writer.h"
+#include "cube/cube.h"
+#include "cube/model_edit.h"
+#include "cube/model_rows.h"
 #include "io/file.h"
 #include "tests/unit/unit.h"
 
@@ -390,6 +393,41 @@ static void a_check_sees_the_latest_commit(void **state)
 
 #define CATALOG_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static const char *cure_for_counting(Fixture *f, const Model *model)
+{
+    const Snapshot *snapshot = latest(f);
+    ModelRows rows;
+    CallList calls = {0};
+    IndexOutcomeList outcomes = {0};
+    assert_done(f, model_rows_open(&f->cx, snapshot, model, &rows) && push_call(&f->cx, &calls, "COUNT", NULL, NULL));
+    const Rel *plan = plan_grouped(&f->cx, rows.scans[FACT_ROLE], (ExprList){0}, calls);
+    IndexSearch search = {snapshot, f->project, .explain = true};
+    assert_done(f, cube_apply_indexes(&f->cx, &search, plan, &outcomes) == plan);
+    return outcomes.items[0].cure;
+}
+
+static void a_damaged_model_only_goes_out_of_use(void **state)
+{
+    Fixture *f = *state;
+    Context own;
+    context_init(&own, NULL);
+    Model *model = model_new(&own, database_new_id(f->database), f->project, "M");
+    list_push(&own, &model->tables, (ModelTable){f->table, "T"});
+    const Object damaged[] = {{OBJECT_SEGMENT, database_new_id(f->database), model->id, "", STRING("\x80")},
+                              {OBJECT_MODEL, model->id, f->project, "M", STRING("\x80")}};
+    begin(f, f->one);
+    assert_done(f, transaction_put_model(&f->cx, f->one, model));
+    commit(f, f->one);
+    assert_string_equal(cure_for_counting(f, model), "ACCELERATE");
+    for (size_t i = 0; i < COUNT_OF(damaged); i++) {
+        begin(f, f->one);
+        assert_done(f, transaction_put(&f->cx, f->one, &damaged[i]));
+        commit(f, f->one);
+        assert_string_equal(cure_for_counting(f, model), "DROP MODEL M");
+    }
+    context_free(&own);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -405,6 +443,7 @@ int main(void)
         CATALOG_TEST(concurrent_definitions_conflict),
         CATALOG_TEST(names_match_exactly_or_alone),
         CATALOG_TEST(a_check_sees_the_latest_commit),
+        CATALOG_TEST(a_damaged_model_only_goes_out_of_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
