@@ -16,11 +16,13 @@ PKG_PROG_PKG_CONFIG
 
 AC_CHECK_PROG([BISON], [bison], [bison])
 AC_CHECK_PROG([RE2C], [re2c], [re2c])
-AS_IF([test -z "$BISON" || test -z "$RE2C"], [AC_MSG_ERROR([bison and re2c are required])])
+AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+AS_IF([test -z "$BISON" || test -z "$RE2C" || test -z "$PROTOC_C"],
+    [AC_MSG_ERROR([bison, re2c and protoc-c are required])])
 
 PKG_CHECK_MODULES([CLIENT], [libcurl libcjson liblz4])
 PKG_CHECK_MODULES([ODBC], [odbc odbcinst])
-PKG_CHECK_MODULES([SERVER], [libmicrohttpd openssl sqlite3 libzstd zlib libxxhash libutf8proc libpcre2-8 libedit libzip expat snappy rdkafka])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd libprotobuf-c openssl sqlite3 libzstd zlib libxxhash libutf8proc libpcre2-8 libedit libzip expat snappy rdkafka])
 PKG_CHECK_MODULES([CMOCKA], [cmocka])
 AC_CHECK_HEADER([roaring/roaring.h], [], [AC_MSG_ERROR([CRoaring is required])])
 

@@ -16,6 +16,15 @@ paths:
       responses:
         '200': {description: Success, content: {text/plain: {}}}
         default: {$ref: '#/components/responses/Failure'}
+  /avatica:
+    post:
+      summary: One Avatica message, in JSON or protobuf. Its login may be in the message (jdbc.md)
+      security: []
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        default:
+          description: Avatica's response. An error has status 500, or 401 without credentials
+          content: {application/json: {}, application/x-google-protobuf: {}}
   /metrics:
     get:
       summary: Metrics for Prometheus

@@ -64,6 +64,7 @@ Connection *connection_add(Connections *connections, int socket, const struct so
     connection->socket = socket;
     address_to_text(peer, connection->peer);
     pthread_mutex_lock(&connections->lock);
+    connection->serial = ++connections->last_serial;
     connection->previous = connections->ring.previous;
     connection->next = &connections->ring;
     connection->previous->next = connections->ring.previous = connection;
@@ -101,6 +102,17 @@ void connections_shut_late(Connections *connections)
             shut(connections, connection);
     }
     pthread_mutex_unlock(&connections->lock);
+}
+
+bool connections_has_live(Connections *connections, uint64_t serial)
+{
+    pthread_mutex_lock(&connections->lock);
+    Connection *connection = connections->ring.next;
+    while (connection != &connections->ring && connection->serial != serial)
+        connection = connection->next;
+    bool is_live = connection != &connections->ring && !connection->is_shut && !connection_is_abandoned(connection);
+    pthread_mutex_unlock(&connections->lock);
+    return is_live;
 }
 
 bool connection_is_abandoned(void *connection)

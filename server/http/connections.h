@@ -8,6 +8,7 @@
 
 typedef struct Connection {
     int socket;
+    uint64_t serial; /* never used twice */
     char peer[ADDRESS_TEXT_SIZE];
     _Atomic int64_t deadline; /* 0 for none */
     atomic_bool is_known;     /* it has sent good credentials */
@@ -19,6 +20,7 @@ typedef struct Connections {
     pthread_mutex_t lock;
     Connection ring;
     pthread_cond_t listed;
+    uint64_t last_serial;
     size_t count;    /* those that are listed and not shut */
     size_t reserved; /* those that have a place and are not yet listed */
 } Connections;
@@ -38,6 +40,9 @@ void connection_remove(Connections *connections, Connection *connection);
 /* Gives the client this long to make its next move; 0 for ever. */
 void connection_allow(Connection *connection, uint64_t micros);
 void connections_shut_late(Connections *connections);
+
+/* Whether the connection with this serial is still open at both ends. */
+bool connections_has_live(Connections *connections, uint64_t serial);
 
 /* Whether the client of this Connection has closed its end. */
 bool connection_is_abandoned(void *connection);

@@ -1,10 +1,10 @@
 #include "http/exchange.h"
 
 #include <inttypes.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "http/base64.h"
 #include "http/respond.h"
 #include "service/caller.h"
 #include "service/scratch.h"
@@ -58,14 +58,15 @@ bool exchange_accepts(const Exchange *exchange, const char *media_type)
     return accepted && strstr(accepted, media_type);
 }
 
-void *exchange_begin(void *service, const char *target, struct MHD_Connection *link)
+void *exchange_begin(void *argument, const char *target, struct MHD_Connection *link)
 {
     (void)target;
     Connection *connection = MHD_get_connection_info(link, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     Exchange *exchange = connection ? malloc(sizeof *exchange) : NULL;
     if (!exchange)
         return NULL;
-    *exchange = (Exchange){.service = service, .link = link, .connection = connection};
+    const Site *site = argument;
+    *exchange = (Exchange){.service = site->service, .avatica = site->avatica, .link = link, .connection = connection};
     exchange->cx.arena.budget = exchange->body.budget = &exchange->service->budget;
     connection_allow(connection, exchange->service->config->request_timeout);
     return exchange;
@@ -120,7 +121,7 @@ static const Route *find_route(Exchange *exchange, const char *method, const cha
 }
 
 /* A browser sends remembered credentials along with a request that another site's page makes. */
-static bool check_origin(Exchange *exchange)
+bool exchange_check_origin(Exchange *exchange)
 {
     const char *origin = exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN);
     if (!origin)
@@ -137,32 +138,32 @@ static String credentials_of(const char *header, const char *scheme)
     return header && strncasecmp(header, scheme, length) == 0 ? ascii_trim(string_of(header + length)) : (String){0};
 }
 
-static bool decode_basic(Context *cx, String encoded, String *name, String *secret)
+static bool decode_basic(Context *cx, String text, String *name, String *secret)
 {
-    char *text = scratch_array(cx, &cx->arena, char, encoded.length);
-    int length =
-        text ? EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)encoded.data, (int)encoded.length) : 0;
-    for (size_t end = encoded.length; length > 0 && encoded.data[end - 1] == '='; end--)
-        length--;
-    const char *colon = length > 0 ? memchr(text, ':', (size_t)length) : NULL;
+    const char *colon = base64_decode(cx, &text) ? memchr(text.data, ':', text.length) : NULL;
     if (!colon)
         return false;
-    *name = (String){text, (size_t)(colon - text)};
-    *secret = (String){colon + 1, (size_t)length - name->length - 1};
+    *name = (String){text.data, (size_t)(colon - text.data)};
+    *secret = (String){colon + 1, text.length - name->length - 1};
     return true;
 }
 
-static bool log_in(Exchange *exchange)
+bool exchange_log_in_as(Exchange *exchange, String name, String secret)
+{
+    if (!login_check(&exchange->cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity))
+        return false;
+    atomic_store_explicit(&exchange->connection->is_known, true, memory_order_relaxed);
+    return true;
+}
+
+bool exchange_log_in(Exchange *exchange)
 {
     Context *cx = &exchange->cx;
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
     String name = STRING(""), secret = credentials_of(header, "Bearer "), basic = credentials_of(header, "Basic ");
     if (!secret.data && !(basic.data && decode_basic(cx, basic, &name, &secret)))
         return reject(cx, SQLSTATE_BAD_LOGIN, "this request needs a user name and password, or a token");
-    if (!login_check(cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity))
-        return false;
-    atomic_store_explicit(&exchange->connection->is_known, true, memory_order_relaxed);
-    return true;
+    return exchange_log_in_as(exchange, name, secret);
 }
 
 static bool authorize(Exchange *exchange)
@@ -171,7 +172,7 @@ static bool authorize(Exchange *exchange)
     Right right = exchange->route->right;
     if (right == RIGHT_PUBLIC)
         return true;
-    if (!check_origin(exchange) || !log_in(exchange))
+    if (!exchange_check_origin(exchange) || !exchange_log_in(exchange))
         return false;
     if (right == RIGHT_LOGIN)
         return true;

@@ -5,6 +5,7 @@
 #include <microhttpd.h>
 
 #include "base/buffer.h"
+#include "http/avatica.h"
 #include "http/connections.h"
 #include "http/routes.h"
 #include "io/file.h"
@@ -15,9 +16,16 @@ enum {
     MAX_PATH_ARGUMENTS = 3
 };
 
+/* What all exchanges share. */
+typedef struct Site {
+    Service *service;
+    Avatica *avatica;
+} Site;
+
 struct Exchange {
     Context cx; /* freed after the reply has been sent */
     Service *service;
+    Avatica *avatica;
     struct MHD_Connection *link;
     Connection *connection;
     const char *path; /* NULL until the headers are in */
@@ -45,8 +53,13 @@ void exchange_describe_client(Exchange *exchange, Request *request);
 
 bool exchange_accepts(const Exchange *exchange, const char *media_type);
 
-/* libmicrohttpd's callbacks. The first takes the Service. */
-void *exchange_begin(void *service, const char *target, struct MHD_Connection *link);
+/* For a public route that checks its callers itself. The first login is by the Authorization header. */
+MUST_USE bool exchange_check_origin(Exchange *exchange);
+MUST_USE bool exchange_log_in(Exchange *exchange);
+MUST_USE bool exchange_log_in_as(Exchange *exchange, String name, String secret);
+
+/* libmicrohttpd's callbacks. The first takes the Site. */
+void *exchange_begin(void *argument, const char *target, struct MHD_Connection *link);
 enum MHD_Result exchange_step(void *unused, struct MHD_Connection *link, const char *path, const char *method,
                               const char *version, const char *data, size_t *length, void **state);
 void exchange_end(void *unused, struct MHD_Connection *link, void **state, enum MHD_RequestTerminationCode reason);

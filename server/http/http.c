@@ -23,7 +23,7 @@ struct HttpServer {
     int listener;
     const char *url;
     Tls *tls; /* may be NULL */
-    Service *service;
+    Site site;
     Connections connections;
     struct MHD_Daemon *daemon;
     pthread_t acceptor;
@@ -73,7 +73,7 @@ static void refuse(const HttpServer *server, int client)
 
 static void admit(HttpServer *server, int client, const struct sockaddr *peer, socklen_t peer_length)
 {
-    Service *service = server->service;
+    Service *service = server->site.service;
     size_t limit = service->config->max_connections ? service->config->max_connections : SIZE_MAX;
     bool was_full, has_room = connections_reserve(&server->connections, limit, &was_full);
     metrics_add(service->metrics, COUNTER_REFUSED_CONNECTIONS, was_full);
@@ -102,6 +102,7 @@ static void *accept_connections(void *argument)
         else if (errno != EAGAIN && !server->is_stopping)
             usleep(BACK_OFF_MICROS); /* out of descriptors or memory */
         connections_shut_late(&server->connections);
+        avatica_expire(server->site.avatica);
     }
     return NULL;
 }
@@ -115,7 +116,7 @@ static void on_connection(void *argument, struct MHD_Connection *link, void **st
         const struct sockaddr *peer = MHD_get_connection_info(link, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
         *state = connection_add(&server->connections, socket, peer);
         if (*state)
-            connection_allow(*state, server->service->config->request_timeout);
+            connection_allow(*state, server->site.service->config->request_timeout);
         else
             shutdown(socket, SHUT_RDWR);
     } else if (*state) {
@@ -125,10 +126,12 @@ static void on_connection(void *argument, struct MHD_Connection *link, void **st
 
 bool http_start(Context *cx, HttpServer *server, Service *service)
 {
-    server->service = service;
+    server->site = (Site){service, avatica_new(cx, service, &server->connections)};
+    if (!server->site.avatica)
+        return false;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, server},
-        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)exchange_begin, service},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)exchange_begin, &server->site},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_end},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_SIZE},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES},
@@ -152,6 +155,7 @@ void http_stop(HttpServer *server)
     shutdown(server->listener, SHUT_RDWR);
     pthread_join(server->acceptor, NULL);
     MHD_stop_daemon(server->daemon);
+    avatica_stop(server->site.avatica);
     if (server->tls)
         tls_stop(server->tls);
 }

@@ -1,7 +1,25 @@
 libashlar_a_SOURCES += \
 	server/http/address.c \
 	server/http/address.h \
+	server/http/avatica.h \
+	server/http/avatica_call.h \
+	server/http/avatica_connection.c \
+	server/http/avatica_connection.h \
+	server/http/avatica_frame.c \
+	server/http/avatica_frame.h \
+	server/http/avatica_json.c \
+	server/http/avatica_metadata.c \
+	server/http/avatica_route.c \
+	server/http/avatica_session.c \
+	server/http/avatica_statements.c \
+	server/http/avatica_submission.c \
+	server/http/avatica_types.c \
+	server/http/avatica_types.h \
+	server/http/avatica_wire.c \
+	server/http/avatica_wire.h \
 	server/http/backup_route.c \
+	server/http/base64.c \
+	server/http/base64.h \
 	server/http/connections.c \
 	server/http/connections.h \
 	server/http/exchange.c \
@@ -34,3 +52,15 @@ libashlar_a_SOURCES += \
 	server/http/status_routes.c \
 	server/http/tls.c \
 	server/http/tls.h
+
+nodist_libashlar_a_SOURCES += server/http/avatica.pb-c.c
+BUILT_SOURCES += server/http/avatica.pb-c.h
+CLEANFILES += server/http/avatica.pb-c.c server/http/avatica.pb-c.h
+EXTRA_DIST += server/http/avatica.proto
+
+server/http/avatica.pb-c.c: $(top_srcdir)/server/http/avatica.proto
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PROTOC_C) --proto_path=$(top_srcdir)/server --c_out=server $<
+server/http/avatica.pb-c.h: server/http/avatica.pb-c.c
+
+# For builds of a single target, which skip BUILT_SOURCES.
+$(patsubst %.c,%.$(OBJEXT),$(filter server/http/avatica_%.c,$(libashlar_a_SOURCES))): server/http/avatica.pb-c.h

@@ -14,3 +14,6 @@ MUST_USE bool query_body_read(Context *cx, String text, QueryBody *body);
 
 /* The part that reads `params`, or `parameterTypes` and `parameterRows`. */
 MUST_USE bool query_parameters_read(Context *cx, const cJSON *body, Parameters *parameters);
+
+/* A constant in cx. A DECIMAL takes the precision and scale of its text. `number` counts from 1, for messages. */
+MUST_USE const Expr *query_parameter_of_text(Context *cx, TypeId id, String text, size_t number);

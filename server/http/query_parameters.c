@@ -58,17 +58,20 @@ static const Expr *read_scalar(Context *cx, Type type, String text, size_t numbe
     return expr_constant(cx, type_with_nullable(type, false), value);
 }
 
+const Expr *query_parameter_of_text(Context *cx, TypeId id, String text, size_t number)
+{
+    Type type = type_with_nullable(type_of(id), false);
+    return physical_of(type) == PHYSICAL_STRING ? read_string(cx, type, text, number)
+                                                : read_scalar(cx, type, text, number);
+}
+
 static const Expr *read_value(Context *cx, TypeId id, const cJSON *json, size_t number)
 {
     Type type = type_of(id == TYPE_CHAR ? TYPE_VARCHAR : id);
     if (!json || cJSON_IsNull(json))
         return expr_null(cx, id == TYPE_DECIMAL ? type_decimal(1, 0) : type);
     String text;
-    if (!read_text(cx, json, number, &text))
-        return NULL;
-    if (physical_of(type) == PHYSICAL_STRING)
-        return read_string(cx, type_with_nullable(type, false), text, number);
-    return read_scalar(cx, type, text, number);
+    return read_text(cx, json, number, &text) ? query_parameter_of_text(cx, type.id, text, number) : NULL;
 }
 
 static const Expr *read_java_parameter(Context *cx, const cJSON *json, size_t number)

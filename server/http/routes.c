@@ -10,6 +10,7 @@ const Route routes[] = {
     {"POST", QUERY_PATH "/prestate", RIGHT_LOGIN, BODY_IN_MEMORY, handle_describe},
     {"POST", "/ashlar/api/upload", RIGHT_LOGIN, BODY_IN_FILE, handle_upload},
     {"POST", "/ashlar/api/backup", RIGHT_SERVER, BODY_IGNORED, handle_backup},
+    {"POST", "/avatica", RIGHT_PUBLIC, BODY_IN_MEMORY, handle_avatica}, /* its login may be in the body */
 
     {"GET", "/kylin/api/user/authentication", RIGHT_LOGIN, BODY_IGNORED, kylin_authentication},
     {"POST", "/kylin/api/user/authentication", RIGHT_LOGIN, BODY_IGNORED, kylin_authentication},

@@ -32,3 +32,4 @@ bool handle_query(Exchange *exchange);
 bool handle_describe(Exchange *exchange);
 bool handle_upload(Exchange *exchange);
 bool handle_backup(Exchange *exchange);
+bool handle_avatica(Exchange *exchange);

@@ -1,6 +1,5 @@
 """Kylin's own JDBC driver and kylinpy, unchanged."""
 
-import subprocess
 from datetime import date, datetime
 from pathlib import Path
 
@@ -9,11 +8,10 @@ import pytest
 import sqlalchemy
 
 from tests.support import rest
-from tests.support.paths import ROOT
+from tests.support.java import kylin_jars, run_java
 from tests.support.server import HOST
 from tests.support.workloads import create_sales_model
 
-JARS = ROOT / "build" / "jars"
 DIALECTS = ["v1", "v2", "v4"]
 
 
@@ -37,25 +35,11 @@ def tables(db):
     )
 
 
-def maven_jar(group, name, version):
-    jar = JARS / f"{name}-{version}.jar"
-    if not jar.exists():
-        artifact = f"-Dartifact={group}:{name}:{version}"
-        subprocess.run(["mvn", "-q", "-B", "dependency:copy", artifact, f"-DoutputDirectory={JARS}"], check=True)
-    return jar
-
-
 @pytest.mark.parametrize("version", ["3.1.3", "4.0.3", "5.0.0-beta"])
 def test_jdbc(project, version):
-    options = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.timezone=UTC", "-XX:TieredStopAtLevel=1"]
-    jars = [maven_jar("org.apache.kylin", "kylin-jdbc", version), maven_jar("javax.xml.bind", "jaxb-api", "2.3.1")]
-    program = ["-cp", ":".join(map(str, jars)), Path(__file__).with_name("KylinCheck.java")]
     url = f"jdbc:kylin://{HOST}:{project.port}/{project.name}"
-    done = subprocess.run(
-        ["java", *options, *program, url, project.password], capture_output=True, encoding="utf-8", check=False
-    )
-    assert done.returncode == 0, done.stderr
-    assert [line for line in done.stdout.splitlines() if "|" in line] == [
+    output = run_java(kylin_jars(version), Path(__file__).with_name("KylinCheck.java"), url, project.password)
+    assert [line for line in output.splitlines() if "|" in line] == [
         "table|DEFAULT|EVERY_TYPE",
         "table|DEFAULT|SALES",
         "table|DEFAULT|SHOP",

@@ -86,6 +86,7 @@ STATEMENTS = {
 # Likewise, with the body to send. In a path, `id` is 0, `project` is the test's, and `segment` is FULL_BUILD.
 ENDPOINTS = {
     "GET /healthz": (None, None),
+    "POST /avatica": (None, {"request": "closeConnection"}),  # test_avatica.py checks its logins
     "GET /metrics": ("ADMIN", None),
     "POST /ashlar/api/upload": ("LOGIN", None),
     "POST /ashlar/api/backup": ("ADMIN", None),

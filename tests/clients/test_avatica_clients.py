@@ -1,0 +1,103 @@
+"""Avatica's JDBC driver, sqlline and phoenixdb, unchanged."""
+
+from datetime import date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+
+import phoenixdb
+import pytest
+
+from tests.support.java import avatica_jars, maven_jar, run_java
+from tests.support.queries import rows
+
+
+@pytest.fixture(autouse=True)
+def tables(db):
+    db.execute(
+        """
+        CREATE TABLE every_type (b BOOLEAN, t TINYINT, s SMALLINT, i INTEGER, l BIGINT, n DECIMAL(30, 10), r REAL,
+            f DOUBLE, c CHAR(2), v VARCHAR, x VARBINARY, d DATE, h TIME, ts TIMESTAMP);
+        CREATE TABLE counter (id INTEGER PRIMARY KEY, n INTEGER);
+        CREATE TABLE numbers (n INTEGER)
+        """
+    )
+    db.execute("INSERT INTO numbers VALUES " + ", ".join(f"({n})" for n in range(12000)))
+
+
+@pytest.mark.parametrize("serialization", ["json", "protobuf"])
+def test_jdbc(project, db, serialization):
+    url = f"jdbc:avatica:remote:url={project.url}/avatica;serialization={serialization}"
+    output = run_java(
+        avatica_jars(), Path(__file__).with_name("AvaticaCheck.java"), url, project.password, project.name
+    )
+    assert output.splitlines() == [
+        "batch|[1, 1]",
+        "value|true|-128|300|70000|9223372036854775807|12345678901234567890.0123456789|0.5|2.25|ab"
+        '|中😀"|[0, -1]|1969-01-02|03:04:05|1969-01-02 03:04:05.12',
+        "value" + "|null" * 14,
+        "parameters|70000",
+        "schema|DEFAULT",
+        *(f"kind|{kind}" for kind in ["LOCAL TEMPORARY", "SYSTEM TABLE", "TABLE", "VIEW"]),
+        *(f"table|DEFAULT|{name}|TABLE" for name in ["COUNTER", "EVERY_TYPE", "NUMBERS"]),
+        "column|N|3|DECIMAL|30|10|1|6|YES",
+        "type|TINYINT|true",
+        f"frames|12000|{sum(range(12000)) + 200 * 12000}",
+        "most|0",
+        "error|42S22|true",
+        "commands|[2, 1]",
+        "repeat|1|1",
+        "updates|[1, 0]",
+    ]
+    assert rows(db, "SELECT * FROM counter") == [(1, 3)]
+
+
+def test_sqlline(project):
+    jars = [*avatica_jars(), maven_jar("sqlline", "sqlline", "1.12.0", "jar-with-dependencies")]
+    login = ["-u", f"jdbc:avatica:remote:url={project.url}/avatica?project={project.name}", "-n", "ADMIN"]
+    script = ["!tables", "!columns COUNTER", "INSERT INTO counter VALUES (7, NULL)", "SELECT id, n, '中' FROM counter"]
+    commands = [word for command in script for word in ("-e", command)]
+    output = run_java(jars, "sqlline.SqlLine", *login, "-p", project.password, "--outputformat=csv", *commands)
+    for expected in ["'DEFAULT','NUMBERS','TABLE'", "'COUNTER','ID','4','INTEGER'", "'7','null','中'"]:
+        assert expected in output
+
+
+@pytest.fixture
+def phoenix(project):
+    login = {"authentication": "BASIC", "avatica_user": "ADMIN", "avatica_password": project.password}
+    with phoenixdb.connect(project.url + "/avatica", project=project.name, **login) as connection:
+        yield connection
+
+
+def test_phoenixdb_values(phoenix):
+    values = [True, -128, 300, 70000, 2**63 - 1, Decimal("12345678901234567890.0123456789"), 0.5, 1e300, "ab", "中😀"]
+    values += [b"\0\xff", date(1969, 1, 2), time(3, 4, 5), datetime(2020, 1, 2, 3, 4, 5, 120000)]
+    cursor = phoenix.cursor()
+    cursor.executemany(f"INSERT INTO every_type VALUES (?{', ?' * 13})", [values, [None] * 14])
+    cursor.execute("SELECT * FROM every_type ORDER BY i")
+    assert cursor.fetchall() == [values, [None] * 14]
+    cursor.execute("SELECT n FROM numbers WHERE n >= ? ORDER BY n", [2000])
+    assert cursor.fetchall() == [[n] for n in range(2000, 12000)]
+    with pytest.raises(phoenixdb.ProgrammingError, match="NOTHING"):
+        cursor.execute("SELECT nothing FROM numbers")
+
+
+def test_phoenixdb_transactions(phoenix, db):
+    cursor = phoenix.cursor()
+    cursor.execute("UPSERT INTO counter VALUES (?, ?)", [1, 1])
+    phoenix.rollback()
+    cursor.execute("UPSERT INTO counter VALUES (2, 2)")
+    assert (cursor.rowcount, rows(db, "SELECT * FROM counter")) == (1, [])
+    phoenix.commit()
+    assert rows(db, "SELECT * FROM counter") == [(2, 2)]
+
+
+def test_phoenixdb_metadata(phoenix):
+    meta = phoenix.meta()
+    assert [table["TABLE_NAME"] for table in meta.get_tables(typeList=["TABLE"])] == [
+        "COUNTER",
+        "EVERY_TYPE",
+        "NUMBERS",
+    ]
+    assert [column["COLUMN_NAME"] for column in meta.get_columns(tableNamePattern="COUNTER")] == ["ID", "N"]
+    assert [(key["COLUMN_NAME"], key["KEY_SEQ"]) for key in meta.get_primary_keys(table="COUNTER")] == [("ID", 1)]
+    assert meta.get_index_info(table="COUNTER") == []
