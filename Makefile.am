@@ -40,6 +40,7 @@ include server/exec/local.mk
 include server/service/local.mk
 include server/http/local.mk
 include server/cli/local.mk
+include console/local.mk
 include sample/local.mk
 include bench/local.mk
 include tests/local.mk

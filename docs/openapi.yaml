@@ -49,6 +49,36 @@ paths:
       responses:
         '200': {description: Success, content: {application/vnd.ashlar.frames: {}}}
         default: {$ref: '#/components/responses/Failure'}
+  /:
+    get:
+      summary: The web console
+      security: []
+      responses:
+        '200': {description: Success, content: {text/html: {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /console/{file}:
+    get:
+      summary: A script, style sheet or picture of the console
+      security: []
+      parameters:
+      - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: Success, content: {'*/*': {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /ashlar/api/login:
+    post:
+      summary: Sets the console's login cookie
+      security:
+      - {password: []}
+      responses:
+        '200': {description: Success, content: {application/json: {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /ashlar/api/logout:
+    post:
+      summary: Ends the login in the console's cookie
+      responses:
+        '200': {description: Success, content: {application/json: {}}}
+        default: {$ref: '#/components/responses/Failure'}
   /kylin/api/query:
     post:
       summary: Runs statements

@@ -5,9 +5,11 @@
 #include <strings.h>
 
 #include "http/base64.h"
+#include "http/console.h"
 #include "http/respond.h"
 #include "service/caller.h"
 #include "service/scratch.h"
+#include "service/tickets.h"
 #include "shared/ascii.h"
 
 const char *exchange_header(const Exchange *exchange, const char *name)
@@ -148,18 +150,24 @@ static bool decode_basic(Context *cx, String text, String *name, String *secret)
     return true;
 }
 
-bool exchange_log_in_as(Exchange *exchange, String name, String secret)
+static bool mark_known(Exchange *exchange)
 {
-    if (!login_check(&exchange->cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity))
-        return false;
     atomic_store_explicit(&exchange->connection->is_known, true, memory_order_relaxed);
     return true;
+}
+
+bool exchange_log_in_as(Exchange *exchange, String name, String secret)
+{
+    return login_check(&exchange->cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity) && mark_known(exchange);
 }
 
 bool exchange_log_in(Exchange *exchange)
 {
     Context *cx = &exchange->cx;
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
+    const char *ticket = header ? NULL : console_ticket(exchange);
+    if (ticket)
+        return ticket_check(cx, exchange->service, ticket, &exchange->identity) && mark_known(exchange);
     String name = STRING(""), secret = credentials_of(header, "Bearer "), basic = credentials_of(header, "Basic ");
     if (!secret.data && !(basic.data && decode_basic(cx, basic, &name, &secret)))
         return reject(cx, SQLSTATE_BAD_LOGIN, "this request needs a user name and password, or a token");

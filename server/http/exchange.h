@@ -22,6 +22,10 @@ typedef struct Site {
     Avatica *avatica;
 } Site;
 
+typedef struct ReplyHeader {
+    const char *name, *value;
+} ReplyHeader;
+
 struct Exchange {
     Context cx; /* freed after the reply has been sent */
     Service *service;
@@ -36,7 +40,8 @@ struct Exchange {
     Buffer body;  /* BODY_IN_MEMORY */
     File *upload; /* BODY_IN_FILE */
     uint64_t received;
-    uint64_t query_id; /* for the reply's headers; may be 0 */
+    uint64_t query_id;                /* for the reply's headers; may be 0 */
+    const ReplyHeader *reply_headers; /* further ones, up to one with no name; may be NULL */
 };
 
 /* These give NULL if there is none. */

@@ -22,6 +22,9 @@ libashlar_a_SOURCES += \
 	server/http/base64.h \
 	server/http/connections.c \
 	server/http/connections.h \
+	server/http/console.c \
+	server/http/console.h \
+	server/http/console_files.h \
 	server/http/exchange.c \
 	server/http/exchange.h \
 	server/http/frames_face.c \

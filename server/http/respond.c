@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "http/console.h"
 #include "http/frames_face.h"
 #include "http/kylin_face.h"
 #include "shared/number_text.h"
@@ -24,7 +25,10 @@ static bool queue(Exchange *exchange, unsigned status, const char *media_type, s
         id[format_unsigned(exchange->query_id, id)] = '\0';
         is_sound = is_sound && MHD_add_response_header(response, "Query-Id", id);
     }
-    if (status == MHD_HTTP_UNAUTHORIZED)
+    for (const ReplyHeader *header = exchange->reply_headers; header && header->name; header++)
+        is_sound = is_sound && MHD_add_response_header(response, header->name, header->value);
+    /* A challenge would put the browser's own login box over the console. */
+    if (status == MHD_HTTP_UNAUTHORIZED && !console_is_client(exchange))
         is_sound = is_sound && MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
                                                        "Basic realm=\"Ashlar\", charset=\"UTF-8\"");
     is_sound = is_sound && MHD_queue_response(exchange->link, status, response);

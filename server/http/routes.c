@@ -1,5 +1,6 @@
 #include "http/routes.h"
 
+#include "http/console.h"
 #include "http/kylin_routes.h"
 #include "shared/query_request.h"
 
@@ -11,6 +12,11 @@ const Route routes[] = {
     {"POST", "/ashlar/api/upload", RIGHT_LOGIN, BODY_IN_FILE, handle_upload},
     {"POST", "/ashlar/api/backup", RIGHT_SERVER, BODY_IGNORED, handle_backup},
     {"POST", "/avatica", RIGHT_PUBLIC, BODY_IN_MEMORY, handle_avatica}, /* its login may be in the body */
+
+    {"GET", "/", RIGHT_PUBLIC, BODY_IGNORED, handle_console_page},
+    {"GET", "/console/{file}", RIGHT_PUBLIC, BODY_IGNORED, handle_console_file},
+    {"POST", "/ashlar/api/login", RIGHT_LOGIN, BODY_IGNORED, handle_console_login},
+    {"POST", "/ashlar/api/logout", RIGHT_LOGIN, BODY_IGNORED, handle_console_logout},
 
     {"GET", "/kylin/api/user/authentication", RIGHT_LOGIN, BODY_IGNORED, kylin_authentication},
     {"POST", "/kylin/api/user/authentication", RIGHT_LOGIN, BODY_IGNORED, kylin_authentication},

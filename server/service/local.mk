@@ -119,6 +119,8 @@ libashlar_a_SOURCES += \
 	server/service/streams.h \
 	server/service/system_view.c \
 	server/service/system_view.h \
+	server/service/tickets.c \
+	server/service/tickets.h \
 	server/service/user_statements.c \
 	server/service/verify.c \
 	server/service/verify_rows.c \

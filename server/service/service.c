@@ -15,6 +15,7 @@
 #include "service/scratch.h"
 #include "service/session.h"
 #include "service/streams.h"
+#include "service/tickets.h"
 
 static void log_background_failure(void *unused, const Error *error)
 {
@@ -71,6 +72,7 @@ static bool open_parts(Context *cx, Service *service)
     service->sessions = sessions_new(cx, service->database);
     service->cache = cache_new(cx, config->cache_size);
     service->logins = logins_new(cx);
+    service->tickets = tickets_new(cx);
     service->metrics = metrics_new(cx);
     service->jobs = jobs_new(cx);
     service->streams = streams_new(cx, service);

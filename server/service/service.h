@@ -8,6 +8,7 @@ typedef struct Service {
     Budget budget; /* the parent of every statement's */
     Database *database;
     struct Logins *logins;
+    struct Tickets *tickets;
     struct Sessions *sessions;
     struct Cache *cache;
     struct Activity *activity;

@@ -90,6 +90,10 @@ ENDPOINTS = {
     "GET /metrics": ("ADMIN", None),
     "POST /ashlar/api/upload": ("LOGIN", None),
     "POST /ashlar/api/backup": ("ADMIN", None),
+    "GET /": (None, None),
+    "GET /console/{file}": (None, None),
+    "POST /ashlar/api/login": ("LOGIN", None),
+    "POST /ashlar/api/logout": ("LOGIN", None),
     "POST /kylin/api/query": ("LOGIN", None),
     "POST /kylin/api/query/prestate": ("LOGIN", None),
     "GET /kylin/api/user/authentication": ("LOGIN", None),
@@ -175,7 +179,7 @@ def test_statement(shared_server, rights, kind):
 def test_endpoint(rights, endpoint):
     needed, fields = ENDPOINTS[endpoint]
     method, pattern = endpoint.split()
-    steps = defaultdict(lambda: "guarded", id=0, project="rights", segment="FULL_BUILD")
+    steps = defaultdict(lambda: "guarded", id=0, file="app.js", project="rights", segment="FULL_BUILD")
     path = pattern.format_map(steps) + "?project=rights&ids=FULL_BUILD"
     body = None if fields is None else json.dumps(fields).encode()
     assert rest.request(rights, method, path, body, headers={}).status == (401 if needed else 200)
