@@ -86,10 +86,13 @@ static void list_table(Lookup *lookup)
 
 SQLRETURN catalog_tables(Statement *statement, TableName name, InText types)
 {
-    static const LookupQuery projects = {table_columns, "SELECT PROJECT_NAME FROM SYSTEM.PROJECTS", "1", list_project};
-    static const LookupQuery schemas = {table_columns, "SELECT SCHEMA_NAME FROM SYSTEM.SCHEMAS", "1", list_schema};
-    static const LookupQuery tables = {
-        table_columns, "SELECT SCHEMA_NAME, TABLE_NAME, TABLE_TYPE, REMARKS FROM SYSTEM.TABLES", "3, 1, 2", list_table};
+    static const LookupQuery projects = {table_columns, "SELECT PROJECT_NAME FROM SYSTEM.PROJECTS", "1", list_project,
+                                         KYLIN_PROJECTS};
+    static const LookupQuery schemas = {table_columns, "SELECT SCHEMA_NAME FROM SYSTEM.SCHEMAS", "1", list_schema,
+                                        KYLIN_SCHEMAS};
+    static const LookupQuery tables = {table_columns,
+                                       "SELECT SCHEMA_NAME, TABLE_NAME, TABLE_TYPE, REMARKS FROM SYSTEM.TABLES",
+                                       "3, 1, 2", list_table, KYLIN_TABLES};
     /* ODBC asks for the three enumerations with % in one argument and empty text in the others. */
     bool enumerates = name.table.data && is_just(name.table, 0);
     if (enumerates && is_just(name.catalog, 0) && is_just(name.schema, 0) && is_just(types, '%'))
@@ -169,7 +172,7 @@ SQLRETURN catalog_columns(Statement *statement, TableName name, InText column)
         column_columns,
         "SELECT SCHEMA_NAME, TABLE_NAME, COLUMN_NAME, TYPE_NAME, TYPE_PRECISION, TYPE_SCALE, IS_NULLABLE, REMARKS, "
         "COLUMN_DEFAULT, ORDINAL_POSITION FROM SYSTEM.COLUMNS",
-        "1, 2, 10", list_column};
+        "1, 2, 10", list_column, KYLIN_COLUMNS};
     Lookup lookup = lookup_begin(statement, name.catalog, is_just(name.catalog, '%') ? NAME_PATTERN : NAME_ORDINARY);
     lookup_filter(&lookup, "SCHEMA_NAME", name.schema, NAME_PATTERN);
     lookup_filter(&lookup, "TABLE_NAME", name.table, NAME_PATTERN);

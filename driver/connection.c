@@ -81,6 +81,7 @@ bool connection_open(Connection *connection)
     if (log_path && !connection->log)
         warn(connection, STATE_WARNING, "cannot write the log file %s", log_path);
     log_connection(connection->log, connection->settings.url, options_get(options, OPTION_UID), project);
+    connection->kylin = connection->settings.kylin ? KYLIN_BARE : KYLIN_NONE;
     return connection->connected = session_greet(connection, project);
 }
 

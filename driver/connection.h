@@ -3,6 +3,7 @@
  *
  * Locks are taken in this order: environment, connection or statement, then the connection's `shared_lock`. */
 #pragma once
+#include "driver/kylin.h"
 #include "driver/options.h"
 #include "driver/text.h"
 #include "shared/client.h"
@@ -35,6 +36,7 @@ struct Connection {
     Connection *next;
     bool connected;
     Settings settings;
+    KylinDialect kylin;
     char server_version[16];
     bool nulls_sort_low;
     FILE *log;

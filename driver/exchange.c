@@ -38,7 +38,7 @@ static Client *borrow_client(Connection *connection)
                                        .connect_timeout_seconds = connection->login_timeout});
 }
 
-static void write_body(Exchange *exchange, QueryRequest *request)
+static bool write_request(Exchange *exchange, void *handle, QueryRequest *request, ClientRequest *post)
 {
     Connection *connection = exchange->connection;
     exchange->number = 0;
@@ -47,14 +47,18 @@ static void write_body(Exchange *exchange, QueryRequest *request)
         request->session = connection->session.name;
         request->session_required = connection->session.exists;
         request->manual_commit = connection->manual_commit;
-        exchange->number = ++connection->session.request_count;
+        exchange->number = connection->kylin ? 0 : ++connection->session.request_count;
     }
     request->time_zone = options_find(&connection->options, OPTION_TIME_ZONE);
     request->without_cache = !connection->settings.cache;
     request->without_indexes = !connection->settings.indexes;
     request->compress = connection->settings.compress;
     bytes_clear(&exchange->body);
+    if (connection->kylin)
+        return kylin_request(handle, connection->kylin, request, &exchange->kylin, &exchange->body, post);
     query_request_write(request, &exchange->body);
+    post->body = bytes_view(&exchange->body);
+    return true;
 }
 
 /* Nothing goes out yet, so the shared lock is not held for long. */
@@ -66,12 +70,12 @@ static bool start_request(Exchange *exchange, void *handle, QueryRequest *reques
         return reject(handle, SQLSTATE_CANCELLED, "the statement was cancelled");
     if (!connection->session.name[0] && !name_session(&connection->session))
         return reject(handle, SQLSTATE_GENERAL, "the system gave no random bytes to name the session");
-    write_body(exchange, request);
+    ClientRequest post = {QUERY_PATH, QUERY_MEDIA_TYPE, .patience_milliseconds = 1000 * patience};
+    if (!write_request(exchange, handle, request, &post))
+        return false;
     exchange->process_generation = connection->process_generation;
     exchange->has_rows = false;
     exchange->client = exchange->body.failed ? NULL : borrow_client(connection);
-    ClientRequest post = {QUERY_PATH, QUERY_MEDIA_TYPE, bytes_view(&exchange->body),
-                          .patience_milliseconds = 1000 * patience};
     return (exchange->client && client_send(exchange->client, &post)) || reject_for_memory(handle);
 }
 
@@ -106,6 +110,8 @@ void exchange_end(Exchange *exchange)
     if (ours && !kept)
         client_free(client);
     exchange->ahead = NULL;
+    if (connection->kylin)
+        kylin_reply_free(&exchange->kylin);
     if (exchange->body.capacity > KEPT_BODY_BYTES)
         bytes_free(&exchange->body);
 }
@@ -158,6 +164,7 @@ const Frame *exchange_peek(Exchange *exchange, void *handle)
     const Frame *frame = client_next(exchange->client);
     if (!frame) {
         const ClientError *error = client_error(exchange->client);
+        exchange->met_stranger = error->is_foreign;
         report_lost_reply(exchange, handle, error->sqlstate, error->message);
         return NULL;
     }

@@ -14,6 +14,8 @@ typedef struct Exchange {
     unsigned process_generation;
     bool has_rows;
     const Frame *ahead; /* looked at but not taken */
+    bool met_stranger;  /* the last reply was not in frames */
+    KylinReply kylin;   /* its `call` may be set after exchange_end, for the next request */
 } Exchange;
 
 /* A request that names a project runs outside the session. A `patience` of 0 seconds is endless. */

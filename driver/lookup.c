@@ -134,7 +134,8 @@ void lookup_filter(Lookup *lookup, const char *column, InText name, NameKind kin
     lookup_check(lookup, !value->failed, SQLSTATE_OUT_OF_MEMORY, "out of memory");
     lookup_require(lookup, column);
     bytes_append_text(&lookup->conditions, pattern ? " LIKE ? ESCAPE '\\'" : " = ?");
-    lookup->value_count++;
+    lookup->filters[lookup->value_count].column = column;
+    lookup->filters[lookup->value_count++].is_pattern = pattern;
 }
 
 static const void *current_cell(const Lookup *lookup, size_t column, Layout layout)
@@ -171,6 +172,21 @@ static bool is_missing_project(const Lookup *lookup, const Frame *frame)
             strcmp(frame->end.sqlstate, SQLSTATE_ACCESS_DENIED) == 0);
 }
 
+/* Kylin sends its whole catalog. */
+static bool passes_filters(const Lookup *lookup)
+{
+    static const char *const columns[] = {"SCHEMA_NAME", "TABLE_NAME", "COLUMN_NAME"};
+    for (size_t i = 0; i < lookup->value_count; i++) {
+        size_t column = 0;
+        while (column < COUNT_OF(columns) && strcmp(columns[column], lookup->filters[i].column) != 0)
+            column++;
+        String wanted = bytes_view(&lookup->values[i]), name = lookup_string(lookup, column);
+        if (!(lookup->filters[i].is_pattern ? matches(wanted, name) : ascii_equal_ignoring_case(wanted, name)))
+            return false;
+    }
+    return true;
+}
+
 static bool read_rows(Lookup *lookup, RowHandler *handle_row)
 {
     Statement *statement = lookup->statement;
@@ -181,7 +197,8 @@ static bool read_rows(Lookup *lookup, RowHandler *handle_row)
     while ((frame = exchange_take(exchange, statement)) && frame->kind != FRAME_END) {
         lookup->batch = frame;
         for (lookup->row = 0; lookup->row < frame->row_count; lookup->row++)
-            handle_row(lookup);
+            if (!statement->connection->kylin || passes_filters(lookup))
+                handle_row(lookup);
         listing_flush(lookup->listing);
     }
     return frame;
@@ -209,17 +226,20 @@ static bool query_view(Lookup *lookup, const LookupQuery *query)
                             .parameter_count = lookup->value_count,
                             .parameter_row_count = 1,
                             .parameter_values = values};
+    exchange_end(&statement->cursor.exchange);
+    statement->cursor.exchange.kylin.call = query->kylin_call;
     bool read = exchange_begin(&statement->cursor.exchange, statement, request, statement_patience(statement)) &&
                 read_rows(lookup, query->handle_row);
     exchange_end(&statement->cursor.exchange);
+    statement->cursor.exchange.kylin.call = KYLIN_QUERY;
     return read;
 }
 
 SQLRETURN lookup_run(Lookup *lookup, const LookupQuery *query)
 {
     lookup->listing = lookup->failed ? NULL : listing_begin(lookup->statement, query->columns);
-    SQLRETURN result =
-        listing_finish(lookup->listing, lookup->listing && (!query->select || query_view(lookup, query)));
+    bool is_empty = !query->select || (lookup->statement->connection->kylin && query->kylin_call == KYLIN_QUERY);
+    SQLRETURN result = listing_finish(lookup->listing, lookup->listing && (is_empty || query_view(lookup, query)));
     bytes_free(&lookup->project);
     bytes_free(&lookup->conditions);
     for (size_t i = 0; i < MOST_FILTERS; i++)

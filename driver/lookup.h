@@ -22,6 +22,10 @@ struct Lookup {
     bool foreign; /* the project is not the connection's */
     Bytes conditions;
     Bytes values[MOST_FILTERS];
+    struct {
+        const char *column;
+        bool is_pattern;
+    } filters[MOST_FILTERS]; /* what each value is for */
     size_t value_count;
 
     Listing *listing;
@@ -43,6 +47,7 @@ typedef struct LookupQuery {
     const char *select; /* through FROM; NULL for a result that is always empty */
     const char *order;
     RowHandler *handle_row;
+    KylinCall kylin_call; /* gives the same columns; KYLIN_QUERY if Kylin has nothing of the kind */
 } LookupQuery;
 
 /* Runs the query, opens the statement's cursor on the listing and frees the lookup. */

@@ -24,6 +24,7 @@ static const struct {
     [OPTION_INDEXES] = {"Indexes"},
     [OPTION_TEXT_SIZE] = {"TextSize", NULL, "4000"},
     [OPTION_COMPRESSION] = {"Compression"},
+    [OPTION_KYLIN] = {"Kylin"},
     [OPTION_LOG_FILE] = {"LogFile"},
 };
 
@@ -198,6 +199,7 @@ bool options_interpret(void *handle, const Options *options, Settings *settings)
                  read_switch(handle, options, OPTION_SSL, &secure) &&
                  read_switch(handle, options, OPTION_CACHE, &settings->cache) &&
                  read_switch(handle, options, OPTION_INDEXES, &settings->indexes) &&
+                 read_switch(handle, options, OPTION_KYLIN, &settings->kylin) &&
                  read_switch(handle, options, OPTION_COMPRESSION, &settings->compress);
     settings->text_size = (uint32_t)text_size;
     return sound && write_url(handle, host, port, secure, settings);

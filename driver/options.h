@@ -20,6 +20,7 @@ typedef enum Option {
     OPTION_INDEXES,
     OPTION_TEXT_SIZE,
     OPTION_COMPRESSION,
+    OPTION_KYLIN,
     OPTION_LOG_FILE,
     OPTION_COUNT
 } Option;
@@ -33,7 +34,7 @@ typedef struct Options {
 /* What they mean. */
 typedef struct Settings {
     char url[320];
-    bool cache, indexes, compress;
+    bool cache, indexes, compress, kylin;
     uint64_t max_rows, query_timeout;
     uint32_t text_size; /* described for text with no declared length */
 } Settings;

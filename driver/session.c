@@ -22,14 +22,49 @@ static bool read_greeting(Connection *connection, Exchange *exchange)
     return connection->options.failed ? reject_for_memory(connection) : exchange_drain(exchange, connection);
 }
 
+/* Kylin's login names no project, so a wrong one shows only at the first statement. */
+static bool greet_kylin(Connection *connection, void *handle, const char *project)
+{
+    Exchange exchange = {connection};
+    bool greeted = exchange_begin(&exchange, handle, (QueryRequest){.project = project}, connection->login_timeout) &&
+                   exchange_drain(&exchange, handle);
+    exchange_free(&exchange);
+    if (!greeted)
+        return false;
+    connection->kylin = exchange.kylin.has_envelope ? KYLIN_ENVELOPED : KYLIN_BARE;
+    connection->nulls_sort_low = exchange.kylin.has_envelope;
+    connection->server_version[0] = '\0';
+    mutex_lock(&connection->shared_lock);
+    if (project != options_get(&connection->options, OPTION_PROJECT))
+        options_set(&connection->options, OPTION_PROJECT, string_of(project));
+    mutex_unlock(&connection->shared_lock);
+    return !connection->options.failed || reject_for_memory(handle);
+}
+
+/* If the server is not Kylin either, the first failure stands. */
+static bool try_kylin(Connection *connection, const char *project)
+{
+    Handle unread = {0};
+    connection->kylin = KYLIN_BARE;
+    bool greeted = greet_kylin(connection, &unread, project);
+    handle_destroy(&unread);
+    if (greeted)
+        handle_clear_diagnostics(&connection->handle);
+    else
+        connection->kylin = KYLIN_NONE;
+    return greeted;
+}
+
 bool session_greet(Connection *connection, const char *project)
 {
+    if (connection->kylin)
+        return greet_kylin(connection, connection, project);
     Exchange exchange = {connection};
     bool greeted =
         exchange_begin(&exchange, connection, (QueryRequest){.project = project}, connection->login_timeout) &&
         read_greeting(connection, &exchange);
     exchange_free(&exchange);
-    return greeted;
+    return greeted || (exchange.met_stranger && !connection->connected && try_kylin(connection, project));
 }
 
 static bool run(Connection *connection, void *handle, QueryRequest request, uint64_t patience)

@@ -65,6 +65,14 @@ SqlShape sql_shape(String sql)
     return shape;
 }
 
+size_t sql_find_marker(String sql)
+{
+    size_t offset = 0;
+    while (offset < sql.length && sql.data[offset] != '?')
+        next_piece(sql, &offset);
+    return offset;
+}
+
 void sql_mask_secrets(String sql, Bytes *out)
 {
     for (size_t offset = 0; offset < sql.length;) {

@@ -9,6 +9,8 @@ typedef struct SqlShape {
 } SqlShape;
 
 SqlShape sql_shape(String sql);
+/* The offset of the first parameter marker; the length if there is none. */
+size_t sql_find_marker(String sql);
 
 /* Appends the statement on one line, without comments, the contents of literals, or what follows the word PASSWORD. */
 void sql_mask_secrets(String sql, Bytes *out);

@@ -22,8 +22,8 @@ struct Client {
     CURLM *multi;
     CURL *easy;
     struct curl_slist *headers;
-    Bytes url, content_type;
-    size_t base_length; /* of the URL without a path */
+    Bytes url, content_type, accept; /* the last two as header lines */
+    size_t base_length;              /* of the URL without a path */
     ClientRequest request;
     atomic_bool interrupted;
 
@@ -33,6 +33,7 @@ struct Client {
     CURLcode outcome;
     Bytes received;
     size_t consumed, wanted; /* offsets in `received`: the next frame, and where to pause */
+    size_t translated_taken; /* the offset of the next frame in the translator's output */
     FrameReader reader;
     Frame frame;
     ClientError error;
@@ -138,6 +139,7 @@ void client_free(Client *client)
     curl_slist_free_all(client->headers);
     bytes_free(&client->url);
     bytes_free(&client->content_type);
+    bytes_free(&client->accept);
     free_reply(client);
     free(client);
 }
@@ -159,18 +161,28 @@ static const Frame *fail_for_memory(Client *client)
     return fail(client, SQLSTATE_OUT_OF_MEMORY, "out of memory");
 }
 
-static bool set_headers(Client *client, const char *content_type)
+/* Returns whether the line has changed. */
+static bool set_line(Bytes *line, const char *name, const char *value)
 {
-    static const char name[] = "Content-Type: ";
-    if (client->headers && strcmp(client->content_type.data + strlen(name), content_type) == 0)
+    if (line->length && bytes_text(line) && strcmp(line->data + strlen(name), value) == 0)
+        return false;
+    bytes_clear(line);
+    bytes_append_text(line, name);
+    bytes_append_text(line, value);
+    return true;
+}
+
+static bool set_headers(Client *client, const ClientRequest *request)
+{
+    bool changed = set_line(&client->content_type, "Content-Type: ", request->content_type);
+    changed |= set_line(&client->accept, "Accept: ", request->accept ? request->accept : FRAME_MEDIA_TYPE);
+    if (client->headers && !changed)
         return true;
     curl_slist_free_all(client->headers);
     client->headers = NULL;
-    bytes_clear(&client->content_type);
-    bytes_append_text(&client->content_type, name);
-    bytes_append_text(&client->content_type, content_type);
-    /* The empty Expect saves waiting a second for "100 Continue". */
-    const char *lines[] = {bytes_text(&client->content_type), "Accept: " FRAME_MEDIA_TYPE, "Expect:"};
+    /* The empty Expect saves waiting a second for "100 Continue". Kylin 5 refuses a query with no User-Agent. */
+    const char *lines[] = {bytes_text(&client->content_type), bytes_text(&client->accept),
+                           "Expect:", "User-Agent: Ashlar"};
     struct curl_slist *headers = NULL;
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         struct curl_slist *longer = lines[i] ? curl_slist_append(headers, lines[i]) : NULL;
@@ -190,7 +202,8 @@ bool client_send(Client *client, const ClientRequest *request)
     client->request = *request;
     client->error.sqlstate[0] = client->curl_message[0] = '\0';
     client->paused = client->sent = client->finished = false;
-    client->reader.column_count = 0;
+    client->error.is_foreign = false;
+    client->reader.column_count = client->translated_taken = 0;
     atomic_store(&client->interrupted, false);
 
     client->url.length = client->base_length;
@@ -199,9 +212,10 @@ bool client_send(Client *client, const ClientRequest *request)
     curl_easy_setopt(client->easy, CURLOPT_POSTFIELDS, request->read ? NULL : body);
     curl_easy_setopt(client->easy, CURLOPT_POSTFIELDSIZE_LARGE,
                      request->read ? (curl_off_t)-1 : (curl_off_t)request->body.length);
+    if (request->is_get)
+        curl_easy_setopt(client->easy, CURLOPT_HTTPGET, 1L);
     client->transferring = bytes_text(&client->url) && !curl_easy_setopt(client->easy, CURLOPT_URL, client->url.data) &&
-                           set_headers(client, request->content_type) &&
-                           !curl_multi_add_handle(client->multi, client->easy);
+                           set_headers(client, request) && !curl_multi_add_handle(client->multi, client->easy);
     return client->transferring || fail_for_memory(client);
 }
 
@@ -273,7 +287,9 @@ static const Frame *fail_for_reply(Client *client, FrameReadStatus status)
     curl_easy_getinfo(client->easy, CURLINFO_CONTENT_TYPE, &type);
     if (code == HTTP_UNAUTHORIZED)
         return fail(client, SQLSTATE_BAD_LOGIN, "wrong user name or password");
-    if (code && client->sent && (!type || strncmp(type, FRAME_MEDIA_TYPE, strlen(FRAME_MEDIA_TYPE)) != 0)) {
+    if (code && client->sent && !client->request.translator &&
+        (!type || strncmp(type, FRAME_MEDIA_TYPE, strlen(FRAME_MEDIA_TYPE)) != 0)) {
+        client->error.is_foreign = true;
         String body = utf8_truncate(bytes_view(&client->received), QUOTED_BYTES);
         return fail(client, SQLSTATE_LINK_FAILURE, "the reply is not from an Ashlar server: HTTP %ld %.*s", code,
                     (int)utf8_valid_length(body), body.data);
@@ -297,14 +313,44 @@ static void finish_transfer(Client *client)
     stop_transfer(client);
 }
 
+static String bytes_from(const Bytes *bytes, size_t offset)
+{
+    return (String){bytes_view(bytes).data + offset, bytes->length - offset};
+}
+
+static FrameReadStatus read_frame(Client *client, const Bytes *frames, size_t *offset)
+{
+    FrameReadStatus status = frame_read(&client->reader, bytes_from(frames, *offset), &client->frame);
+    if (status == FRAME_READ)
+        *offset += client->frame.bytes.length;
+    return status;
+}
+
+static FrameReadStatus read_translated_frame(Client *client)
+{
+    Translator *translator = client->request.translator;
+    if (client->translated_taken == translator->out->length) {
+        long code = 0; /* until this request is sent, libcurl still has the last one's */
+        if (client->sent)
+            curl_easy_getinfo(client->easy, CURLINFO_RESPONSE_CODE, &code);
+        client->translated_taken = translator->out->length = 0;
+        bool is_whole = !client->transferring && client->outcome == CURLE_OK;
+        if (code == HTTP_UNAUTHORIZED)
+            return FRAME_MALFORMED;
+        client->consumed +=
+            translator->translate(translator, bytes_from(&client->received, client->consumed), is_whole, code);
+    }
+    return translator->out->failed ? FRAME_READ_NO_MEMORY
+                                   : read_frame(client, translator->out, &client->translated_taken);
+}
+
 const Frame *client_next(Client *client)
 {
     if (client->finished)
         return client->error.sqlstate[0] ? NULL : fail(client, SQLSTATE_GENERAL, "there is no reply to read");
     for (;;) {
-        String unread = bytes_view(&client->received);
-        unread = (String){unread.data + client->consumed, unread.length - client->consumed};
-        FrameReadStatus status = frame_read(&client->reader, unread, &client->frame);
+        FrameReadStatus status = client->request.translator ? read_translated_frame(client)
+                                                            : read_frame(client, &client->received, &client->consumed);
         if (status == FRAME_READ)
             break;
         if (status == FRAME_READ_NO_MEMORY)
@@ -314,7 +360,6 @@ const Frame *client_next(Client *client)
         if (!wait_for_bytes(client))
             return NULL;
     }
-    client->consumed += client->frame.bytes.length;
     if (client->frame.kind == FRAME_END)
         finish_transfer(client);
     return &client->frame;

@@ -17,7 +17,16 @@ typedef struct ClientOptions {
 typedef struct ClientError {
     char sqlstate[6];
     char message[512];
+    bool is_foreign; /* something answered, but not in frames */
 } ClientError;
+
+/* Turns a reply of another kind into frames. */
+typedef struct Translator {
+    /* Appends frames to `out`, and returns how much of the input it has done with; the rest is offered again with more.
+     * Once the input is whole, it must end with an END. */
+    size_t (*translate)(struct Translator *translator, String input, bool is_whole, long status);
+    Bytes *out;
+} Translator;
 
 typedef struct ClientRequest {
     const char *path; /* from the first slash, with any query string already escaped */
@@ -28,13 +37,17 @@ typedef struct ClientRequest {
     void *read_argument;
     /* How long one call of client_next may wait before it fails with HYT00; 0 for ever. */
     uint64_t patience_milliseconds;
+    /* For a server that sends no frames. The translator must last as long as the body. */
+    const char *accept;
+    Translator *translator;
+    bool is_get;
 } ClientRequest;
 
 /* Copies the options and opens nothing yet. NULL if out of memory. */
 Client *client_new(const ClientOptions *options);
 void client_free(Client *client);
 
-/* Begins a POST that asks for frames, abandoning any reply in progress. */
+/* Begins a request, by default a POST that asks for frames, abandoning any reply in progress. */
 bool client_send(Client *client, const ClientRequest *request);
 
 /* Waits for the next frame, which lasts until the next call. The last is FRAME_END, which may hold the server's error.

@@ -51,7 +51,7 @@ static void put_limit(Bytes *out, const char *name, uint64_t limit)
     put_text_member(out, name, limit ? text : NULL);
 }
 
-static void put_toggles(const QueryRequest *request, Bytes *out)
+void query_request_write_toggles(const QueryRequest *request, Bytes *out)
 {
     if (!request->max_rows && !request->timeout_milliseconds && !request->prepare_only && !request->without_cache &&
         !request->without_indexes)
@@ -118,7 +118,7 @@ void query_request_write(const QueryRequest *request, Bytes *out)
         put_member(out, "closeSession", "true");
     if (request->manual_commit)
         put_member(out, "autocommit", "false");
-    put_toggles(request, out);
+    query_request_write_toggles(request, out);
     if (request->parameter_count)
         put_parameters(request, out);
     bytes_append_text(out, "}");

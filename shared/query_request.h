@@ -28,3 +28,5 @@ typedef struct QueryRequest {
 
 /* Appends the body. The caller checks out->failed. */
 void query_request_write(const QueryRequest *request, Bytes *out);
+/* Only the member that Kylin shares, for a body that is being written. */
+void query_request_write_toggles(const QueryRequest *request, Bytes *out);
