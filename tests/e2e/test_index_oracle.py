@@ -74,7 +74,8 @@ class Trial:
                 self.run(f"BUILD MODEL {model.name}")
 
 
-def test_indexes_agree_with_tables(project):
+def test_indexes_agree_with_tables(start_server):
+    project = start_server()
     trials = math.ceil(QUERIES / (ROUNDS * QUERIES_PER_ROUND))
     indexed = 0
     for seed in range(FIRST_SEED, FIRST_SEED + trials):
