@@ -98,7 +98,8 @@ const Expr *expr_coerce(Context *cx, const Expr *operand, Type type)
 static bool is_mirrored(const char *name, Type left, Type right)
 {
     if (strcmp(name, "+") == 0)
-        return type_is_datetime(right) || (type_is_interval(left) && type_is_text(right));
+        return (type_is_datetime(right) && (!type_is_datetime(left) || left.id == TYPE_TIME)) ||
+               (type_is_interval(left) && type_is_text(right));
     return strcmp(name, "*") == 0 && type_is_interval(right);
 }
 

@@ -59,6 +59,18 @@ static const Expr *expand_decode(Context *cx, const Function *function, const Ex
     return failed(cx) ? NULL : expr_case(cx, branches.items, branches.count);
 }
 
+static const Expr *expand_safe(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const Expr *result = expr_call(cx, (const char[]){(char)function->variant, '\0'}, operands, count);
+    return expr_call(cx, "TRY", &result, 1);
+}
+
+static const Expr *expand_contains(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function;
+    return expr_compare(cx, COMPARE_GREATER, expr_call(cx, "INSTR", operands, count), expr_bigint(cx, 0));
+}
+
 static const Expr *expand_type(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
     (void)function, (void)count;
@@ -99,6 +111,11 @@ static const Function functions[] = {
     {"DECODE", "any, any, any... -> any",
      .doc = "Takes a value, pairs of a match and its result, and optionally a default. NULL matches NULL.",
      .expand = expand_decode},
+    {"SAFE_ADD", "number, number -> any", .doc = "`TRY(a + b)`.", .expand = expand_safe, .variant = '+'},
+    {"SAFE_SUBTRACT", "number, number -> any", .doc = "`TRY(a - b)`.", .expand = expand_safe, .variant = '-'},
+    {"SAFE_MULTIPLY", "number, number -> any", .doc = "`TRY(a * b)`.", .expand = expand_safe, .variant = '*'},
+    {"SAFE_DIVIDE", "number, number -> any", .doc = "`TRY(a / b)`.", .expand = expand_safe, .variant = '/'},
+    {"CONTAINS", "text, text -> boolean", .doc = "Whether the first text holds the second.", .expand = expand_contains},
     {"TYPEOF", "any -> text", .doc = "The name of the value's type.", .expand = expand_type},
 };
 

@@ -54,6 +54,26 @@ static const Expr *expand_cast(Context *cx, const Function *function, const Expr
     return expr_cast(cx, operands[0], type_of(function->variant));
 }
 
+static const Expr *expand_date_and_time(Context *cx, const Function *function, const Expr *const *operands,
+                                        size_t count)
+{
+    (void)function, (void)count;
+    const Expr *midnight = expr_constant(cx, (Type){.id = TYPE_TIME}, (Value){0});
+    return expr_binary(cx, "+", operands[0], expr_binary(cx, "-", operands[1], midnight));
+}
+
+/* BigQuery's functions take the pattern first. */
+static const Expr *expand_pattern_first(Context *cx, const Function *function, const Expr *const *operands,
+                                        size_t count)
+{
+    (void)count;
+    const char *name = function->variant == TYPE_DATE        ? "TO_DATE"
+                       : function->variant == TYPE_TIME      ? "TO_TIME"
+                       : function->variant == TYPE_TIMESTAMP ? "TO_TIMESTAMP"
+                                                             : "TO_CHAR";
+    return expr_binary(cx, name, operands[1], operands[0]);
+}
+
 static const Expr *expand_utc(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
     (void)count;
@@ -110,7 +130,7 @@ static const Function functions[] = {
      .doc =
          "The boundaries of the unit that lie between the first time and the second. With no unit, the days from the "
          "second to the first.",
-     .expand = expand_difference},
+     .expand = expand_difference, .aliases = "DATE_DIFF"},
     {"DATEDIFF", "datetime, datetime -> bigint", .expand = expand_difference, .variant = UNIT_DAY},
     {"FROM_UTC_TIMESTAMP", "timestamp, text -> timestamp", .doc = "CONVERT_TZ from UTC.", .expand = expand_utc,
      .variant = 1},
@@ -122,6 +142,19 @@ static const Function functions[] = {
      .expand = expand_read_epoch},
     {"TO_NUMBER", "text -> decimal", .doc = "The text as a DECIMAL.", .expand = expand_cast, .variant = TYPE_DECIMAL},
     {"DATE", "datetime -> date", .doc = "The value as a DATE.", .expand = expand_cast, .variant = TYPE_DATE},
+    {"TIME", "datetime -> time", .doc = "The value as a TIME.", .expand = expand_cast, .variant = TYPE_TIME},
+    {"TIMESTAMP", "datetime -> timestamp", .doc = "The value as a TIMESTAMP.", .expand = expand_cast,
+     .variant = TYPE_TIMESTAMP},
+    {"+", "timestamp, time -> timestamp", .doc = "A DATE and a TIME give that time on that day.",
+     .expand = expand_date_and_time, .syntax = "$1 + $2"},
+    {"FORMAT_TIMESTAMP", "text, datetime -> text", .doc = "TO_CHAR, with the pattern first.",
+     .expand = expand_pattern_first, .aliases = "FORMAT_DATE FORMAT_TIME FORMAT_DATETIME"},
+    {"PARSE_DATE", "text, text -> date", .doc = "TO_DATE, with the pattern first.", .expand = expand_pattern_first,
+     .variant = TYPE_DATE},
+    {"PARSE_TIME", "text, text -> time", .doc = "TO_TIME, with the pattern first.", .expand = expand_pattern_first,
+     .variant = TYPE_TIME},
+    {"PARSE_TIMESTAMP", "text, text -> timestamp", .doc = "TO_TIMESTAMP, with the pattern first.",
+     .expand = expand_pattern_first, .aliases = "PARSE_DATETIME", .variant = TYPE_TIMESTAMP},
     {"TO_DATE", "datetime -> date", .expand = expand_cast, .variant = TYPE_DATE},
     {"TO_TIMESTAMP", "datetime -> timestamp", .expand = expand_cast, .variant = TYPE_TIMESTAMP},
     {"TO_TIME", "text -> time", .expand = expand_cast, .variant = TYPE_TIME},

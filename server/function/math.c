@@ -160,6 +160,21 @@ static double radians(double x)
     return x * (M_PI / 180);
 }
 
+static double hyperbolic_cotangent(double x)
+{
+    return 1 / tanh(x);
+}
+
+static double hyperbolic_secant(double x)
+{
+    return 1 / cosh(x);
+}
+
+static double hyperbolic_cosecant(double x)
+{
+    return 1 / sinh(x);
+}
+
 #define UNARY_FUNCTIONS(X)                                                          \
     X(SQRT, sqrt, "The square root.")                                               \
     X(CBRT, cbrt, "The cube root.")                                                 \
@@ -183,6 +198,9 @@ static double radians(double x)
     X(SINH, sinh, "The hyperbolic sine.")                                           \
     X(COSH, cosh, "The hyperbolic cosine.")                                         \
     X(TANH, tanh, "The hyperbolic tangent.")                                        \
+    X(COTH, hyperbolic_cotangent, "The hyperbolic cotangent.")                      \
+    X(SECH, hyperbolic_secant, "The hyperbolic secant.")                            \
+    X(CSCH, hyperbolic_cosecant, "The hyperbolic cosecant.")                        \
     X(ASINH, asinh, "The inverse hyperbolic sine.")                                 \
     X(ACOSH, acosh, "The inverse hyperbolic cosine.")                               \
     X(ATANH, atanh, "The inverse hyperbolic tangent.")                              \
@@ -276,6 +294,33 @@ static bool whole_quotient(Call *call, size_t row)
                 : call_overflow(call, row);
 }
 
+static Int128 common_divisor(int64_t first, int64_t second)
+{
+    uint64_t a = (uint64_t)magnitude_of(first), b = (uint64_t)magnitude_of(second);
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static bool greatest_divisor(Call *call, size_t row)
+{
+    return give_exact(call, row, common_divisor(integer_at(call, 0, row), integer_at(call, 1, row)));
+}
+
+static bool least_multiple(Call *call, size_t row)
+{
+    int64_t a = integer_at(call, 0, row), b = integer_at(call, 1, row);
+    return give_exact(call, row, a && b ? (Int128)magnitude_of((Int128)a * b) / common_divisor(a, b) : 0);
+}
+
+static bool is_infinite(Call *call, size_t row)
+{
+    return give_integer(call, row, isinf(real_at(call, 0, row)) != 0);
+}
+
 static bool pi(Call *call, size_t row)
 {
     return give_real(call, row, M_PI);
@@ -322,8 +367,11 @@ static const Function functions[] = {
     {"FACTORIAL", "integer -> bigint", factorial, FUNCTION_FAILS, "The product of the numbers from 1 to this."},
     {"PMOD", "integer, integer -> bigint", positive_remainder, FUNCTION_FAILS, "The remainder that is not negative."},
     {"DIV", "exact, exact -> bigint", whole_quotient, FUNCTION_FAILS, "The quotient without its fraction."},
+    {"GCD", "bigint, bigint -> bigint", greatest_divisor, FUNCTION_FAILS, "The greatest common divisor."},
+    {"LCM", "bigint, bigint -> bigint", least_multiple, FUNCTION_FAILS, "The least common multiple."},
     {"PI", "-> double", pi, 0, "The number pi."},
     {"IS_NAN", "double -> boolean", is_nan, 0, "Whether the value is NaN.", .aliases = "ISNAN"},
+    {"IS_INF", "double -> boolean", is_infinite, 0, "Whether the value is infinite.", .aliases = "ISINF"},
 };
 
 const Family math_family = {"Numbers", SCALARS(functions)};

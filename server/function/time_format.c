@@ -207,7 +207,7 @@ static const Function functions[] = {
      "The time written by a pattern: Java's `yyyy-MM-dd HH:mm:ss`, SQL's `YYYY-MM-DD HH24:MI:SS` or `%Y-%m-%d "
      "%H:%M:%S`. "
      "With no pattern, a CAST to VARCHAR.",
-     .aliases = "DATE_FORMAT"},
+     .aliases = "DATE_FORMAT STRFTIME"},
     {"TO_DATE", "text, text -> date", read_moment, FUNCTION_FAILS,
      "Text read by a pattern as TO_CHAR takes, or by CAST."},
     {"TO_TIME", "text, text -> time", read_moment, FUNCTION_FAILS, "As TO_DATE, for a TIME."},

@@ -52,6 +52,9 @@ static const IntervalUnit *find_unit(Context *cx, String name)
         {"HOUR", INTERVAL_FIELD_HOUR, 1, 1},
         {"MINUTE", INTERVAL_FIELD_MINUTE, 1, 1},
         {"SECOND", INTERVAL_FIELD_SECOND, 1, 1},
+        {"MON", INTERVAL_FIELD_MONTH, 1, 1},
+        {"MIN", INTERVAL_FIELD_MINUTE, 1, 1},
+        {"SEC", INTERVAL_FIELD_SECOND, 1, 1},
         {"MILLISECOND", INTERVAL_FIELD_SECOND, 1, 1000},
         {"MICROSECOND", INTERVAL_FIELD_SECOND, 1, 1000000},
     };
@@ -65,6 +68,12 @@ static const IntervalUnit *find_unit(Context *cx, String name)
 static Type interval_type(const IntervalUnit *unit)
 {
     return (Type){.id = unit->field <= INTERVAL_FIELD_MONTH ? TYPE_INTERVAL_YEAR_MONTH : TYPE_INTERVAL_DAY_SECOND};
+}
+
+/* In months or in microseconds. */
+static int64_t unit_length(const IntervalUnit *unit)
+{
+    return interval_field_units[unit->field] * unit->multiple / unit->divisor;
 }
 
 static const Expr *interval_of_text(Context *cx, String text, const IntervalUnit *first, const IntervalUnit *last)
@@ -89,24 +98,36 @@ static String next_word(String *text)
     return word;
 }
 
+/* Takes a quantity with its unit, or a time such as 02:30:00, from the front of the text. */
+static const Expr *next_interval_part(Context *cx, String *text)
+{
+    String quantity = next_word(text);
+    size_t colons = 0;
+    for (size_t i = 0; i < quantity.length; i++)
+        colons += quantity.data[i] == ':';
+    if (colons)
+        return interval_of_text(cx, quantity, find_unit(cx, STRING("HOUR")),
+                                find_unit(cx, string_of(colons == 1 ? "MINUTE" : "SECOND")));
+    const IntervalUnit *unit = find_unit(cx, next_word(text));
+    return unit ? interval_of_text(cx, quantity, unit, unit) : NULL;
+}
+
 /* INTERVAL '1 day 2 hours' */
 static const Expr *interval_of_words(Context *cx, String text)
 {
     Value total = {0};
-    const IntervalUnit *first = NULL;
+    const Expr *first = NULL;
     do {
-        String quantity = next_word(&text);
-        const IntervalUnit *unit = find_unit(cx, next_word(&text));
-        const Expr *part = unit ? interval_of_text(cx, quantity, unit, unit) : NULL;
+        const Expr *part = next_interval_part(cx, &text);
         if (!part)
             return NULL;
-        first = first ? first : unit;
-        if (part->type.id != interval_type(first).id)
+        first = first ? first : part;
+        if (part->type.id != first->type.id)
             return fail(cx, SQLSTATE_SYNTAX, "one interval cannot mix months with days");
         if (__builtin_add_overflow(total.integer, part->constant.integer, &total.integer))
             return fail(cx, SQLSTATE_INTERVAL_OVERFLOW, "the interval is out of range");
     } while (text.length);
-    return expr_constant(cx, interval_type(first), total);
+    return expr_constant(cx, first->type, total);
 }
 
 static const Expr *interval_of(Context *cx, const Expr *quantity, const IntervalUnit *first, const IntervalUnit *last)
@@ -119,8 +140,23 @@ static const Expr *interval_of(Context *cx, const Expr *quantity, const Interval
         return expr_cast(cx, quantity, interval_type(first));
     if (!type_is_numeric(quantity->type))
         quantity = expr_cast(cx, quantity, type_of(first->field == INTERVAL_FIELD_SECOND ? TYPE_DOUBLE : TYPE_BIGINT));
-    Value one = {.integer = interval_field_units[first->field] * first->multiple / first->divisor};
+    Value one = {.integer = unit_length(first)};
     return expr_binary(cx, "*", expr_constant(cx, interval_type(first), one), quantity);
+}
+
+/* (a - b) DAY TO HOUR counts whole units of its last field. Seconds keep their fraction. */
+static const Expr *bind_difference(Scope *scope, const AstExpr *ast, const IntervalUnit *last)
+{
+    Context *cx = scope->binder->cx;
+    ExprList times = {0};
+    if (!bind_operands(scope, ast->arguments, &times))
+        return NULL;
+    if (type_is_numeric(times.items[0]->type) || type_is_numeric(times.items[1]->type))
+        return fail(cx, SQLSTATE_SYNTAX, "(a - b) %s subtracts two dates or times; as an alias, %s needs AS", ast->name,
+                    ast->name);
+    const IntervalUnit *unit = last->field == INTERVAL_FIELD_SECOND ? find_unit(cx, STRING("MICROSECOND")) : last;
+    const Expr *arguments[] = {expr_text(cx, string_of(unit->name)), times.items[1], times.items[0]};
+    return interval_of(cx, expr_call(cx, "TIMESTAMPDIFF", arguments, COUNT_OF(arguments)), unit, unit);
 }
 
 const Expr *bind_interval(Scope *scope, const AstExpr *ast)
@@ -136,11 +172,40 @@ const Expr *bind_interval(Scope *scope, const AstExpr *ast)
     bool is_plain = first->multiple == first->divisor && last->multiple == last->divisor;
     if (first != last && (!is_plain || first->field > last->field || interval_type(first).id != interval_type(last).id))
         return fail(cx, SQLSTATE_SYNTAX, "there is no interval %s TO %s", first->name, last->name);
+    if (ast->arguments.count == 2)
+        return bind_difference(scope, ast, last);
     bool is_negated = quantity->kind == AST_OPERATOR && strcmp(quantity->name, "-") == 0 &&
                       quantity->arguments.count == 1 && quantity->arguments.items[0]->kind == AST_STRING;
     const Expr *interval =
         interval_of(cx, bind_operand(scope, is_negated ? quantity->arguments.items[0] : quantity), first, last);
     return is_negated ? expr_call(cx, "NEGATE", &interval, 1) : interval;
+}
+
+static const Expr *extract(Context *cx, const char *unit, const Expr *value)
+{
+    return expr_binary(cx, "EXTRACT", expr_text(cx, string_of(unit)), value);
+}
+
+/* A type does not hold its interval's fields, so only an interval that is written with one field is a number of it. */
+static const Expr *count_of_interval(Scope *scope, const AstExpr *ast)
+{
+    Context *cx = scope->binder->cx;
+    const Expr *interval = bind_operand(scope, ast);
+    if (!interval)
+        return NULL;
+    const IntervalUnit *unit = find_unit(cx, string_of(ast->name));
+    const Expr *whole, *part;
+    int64_t parts_in_whole = interval_field_units[INTERVAL_FIELD_SECOND];
+    if (interval->type.id == TYPE_INTERVAL_YEAR_MONTH) {
+        parts_in_whole = interval_field_units[INTERVAL_FIELD_YEAR];
+        whole = extract(cx, "YEAR", interval);
+        part = extract(cx, "MONTH", interval);
+    } else {
+        whole = extract(cx, "EPOCH", interval);
+        part = expr_binary(cx, "MOD", extract(cx, "MICROSECOND", interval), expr_bigint(cx, parts_in_whole));
+    }
+    const Expr *length = expr_binary(cx, "+", expr_binary(cx, "*", whole, expr_bigint(cx, parts_in_whole)), part);
+    return expr_binary(cx, "/", expr_cast(cx, length, type_of(TYPE_DECIMAL)), expr_bigint(cx, unit_length(unit)));
 }
 
 /* Every time is held to the microsecond, so a cast to TIMESTAMP(3) takes away the last digits. */
@@ -149,7 +214,7 @@ static const Expr *drop_digits(Context *cx, const Expr *time, unsigned count)
     int64_t step = 1;
     while (count-- > 0)
         step *= 10;
-    const Expr *microseconds = expr_binary(cx, "EXTRACT", expr_text(cx, STRING("MICROSECOND")), time);
+    const Expr *microseconds = extract(cx, "MICROSECOND", time);
     const Expr *excess = expr_binary(cx, "MOD", microseconds, expr_bigint(cx, step));
     const IntervalUnit *unit = find_unit(cx, STRING("MICROSECOND"));
     return expr_binary(cx, "-", time, interval_of(cx, excess, unit, unit));
@@ -161,7 +226,10 @@ const Expr *bind_cast(Scope *scope, const AstExpr *ast)
     Type type = ast->type;
     if (type_is_datetime(type))
         type = type_of(scope->binder->is_phoenix && type.id == TYPE_DATE ? TYPE_TIMESTAMP : type.id);
-    const Expr *cast = (ast->flag ? expr_try_cast : expr_cast)(cx, bind_operand(scope, ast->arguments.items[0]), type);
+    const AstExpr *source = ast->arguments.items[0];
+    bool counts_units = type_is_numeric(type) && source->kind == AST_INTERVAL && source->name && !source->last_unit;
+    const Expr *value = counts_units ? count_of_interval(scope, source) : bind_operand(scope, source);
+    const Expr *cast = (ast->flag ? expr_try_cast : expr_cast)(cx, value, type);
     return type_is_datetime(type) && ast->type.scale ? drop_digits(cx, cast, ast->type.scale) : cast;
 }
 

@@ -191,10 +191,27 @@ static const Expr *bind_some_listed(Scope *scope, Comparison comparison, ExprLis
     return expr_or(cx, operands.items, operands.count);
 }
 
+/* SELECT (a, b) is compared as SELECT a, b. */
+static const AstQuery *spread_selected_row(Context *cx, const AstQuery *query)
+{
+    if (query->kind != AST_QUERY_SELECT || query->order.count || query->select->items.count != 1 ||
+        query->select->items.items[0].expr->kind != AST_ROW)
+        return query;
+    AstExprList fields = query->select->items.items[0].expr->arguments;
+    AstSelect select = *query->select;
+    select.items = (AstItemList){0};
+    for (size_t i = 0; i < fields.count; i++)
+        list_push(cx, &select.items, (AstItem){.expr = fields.items[i]});
+    AstQuery spread = *query;
+    spread.select = arena_copy(cx, &select, 1, sizeof select);
+    return failed(cx) ? NULL : arena_copy(cx, &spread, 1, sizeof spread);
+}
+
 static const Expr *bind_some_of_query(Scope *scope, Comparison comparison, ExprList value, const AstQuery *query)
 {
     Context *cx = scope->binder->cx;
-    const Rel *rel = bind_nested_query(scope, query);
+    query = spread_selected_row(cx, query);
+    const Rel *rel = query ? bind_nested_query(scope, query) : NULL;
     const Expr *test = rel ? compare_rows_of(cx, comparison, value, column_exprs(cx, rel->columns)) : NULL;
     return test ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
 }

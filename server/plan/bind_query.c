@@ -2,6 +2,7 @@
 #include "expr/evaluator.h"
 #include "plan/binding.h"
 #include "shared/type_table.h"
+#include "sql/parser.h"
 
 enum {
     LEVELS_PER_QUERY = 4
@@ -124,23 +125,67 @@ static bool bind_row_count(Binder *binder, const AstExpr *ast, const char *claus
     return true;
 }
 
+/* The first rows and those that tie with the last of them are the rows whose rank is within the count. */
+static const Rel *keep_ties(Context *cx, const Rel *sort, uint64_t count)
+{
+    SortKeyList order = {0};
+    for (size_t i = 0; i < sort->order.count; i++)
+        if (list_push(cx, &order, sort->order.items[i]))
+            order.items[i].expr = expr_copy_renamed(cx, order.items[i].expr);
+    ColumnList ranks = {0};
+    const WindowCall *rank = arena_copy(cx, &(WindowCall){.function = WINDOW_RANK}, 1, sizeof *rank);
+    if (!list_push(cx, &ranks, column_new(cx, (Type){.id = TYPE_BIGINT}, NULL)) || failed(cx))
+        return NULL;
+    const Rel *ranked = rel_window(cx, sort->inputs[0], &(RelWindow){{0}, order, rank, 1}, ranks);
+    const Expr *is_kept = expr_compare(cx, COMPARE_LESS_EQUAL, column_expr(cx, ranks.items[0]),
+                                       expr_bigint(cx, (int64_t)MIN(count, INT64_MAX)));
+    const Rel *kept =
+        rel_project(cx, rel_filter(cx, ranked, is_kept), sort->columns, column_exprs(cx, sort->columns).items);
+    return rel_sort(cx, kept, sort->order);
+}
+
 const Rel *bind_limit(Scope *scope, const Rel *input, const AstExpr *limit, const AstExpr *offset)
 {
     Context *cx = scope->binder->cx;
     uint64_t count = NO_LIMIT, skipped = 0;
     if (!input)
         return NULL;
-    if (!bind_row_count(scope->binder, limit, "LIMIT", &count))
+    bool with_ties = limit && limit->kind == AST_OPERATOR && strcmp(limit->name, "WITH TIES") == 0;
+    if (with_ties && input->kind != REL_SORT)
+        return fail_at(cx, limit->span, SQLSTATE_SYNTAX, "WITH TIES needs an ORDER BY");
+    if (!bind_row_count(scope->binder, with_ties ? limit->arguments.items[0] : limit, "LIMIT", &count))
         place_error(cx, limit->span);
     else if (!bind_row_count(scope->binder, offset, "OFFSET", &skipped))
         place_error(cx, offset->span);
     if (failed(cx))
         return NULL;
+    if (with_ties && count > 0 && count != NO_LIMIT) {
+        input = keep_ties(cx, input, skipped + count);
+        count = NO_LIMIT;
+    }
     return count == NO_LIMIT && skipped == 0 ? input : rel_limit(cx, input, skipped, count);
 }
 
-/* People order a UNION by t.a, although its column is just a. */
-static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstExpr *ast)
+static String text_of(const AstQuery *query, const AstExpr *ast)
+{
+    return (String){query->source + ast->span.offset, ast->span.length};
+}
+
+/* The place of the item of the first SELECT that is written like the key, or -1. */
+static ptrdiff_t find_written_item(Context *cx, const AstQuery *query, const AstExpr *key)
+{
+    while (query->kind != AST_QUERY_SELECT && query->kind != AST_QUERY_VALUES)
+        query = query->operands.items[0];
+    AstItemList items = query->kind == AST_QUERY_SELECT ? query->select->items : (AstItemList){0};
+    for (size_t i = 0; i < items.count && items.items[i].expr->kind != AST_STAR; i++)
+        if (items.items[i].expr->kind == key->kind &&
+            sql_same_tokens(cx, text_of(query, items.items[i].expr), text_of(query, key)))
+            return (ptrdiff_t)i;
+    return -1;
+}
+
+/* People order a UNION by t.a, although its column is just a, and by what its first SELECT computes. */
+static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstQuery *query, const AstExpr *ast)
 {
     Context *cx = scope->binder->cx;
     ptrdiff_t index;
@@ -150,7 +195,7 @@ static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstExpr
     if (ast->kind == AST_COLUMN &&
         !ranges_find_column(scope->binder, scope->ranges, (AstPath){ast->path.items + ast->path.count - 1, 1}, &match))
         return NULL;
-    if (index < 0 && !match.range)
+    if (index < 0 && !match.range && (index = find_written_item(cx, query, ast)) < 0)
         return bind_expression(scope, ast);
     return column_expr(cx, input->columns.items[index >= 0 ? (size_t)index : match.index]);
 }
@@ -173,8 +218,9 @@ bool expand_order(Context *cx, AstOrderList *order, size_t column_count)
     return !failed(cx);
 }
 
-static const Rel *bind_result_order(Scope *parent, const Rel *input, AstOrderList order)
+static const Rel *bind_result_order(Scope *parent, const Rel *input, const AstQuery *query)
 {
+    AstOrderList order = query->order;
     Context *cx = parent->binder->cx;
     Range range;
     SortKeyList keys = {0};
@@ -185,7 +231,7 @@ static const Rel *bind_result_order(Scope *parent, const Rel *input, AstOrderLis
     Scope scope = scope_within(parent, "this ORDER BY");
     scope.ranges = (RangeList){.items = &range, .count = 1};
     for (size_t i = 0; i < order.count; i++) {
-        const Expr *key = bind_result_key(&scope, input, order.items[i].expr);
+        const Expr *key = bind_result_key(&scope, input, query, order.items[i].expr);
         if (!key || !list_push(cx, &keys, sort_key(parent->binder, key, &order.items[i])))
             return NULL;
     }
@@ -194,7 +240,7 @@ static const Rel *bind_result_order(Scope *parent, const Rel *input, AstOrderLis
 
 const Rel *bind_order_and_limit(Scope *scope, const Rel *input, const AstQuery *query)
 {
-    return bind_limit(scope, bind_result_order(scope, input, query->order), query->limit, query->offset);
+    return bind_limit(scope, bind_result_order(scope, input, query), query->limit, query->offset);
 }
 
 static const Rel *bind_body(Scope *scope, const AstQuery *query)

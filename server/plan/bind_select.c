@@ -9,35 +9,49 @@ typedef struct Clauses {
     ptrdiff_t *order_items; /* for each key, the select item that it names, or -1 */
 } Clauses;
 
-static bool is_excluded(const ColumnMatch *excluded, size_t count, const Range *range, size_t index)
+/* A column that a star leaves out or replaces. */
+typedef struct StarChange {
+    ColumnMatch column;
+    const AstExpr *replacement;
+} StarChange;
+
+static const StarChange *find_change(const StarChange *changes, size_t count, const Range *range, size_t index)
 {
     for (size_t i = 0; i < count; i++)
-        if (excluded[i].range == range && excluded[i].index == index)
-            return true;
-    return false;
+        if (changes[i].column.range == range && changes[i].column.index == index)
+            return &changes[i];
+    return NULL;
 }
 
-static ColumnMatch *find_excluded(Scope *scope, AstExprList names)
+static StarChange *list_changes(Scope *scope, AstExprList asts)
 {
     Context *cx = scope->binder->cx;
-    ColumnMatch *matches = scratch_array(cx, &cx->arena, ColumnMatch, names.count);
-    for (size_t i = 0; i < names.count && !failed(cx); i++) {
-        const AstExpr *name = names.items[i];
+    StarChange *changes = arena_array(cx, StarChange, asts.count);
+    for (size_t i = 0; i < asts.count && !failed(cx); i++) {
+        const AstExpr *name = asts.items[i];
+        ColumnMatch *column = &changes[i].column;
+        if (name->kind == AST_OPERATOR && strcmp(name->name, "REPLACE") == 0) {
+            changes[i].replacement = name->arguments.items[1];
+            name = name->arguments.items[0];
+        }
         if (name->kind != AST_COLUMN)
             return fail_at(cx, name->span, SQLSTATE_SYNTAX, "EXCLUDE takes names of columns");
-        if (ranges_find_column(scope->binder, scope->ranges, name->path, &matches[i]) && !matches[i].range)
+        if (ranges_find_column(scope->binder, scope->ranges, name->path, column) && !column->range)
             report_missing_column(scope, name->path);
+        const StarChange *earlier = find_change(changes, i, column->range, column->index);
+        if (earlier && changes[i].replacement)
+            return fail_at(cx, name->span, SQLSTATE_SYNTAX, "this column is already left out or replaced");
     }
-    return failed(cx) ? NULL : matches;
+    return failed(cx) ? NULL : changes;
 }
 
 /* Adds the columns that the star means among the ranges of `owner`. A qualifier is a table or a column family. */
 static bool add_star_columns(Scope *owner, Block *block, const AstExpr *star, bool ignoring_case)
 {
     Binder *binder = owner->binder;
-    const ColumnMatch *excluded = find_excluded(owner, star->arguments);
+    const StarChange *changes = list_changes(owner, star->arguments);
     bool found = false;
-    for (size_t r = 0; excluded && r < owner->ranges.count; r++) {
+    for (size_t r = 0; changes && r < owner->ranges.count; r++) {
         const Range *range = &owner->ranges.items[r];
         bool is_whole = star->path.count == 0 || range_has_name(binder, range, star->path, ignoring_case);
         for (size_t i = 0; i < range->column_count; i++) {
@@ -48,11 +62,15 @@ static bool add_star_columns(Scope *owner, Block *block, const AstExpr *star, bo
                 continue;
             found = true;
             binder->has_hidden_columns |= range->has_hidden_columns;
-            if (column->needs_naming || is_excluded(excluded, star->arguments.count, range, i))
+            const StarChange *change = find_change(changes, star->arguments.count, range, i);
+            if (column->needs_naming || (change && !change->replacement))
                 continue;
-            const Expr *expr = column_expr(binder->cx, range_use_column(binder, range, i));
-            list_push(binder->cx, &block->items,
-                      (SelectItem){.expr = expr, .name = column->column.name, .span = star->span});
+            SelectItem item = {.name = column->column.name, .span = star->span};
+            if (change)
+                item.ast = change->replacement;
+            else
+                item.expr = column_expr(binder->cx, range_use_column(binder, range, i));
+            list_push(binder->cx, &block->items, item);
         }
     }
     if (found)

@@ -41,8 +41,11 @@ AstExpr *build_cast(Parser *parser, Place *place, AstExpr *value, Type type);
 AstExpr *build_typed_literal(Parser *parser, Place *place, AstName type, AstExpr *text);
 AstExpr *build_escape_literal(Parser *parser, Place *place, AstName letter, AstExpr *text);
 AstExpr *build_interval(Parser *parser, Place *place, AstExpr *quantity, AstName unit, AstName last_unit);
-/* Calcite reads (a - b) DAY as an interval, so the unit must not pass for an alias. The spans are as written. */
-void refuse_interval_qualifier(Parser *parser, const AstExpr *expr, Span expr_span, Span alias_span, AstName alias);
+bool is_difference(const AstExpr *expr);
+/* (a - b) DAY TO SECOND: an AST_INTERVAL with two arguments, a and b. */
+AstExpr *build_difference(Parser *parser, Place *place, const AstExpr *difference, AstName unit, AstName last_unit);
+/* The star's arguments: the columns left out, then an operator REPLACE(column, value) for each replaced. */
+AstExpr *build_star_changes(Parser *parser, AstExpr *star, AstExprList excluded, AstExprList replaced);
 AstExpr *build_row(Parser *parser, Place *place, const AstExpr *first, AstExprList rest);
 /* Each piece counts as a level, which bounds the copying. */
 String join_strings(Parser *parser, Place *place, String first, String second);
@@ -70,6 +73,8 @@ typedef struct TypeSize {
 } TypeSize;
 
 Type build_type(Parser *parser, AstName name, bool varying, TypeSize size);
+/* YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND. */
+bool is_interval_unit(AstName word);
 Type build_interval_type(Parser *parser, AstName unit, AstName last_unit);
 /* Whether the name is one that {fn CONVERT} takes, such as SQL_INTEGER. */
 bool is_type_name(AstName name);

@@ -8,8 +8,8 @@ static const struct {
     const char *function;
     size_t position, argument_count;
 } unit_arguments[] = {
-    {"EXTRACT", 0, 2}, {"TIMESTAMPADD", 0, 3}, {"TIMESTAMPDIFF", 0, 3},
-    {"DATEADD", 0, 3}, {"DATEDIFF", 0, 3},     {"DATEPART", 0, 2},
+    {"EXTRACT", 0, 2},  {"TIMESTAMPADD", 0, 3}, {"TIMESTAMPDIFF", 0, 3}, {"DATEADD", 0, 3},
+    {"DATEDIFF", 0, 3}, {"DATEPART", 0, 2},     {"DATE_PART", 0, 2},     {"DATE_DIFF", 0, 3},
 };
 
 static const char *function_name(Parser *parser, AstPath path)
@@ -40,6 +40,23 @@ static void mark_unit_argument(Parser *parser, const char *function, AstExprList
         const AstExpr **argument = &arguments.items[unit_arguments[i].position];
         if (is_bare_name(*argument))
             *argument = build_unit(parser, (*argument)->path.items[0]);
+    }
+}
+
+static bool is_unit_word(const AstExpr *expr)
+{
+    return is_bare_name(expr) && is_interval_unit(expr->path.items[0]);
+}
+
+/* DATE_TRUNC(MONTH, t) and BigQuery's DATE_TRUNC(t, MONTH) both become the first. */
+static void mark_truncation_unit(Parser *parser, const AstExpr **arguments)
+{
+    const AstExpr *first = arguments[0];
+    if (is_unit_word(first)) {
+        arguments[0] = build_unit(parser, first->path.items[0]);
+    } else if (first->kind != AST_STRING && is_unit_word(arguments[1])) {
+        arguments[0] = build_unit(parser, arguments[1]->path.items[0]);
+        arguments[1] = first;
     }
 }
 
@@ -81,7 +98,11 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
         return node_list(parser, place, AST_ARRAY, NULL, arguments);
     if (strcmp(function, "CONVERT") == 0 && arguments.count == 2)
         return build_convert(parser, place, arguments.items[0], arguments.items[1]);
+    if (strcmp(function, "DATE_TRUNC") == 0 && arguments.count == 2)
+        mark_truncation_unit(parser, arguments.items);
     mark_unit_argument(parser, function, arguments);
+    if (failed(parser->cx))
+        return NULL;
     AstExpr *call = node_list(parser, place, AST_CALL, function, arguments);
     if (arguments.count && take_ignore_nulls(arguments.items[arguments.count - 1]))
         clauses_of(parser, place, call)->ignore_nulls = true;

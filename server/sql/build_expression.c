@@ -201,20 +201,25 @@ AstExpr *build_interval(Parser *parser, Place *place, AstExpr *quantity, AstName
     return expr;
 }
 
-void refuse_interval_qualifier(Parser *parser, const AstExpr *expr, Span expr_span, Span alias_span, AstName alias)
+bool is_difference(const AstExpr *expr)
 {
-    static const char *const units[] = {"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"};
-    const AstExpr *last = expr;
-    while (last->kind == AST_OPERATOR && last->span.offset + last->span.length == expr_span.offset + expr_span.length)
-        last = last->arguments.items[last->arguments.count - 1];
-    bool is_difference = last->kind == AST_OPERATOR && last->arguments.count == 2 && strcmp(last->name, "-") == 0;
-    if (!is_difference || parser->text[expr_span.offset + expr_span.length - 1] != ')')
-        return;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (alias_span.length == strlen(units[i]) && name_is(alias, units[i]))
-            context_record_error(parser->cx, alias.span, SQLSTATE_NOT_SUPPORTED,
-                                 "(a - b) %s is not supported; write TIMESTAMPDIFF(%s, b, a), or AS %s for an alias",
-                                 units[i], units[i], units[i]);
+    return expr->kind == AST_OPERATOR && expr->arguments.count == 2 && strcmp(expr->name, "-") == 0;
+}
+
+AstExpr *build_difference(Parser *parser, Place *place, const AstExpr *difference, AstName unit, AstName last_unit)
+{
+    AstExpr *interval = build_interval(parser, place, NULL, unit, last_unit);
+    if (interval)
+        interval->arguments = difference->arguments;
+    return interval;
+}
+
+AstExpr *build_star_changes(Parser *parser, AstExpr *star, AstExprList excluded, AstExprList replaced)
+{
+    star->arguments = excluded;
+    for (size_t i = 0; i < replaced.count; i++)
+        list_push(parser->cx, &star->arguments, replaced.items[i]);
+    return star;
 }
 
 AstExpr *build_row(Parser *parser, Place *place, const AstExpr *first, AstExprList rest)

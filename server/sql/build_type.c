@@ -120,6 +120,15 @@ Type build_type(Parser *parser, AstName name, bool varying, TypeSize size)
     return type;
 }
 
+bool is_interval_unit(AstName word)
+{
+    static const char *const units[] = {"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (name_is(word, units[i]))
+            return true;
+    return false;
+}
+
 Type build_interval_type(Parser *parser, AstName unit, AstName last_unit)
 {
     parser->interval_fields[0] = unit;

@@ -116,6 +116,8 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     NULL_SAFE_EQUAL "<=>"
 /* The lexer gives these only where the words after them settle their meaning. */
 %token TOP TABLE_INDEX "TABLE INDEX"
+/* YEAR, DAY or another field of an interval, straight after (a - b). */
+%token <name> DIFFERENCE_FIELD "a field of an interval"
 
 /* Keywords, in three runs whose ends lexer.h names. These are reserved: */
 %token <name> ALL AND ANY AS ASYMMETRIC BETWEEN BOTH CASE COLUMN CONSTRAINT CROSS DISTINCT ELSE EXCEPT EXISTS FALSE FETCH FOR
@@ -143,10 +145,10 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     account option_keyword privilege_name constraint_name
 %type <names> path names name_list optional_name_list function_name name_or_list option_name accounts explain_words
 %type <paths> paths optional_columns
-%type <expr> expr term primary predicate string_literal number call invocation candidates case_operand case_else
+%type <expr> parenthesized expr term primary predicate string_literal number call invocation candidates case_operand case_else
     interval interval_quantity pattern_escape where having qualify top row_count grouping_item star unpivot_label
-    case_test merge_condition statement_limit
-%type <exprs> exprs optional_exprs expr_list case_branches partition grouping_items files
+    fetch replacement case_test merge_condition statement_limit
+%type <exprs> exclusions replacements replacement_list exprs optional_exprs expr_list case_branches partition grouping_items files
 %type <item> item select_item
 %type <items> items select_items item_list
 %type <order> sort_key
@@ -179,6 +181,8 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %type <kind> statement explainable write_statement insert_verb copy_statement session_statement definition_statement
     creation model_statement index_kind segment_verb stream_statement access_statement dropped_kind
 
+/* The EXCEPT after a star lists columns. */
+%precedence WHOLE_STAR
 %left UNION EXCEPT MINUS
 %left INTERSECT
 %precedence LIMIT OFFSET QUALIFY WINDOW
@@ -407,7 +411,9 @@ primary
     | call %prec SHORTER
     | EXISTS enclosed_query { $$ = build_subquery(parser, &@$, AST_EXISTS, $2); }
     | UNIQUE enclosed_query { $$ = build_subquery(parser, &@$, AST_UNIQUE, $2); }
-    | "(" expr ")" { $$ = $2; }
+    | parenthesized
+    | parenthesized DIFFERENCE_FIELD type_size %prec SHORTER { $$ = build_difference(parser, &@$, $1, $2, (AstName){0}); }
+    | parenthesized DIFFERENCE_FIELD type_size TO interval_field { $$ = build_difference(parser, &@$, $1, $2, $5); }
     | "(" expr "," exprs ")" { $$ = build_row(parser, &@$, $2, $4); }
     | enclosed_query %prec SHORTER { $$ = build_subquery(parser, &@$, AST_SUBQUERY, $1); }
     | ARRAY "[" optional_exprs "]" { $$ = node_list(parser, &@$, AST_ARRAY, NULL, $3); }
@@ -416,6 +422,9 @@ primary
     | "{" interval "}" { $$ = $2; }
     | "{" FN primary "}" { $$ = $3; $$->flag |= $$->kind == AST_CALL; $$->span = @$.span; }
     ;
+
+/* Bison reduces this without reading ahead, so the lexer learns of the difference before the word that follows it. */
+parenthesized: "(" expr ")" { $$ = $2; parser->follows_difference = is_difference($2); } ;
 
 number
     : NUMBER { $$ = build_leaf(parser, &@$, AST_NUMBER, $1); }
@@ -507,6 +516,11 @@ invocation
         { $$ = build_keyword_call(parser, &@$, $1, " EXTRACT SUBSTRING SUBSTR TRIM ", EXPRESSIONS($3, $5)); }
     | function_name "(" expr FROM expr FOR expr ")"
         { $$ = build_keyword_call(parser, &@$, $1, " SUBSTRING SUBSTR ", EXPRESSIONS($3, $5, $7)); }
+    | function_name "(" expr FOR expr ")"
+        {
+            const AstExpr *start = build_leaf(parser, &@4, AST_NUMBER, STRING("1"));
+            $$ = build_keyword_call(parser, &@$, $1, " SUBSTRING SUBSTR ", EXPRESSIONS($3, start, $5));
+        }
     | function_name "(" expr TO WORD ")"
         { $$ = build_keyword_call(parser, &@$, $1, " FLOOR CEIL CEILING ", EXPRESSIONS($3, build_unit(parser, $5))); }
     | function_name "(" expr PLACING expr FROM expr ")"
@@ -608,7 +622,10 @@ common_tables
     | common_tables "," common_table { $$ = $1; PUSH($$, *$3); }
     ;
 
-common_table: name optional_name_list AS enclosed_query { $$ = NEW(AstCommonTable, $1, $2, $4); } ;
+common_table: name optional_name_list AS materialization enclosed_query { $$ = NEW(AstCommonTable, $1, $2, $5); } ;
+
+/* Only a hint. */
+materialization: %empty | negation WORD { expect_word(parser, $2, "MATERIALIZED"); } ;
 
 select_head
     : SELECT { $$ = NEW(AstSelect, .distinct = false); }
@@ -630,9 +647,24 @@ select_items
 
 select_item
     : item
-    | star { $$ = (AstItem){.expr = $1}; }
-    | star EXCLUDE expr_list { $1->arguments = $3; $$ = (AstItem){.expr = $1}; }
+    | star exclusions replacements { $$ = (AstItem){.expr = build_star_changes(parser, $1, $2, $3)}; }
     ;
+
+exclusions
+    : %empty %prec WHOLE_STAR { CLEAR($$); }
+    | EXCLUDE expr_list { $$ = $2; }
+    | EXCLUDE path { $$ = EXPRESSIONS(build_path(parser, &@2, AST_COLUMN, $2)); }
+    | EXCEPT expr_list { $$ = $2; }
+    ;
+
+replacements: %empty { CLEAR($$); } | REPLACE "(" replacement_list ")" { $$ = $3; } ;
+
+replacement_list
+    : replacement { START($$, $1); }
+    | replacement_list "," replacement { $$ = $1; PUSH($$, $3); }
+    ;
+
+replacement: expr AS path { $$ = OPERATOR(@$, "REPLACE", build_path(parser, &@3, AST_COLUMN, $3), $1); } ;
 
 star
     : "*" { $$ = build_path(parser, &@$, AST_STAR, (AstPath){0}); }
@@ -641,7 +673,7 @@ star
 
 item
     : expr { $$ = (AstItem){.expr = $1}; }
-    | expr alias { refuse_interval_qualifier(parser, $1, @1.span, @2.span, $2); $$ = (AstItem){$1, $2}; }
+    | expr alias { $$ = (AstItem){$1, $2}; }
     | expr AS STRING { $$ = (AstItem){$1, {$3.data, @3.span}}; }
     ;
 
@@ -727,8 +759,13 @@ optional_limit: %empty { CLEAR($$); } | limit ;
 row_count
     : LIMIT term { $$ = $2; }
     | LIMIT ALL { $$ = NULL; }
-    | FETCH first term rows ONLY { $$ = $3; }
-    | FETCH first rows ONLY { $$ = build_leaf(parser, &@$, AST_NUMBER, STRING("1")); }
+    | fetch ONLY
+    | fetch WITH TIES { $$ = OPERATOR(@$, "WITH TIES", $1); }
+    ;
+
+fetch
+    : FETCH first term rows { $$ = $3; }
+    | FETCH first rows { $$ = build_leaf(parser, &@$, AST_NUMBER, STRING("1")); }
     ;
 
 first: FIRST | NEXT ;

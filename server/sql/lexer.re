@@ -278,5 +278,8 @@ int sql_lex(SQL_STYPE *value, Place *place, Parser *parser)
         return token;
     }
     parser->last_token = next_token(parser, value, place);
+    if (UNLIKELY(parser->follows_difference) && parser->last_token == TOKEN_WORD && is_interval_unit(value->name))
+        parser->last_token = TOKEN_DIFFERENCE_FIELD;
+    parser->follows_difference = false;
     return parser->last_token;
 }

@@ -17,6 +17,7 @@ typedef struct Parser {
     uint32_t line, column;
     int first_token; /* tells the grammar what to read; 0 once taken */
     int last_token;
+    bool follows_difference; /* the next token comes straight after (a - b) */
 
     AstStatement *statement; /* the one being read */
     bool has_hint;           /* its model_priority came from a hint, which outranks a comment */
