@@ -35,6 +35,14 @@ def disagreement(db, query, expected):
     return f"expected {len(expected)} rows {expected[:10]}\ngot {len(actual)} rows {actual[:10]}"
 
 
+def unoptimized(peer, query):
+    """A second opinion: DuckDB's optimizer is wrong now and then, as for seed 140948."""
+    peer.execute("PRAGMA disable_optimizer")
+    result = peer.execute(query.text).fetchall()
+    peer.execute("PRAGMA enable_optimizer")
+    return result
+
+
 @pytest.mark.parametrize("data_set", sorted({seed // QUERIES_PER_DATA_SET for seed in SEEDS}))
 def test_answers_equal_duckdb(db, data_set):
     duckdb = pytest.importorskip("duckdb")
@@ -51,7 +59,7 @@ def test_answers_equal_duckdb(db, data_set):
             if isinstance(error, duckdb.InternalException | duckdb.FatalException):  # these leave it unusable
                 peer = load(duckdb.connect(config={"threads": 1}), data_set)
             continue
-        if fault := disagreement(db, query, expected):
+        if disagreement(db, query, expected) and (fault := disagreement(db, query, unoptimized(peer, query))):
             faults.append(f"seed {seed}: {query.text}\n{fault}")
     print(f"{len(seeds) - refused} compared, {refused} refused by DuckDB")
     assert not faults, "\n\n".join(faults)
