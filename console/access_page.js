@@ -19,12 +19,22 @@ function change(label, fields, toSql, refresh, look) {
 }
 
 function removal(label, sql, refresh) {
-  return change(label, () => [h('p', 'This will run:'), h('pre', sql)], () => sql, refresh, '.quiet');
+  return change(
+    label,
+    () => [h('p', 'This will run:'), h('pre', sql)],
+    () => sql,
+    refresh,
+    '.quiet',
+  );
 }
 
 function usersCard({ users }, refresh) {
   const rights = [...PROJECT_RIGHTS, ['', 'None']];
-  const fields = () => [nameField(), passwordField('Password'), field(`Right in ${project}`, select(rights, null, { name: 'right' }))];
+  const fields = () => [
+    nameField(),
+    passwordField('Password'),
+    field(`Right in ${project}`, select(rights, null, { name: 'right' })),
+  ];
   const create = ({ name, password, right }) =>
     `CREATE USER ${typedName(name)} PASSWORD ${literal(password)}; ${right && grantSql(right, typedName(name))}`;
   const alter = (user) => (values) => `ALTER USER ${quote(user.user_name)} PASSWORD ${literal(values.password)}`;
@@ -41,20 +51,49 @@ function usersCard({ users }, refresh) {
 function groupsCard({ users, groups }, refresh) {
   const members = Map.groupBy(groups, (row) => row.group_name);
   const fields = () => [
-    field('Change', select([['ADD', 'Add'], ['DROP', 'Remove']], null, { name: 'verb' })),
-    field('User', select(users.map((user) => user.user_name), null, { name: 'user' })),
+    field(
+      'Change',
+      select(
+        [
+          ['ADD', 'Add'],
+          ['DROP', 'Remove'],
+        ],
+        null,
+        { name: 'verb' },
+      ),
+    ),
+    field(
+      'User',
+      select(
+        users.map((user) => user.user_name),
+        null,
+        { name: 'user' },
+      ),
+    ),
   ];
   const alter = (group) => (values) => `ALTER GROUP ${quote(group)} ${values.verb} USER ${quote(values.user)}`;
   const columns = {
     Group: (group) => group,
-    Members: (group) => members.get(group).map((row) => row.user_name).join(', '),
+    Members: (group) =>
+      members
+        .get(group)
+        .map((row) => row.user_name)
+        .join(', '),
     '#': (group) => [
       change('Change members', fields, alter(group), refresh, '.quiet'),
       removal('Drop', `DROP GROUP ${quote(group)}`, refresh),
     ],
   };
-  const list = table([...members.keys()], columns, empty('No groups', 'Add one to grant rights to several users at once.'));
-  return card('Groups', list, change('Add group', nameField, ({ name }) => `CREATE GROUP ${typedName(name)}`, refresh));
+  const list = table(
+    [...members.keys()],
+    columns,
+    empty('No groups', 'Add one to grant rights to several users at once.'),
+  );
+  return card(
+    'Groups',
+    list,
+    change('Add group', nameField, ({ name }) => `CREATE GROUP ${typedName(name)}`, refresh),
+  );
 }
 
 function grantTarget({ project_name: inProject, schema_name: schema, table_name: name, column_name: column }) {
@@ -74,10 +113,15 @@ function grantsCard({ users, groups, grants }, refresh) {
     Grantee: (grant) => grant.grantee,
     Right: (grant) => badge(grant.privilege),
     On: (grant) => path(grant).join(' › ') || 'The server',
-    '#': (grant) => removal('Revoke', `REVOKE ${grant.privilege} ${grantTarget(grant)} FROM ${quote(grant.grantee)}`, refresh),
+    '#': (grant) =>
+      removal('Revoke', `REVOKE ${grant.privilege} ${grantTarget(grant)} FROM ${quote(grant.grantee)}`, refresh),
   };
   const list = table(grants, columns, empty('No grants', 'Nothing is allowed until it is granted.'));
-  return card('Grants', list, change('Grant', fields, ({ right, grantee }) => grantSql(right, quote(grantee)), refresh));
+  return card(
+    'Grants',
+    list,
+    change('Grant', fields, ({ right, grantee }) => grantSql(right, quote(grantee)), refresh),
+  );
 }
 
 function tokensCard({ tokens }, refresh) {
@@ -86,7 +130,10 @@ function tokensCard({ tokens }, refresh) {
     await refresh();
     dialog('Your token', [h('p', 'It is shown only once. Use it in place of your password.'), copyable(rows[0][0])]);
   }
-  const fields = () => [nameField(), field('Days until it expires', h('input', { name: 'days', type: 'number', min: 1, value: 90, required: true }))];
+  const fields = () => [
+    nameField(),
+    field('Days until it expires', h('input', { name: 'days', type: 'number', min: 1, value: 90, required: true })),
+  ];
   const columns = {
     Token: (token) => token.token_name,
     User: (token) => token.user_name,
@@ -94,7 +141,11 @@ function tokensCard({ tokens }, refresh) {
     '#': (token) => removal('Drop', `DROP TOKEN ${quote(token.token_name)} FOR ${quote(token.user_name)}`, refresh),
   };
   const list = table(tokens, columns, empty('No tokens', 'Add one for a script, so that it needs no password.'));
-  return card('Tokens', list, button('Add token', () => dialog('Add token', fields(), 'Add token', create)));
+  return card(
+    'Tokens',
+    list,
+    button('Add token', () => dialog('Add token', fields(), 'Add token', create)),
+  );
 }
 
 function policiesCard({ policies }) {
@@ -111,7 +162,9 @@ function policiesCard({ policies }) {
 async function load() {
   const [policies, users, groups, grants, tokens] = await Promise.all([
     recordsIfAllowed('SELECT * FROM system.row_policies'),
-    ...['users', 'groups', 'grants', 'tokens'].map((view) => records(`SELECT * FROM system.${quote(view.toUpperCase())} ORDER BY 1, 2`)),
+    ...['users', 'groups', 'grants', 'tokens'].map((view) =>
+      records(`SELECT * FROM system.${quote(view.toUpperCase())} ORDER BY 1, 2`),
+    ),
   ]);
   return { policies, users, groups, grants, tokens };
 }

@@ -28,7 +28,8 @@ export class ServerError extends Error {
   }
 }
 
-const lostServer = () => new ServerError('The server cannot be reached. Check that it is running, and try again.', '08S01');
+const lostServer = () =>
+  new ServerError('The server cannot be reached. Check that it is running, and try again.', '08S01');
 
 function post(path, body, { headers, signal, onProgress } = {}) {
   return new Promise((resolve, reject) => {

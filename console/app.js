@@ -76,7 +76,10 @@ async function showConsole() {
   const names = projects.map((row) => row.project_name);
   const current = names.find((name) => name.toUpperCase() === project.toUpperCase());
   const chooser = select(names, current, { 'aria-label': 'Project', onchange: () => openProject(chooser.value) });
-  const navigation = h('nav', Object.keys(PAGES).map((name) => link(`#${name}`, sentence(name))));
+  const navigation = h(
+    'nav',
+    Object.keys(PAGES).map((name) => link(`#${name}`, sentence(name))),
+  );
   const account = h('div.row', chooser, button('Theme', switchTheme, '.quiet'), h('span.muted', localStorage.user));
   const main = h('main');
   fill(document.body, h('header.top', brand(), navigation, account, button('Log out', leave, '.quiet')), main);

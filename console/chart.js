@@ -28,7 +28,9 @@ function axes({ labels, ticks, x, y, band, width, height }) {
       svg('line', { x1: MARGIN.left, x2: width - MARGIN.right, y1: y(tick), y2: y(tick) }),
       svg('text', { x: MARGIN.left - 8, y: y(tick) + 4, 'text-anchor': 'end' }, short(tick)),
     ]),
-    labels.map((label, i) => i % stride === 0 && svg('text', { x: x(i), y: height - 6, 'text-anchor': 'middle' }, clip(label))),
+    labels.map(
+      (label, i) => i % stride === 0 && svg('text', { x: x(i), y: height - 6, 'text-anchor': 'middle' }, clip(label)),
+    ),
   ];
 }
 
@@ -67,6 +69,9 @@ export function chart({ kind, labels, series, width, height }) {
   return h(
     'figure.chart',
     svg('svg', { viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': names.join(', ') }, axes(frame), marks),
-    h('figcaption', names.map((name, place) => h('span', h(`i.series-${place}`), name))),
+    h(
+      'figcaption',
+      names.map((name, place) => h('span', h(`i.series-${place}`), name)),
+    ),
   );
 }

@@ -9,17 +9,28 @@ const port = location.port || (isSecure ? '443' : '80');
 const odbcValue = (text) => (/[;{}]/.test(text) ? `{${text.replaceAll('}', '}}')}}` : text);
 const shellWord = (text) => (/^[\w.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 const section = (title, ...body) => card(title, h('div.padded.stack', body));
-const steps = (...items) => h('ol', items.map((item) => h('li', item)));
+const steps = (...items) =>
+  h(
+    'ol',
+    items.map((item) => h('li', item)),
+  );
 const example = (label, text) => h('div', h('small', label), copyable(text));
 
 function odbcSection(user) {
-  const keys = Object.entries({ Driver: 'Ashlar', Server: location.hostname, Port: port, Project: project, ...(isSecure && { SSL: 'on' }) });
+  const keys = Object.entries({
+    Driver: 'Ashlar',
+    Server: location.hostname,
+    Port: port,
+    Project: project,
+    ...(isSecure && { SSL: 'on' }),
+  });
   const text = [...keys, ['UID', user]].map(([key, value]) => `${key}=${odbcValue(value)};`).join('');
   return section(
     'ODBC',
     example('Connection string', `${text}PWD=…`),
     example('Data source, in ~/.odbc.ini', ['[Ashlar]', ...keys.map((pair) => pair.join(' = '))].join('\n')),
-    isSecure && h('p.muted', 'If the certificate came from ashlar tls-init, add CAFile with the path of ashlar-ca.pem.'),
+    isSecure &&
+      h('p.muted', 'If the certificate came from ashlar tls-init, add CAFile with the path of ashlar-ca.pem.'),
   );
 }
 
@@ -27,9 +38,18 @@ function programsSection(user) {
   const body = shellWord(JSON.stringify({ project, sql: 'SELECT 1' }));
   return section(
     'JDBC, terminal and HTTP',
-    example(`Kylin’s JDBC driver${isSecure ? ', with the property ssl=true' : ''}`, `jdbc:kylin://${location.hostname}:${port}/${project}`),
-    example('Avatica’s JDBC driver', `jdbc:avatica:remote:url=${location.origin}/avatica?project=${encodeURIComponent(project)};serialization=protobuf`),
-    example('Terminal', `ashlar sql --url ${shellWord(location.origin)} --project ${shellWord(project)} --user ${shellWord(user)}`),
+    example(
+      `Kylin’s JDBC driver${isSecure ? ', with the property ssl=true' : ''}`,
+      `jdbc:kylin://${location.hostname}:${port}/${project}`,
+    ),
+    example(
+      'Avatica’s JDBC driver',
+      `jdbc:avatica:remote:url=${location.origin}/avatica?project=${encodeURIComponent(project)};serialization=protobuf`,
+    ),
+    example(
+      'Terminal',
+      `ashlar sql --url ${shellWord(location.origin)} --project ${shellWord(project)} --user ${shellWord(user)}`,
+    ),
     example('HTTP', `curl -u ${shellWord(user)} ${shellWord(`${location.origin}/kylin/api/query`)} \\\n  -d ${body}`),
   );
 }

@@ -12,7 +12,11 @@ const POLL_MILLISECONDS = 5000;
 
 function dropZone(onFile) {
   const input = h('input', { type: 'file', onchange: () => input.files.length && onFile(input.files[0]) });
-  const zone = h('label.drop', input, empty('Drop a file here, or choose one', 'CSV, TSV, JSON Lines, Excel or Parquet'));
+  const zone = h(
+    'label.drop',
+    input,
+    empty('Drop a file here, or choose one', 'CSV, TSV, JSON Lines, Excel or Parquet'),
+  );
   zone.ondragover = (event) => {
     event.preventDefault();
     zone.classList.add('over');
@@ -58,7 +62,10 @@ export async function dataPage() {
   const loader = h('div');
   const lists = h('div.stack');
   async function reset() {
-    fill(loader, dropZone((file) => fill(loader, loadForm(file, reset))));
+    fill(
+      loader,
+      dropZone((file) => fill(loader, loadForm(file, reset))),
+    );
     const streams = live(() => recordsIfAllowed('SELECT * FROM system.streams'), streamsCard, POLL_MILLISECONDS);
     fill(lists, await Promise.all([live(readTables, tablesCard), streams]));
   }

@@ -33,7 +33,9 @@ export class Editor {
   }
 
   completeWith(names) {
-    const written = names.map((name) => (/^[a-z_]\w*$/i.test(name) && !KEYWORDS.has(name.toUpperCase()) ? name : quote(name)));
+    const written = names.map((name) =>
+      /^[a-z_]\w*$/i.test(name) && !KEYWORDS.has(name.toUpperCase()) ? name : quote(name),
+    );
     this.#words = [...new Set([...written, ...KEYWORDS])];
   }
 
@@ -86,7 +88,8 @@ export class Editor {
 
   #suggest(shortestPrefix) {
     const prefix = this.#prefix().toUpperCase();
-    const completes = (word) => word.toUpperCase() !== prefix && word.replace(/^"/, '').toUpperCase().startsWith(prefix);
+    const completes = (word) =>
+      word.toUpperCase() !== prefix && word.replace(/^"/, '').toUpperCase().startsWith(prefix);
     this.#offer(prefix.length < shortestPrefix ? [] : this.#words.filter(completes).slice(0, MOST_SUGGESTIONS));
   }
 

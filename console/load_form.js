@@ -30,15 +30,20 @@ async function preview(file, options) {
   const sample = await sampleOf(file);
   if (!sample) return h('p.muted', 'This file is too large to preview. Its columns are found as it loads.');
   const scratch = quote(`CONSOLE_PREVIEW_${crypto.getRandomValues(new Uint32Array(1))[0]}`);
-  const statements = [
-    copySql(scratch, file, 'CREATE', options),
-    `SELECT * FROM ${scratch} LIMIT ${PREVIEW_ROWS}`,
-  ];
+  const statements = [copySql(scratch, file, 'CREATE', options), `SELECT * FROM ${scratch} LIMIT ${PREVIEW_ROWS}`];
   try {
     const { columns, rows } = await upload(statements.map(markAsOwn).join('; '), sample);
     const look = (column) => (column.isNumeric ? '.number' : '');
-    const head = h('tr', columns.map((column) => h(`th${look(column)}`, h('strong', column.name), h('div', column.type))));
-    const body = rows.map((row) => h('tr', row.map((value, i) => h(`td${look(columns[i])}`, value))));
+    const head = h(
+      'tr',
+      columns.map((column) => h(`th${look(column)}`, h('strong', column.name), h('div', column.type))),
+    );
+    const body = rows.map((row) =>
+      h(
+        'tr',
+        row.map((value, i) => h(`td${look(columns[i])}`, value)),
+      ),
+    );
     return h('div.scroll.preview', h('table', h('thead', head), h('tbody', body)));
   } finally {
     await records(`DROP TABLE IF EXISTS ${scratch}`);
@@ -47,7 +52,11 @@ async function preview(file, options) {
 
 // Calls `onEnd` after a load, or when the user gives up.
 export function loadForm(file, onEnd) {
-  const suggested = file.name.replace(/\..*/, '').replace(/\W+/g, '_').replace(/^(?=\d|$)/, 'T').toUpperCase();
+  const suggested = file.name
+    .replace(/\..*/, '')
+    .replace(/\W+/g, '_')
+    .replace(/^(?=\d|$)/, 'T')
+    .toUpperCase();
   const options = h('input', { placeholder: "Optional, such as DATE_ORDER 'dmy'", onchange: showPreview });
   const sample = h('div');
   const progress = h('progress', { hidden: true, 'aria-label': 'Upload' });

@@ -22,6 +22,7 @@ console_files = \
 	$(top_srcdir)/console/monitor_page.js \
 	$(top_srcdir)/console/pages.css \
 	$(top_srcdir)/console/plan.js \
+	$(top_srcdir)/console/query.css \
 	$(top_srcdir)/console/query_page.js \
 	$(top_srcdir)/console/result_views.js \
 	$(top_srcdir)/console/schema_tree.js \

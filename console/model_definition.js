@@ -20,7 +20,10 @@ function readRole(tokens, isLeft) {
 // The items of a list in parentheses.
 function readList(clause) {
   const inner = clause?.tokens.slice(clause.tokens.findIndex((token) => token.text === '(') + 1) ?? [];
-  const items = inner.slice(0, inner.findLastIndex((token) => token.text === ')'));
+  const items = inner.slice(
+    0,
+    inner.findLastIndex((token) => token.text === ')'),
+  );
   return splitTokens(items, (token) => token.text === ',')
     .map((item) => joinTokens(item.tokens))
     .filter(Boolean);

@@ -11,7 +11,11 @@ function drawRole(role, roles) {
     'div.branch',
     edge,
     h(role.parent ? 'div.role' : 'div.role.fact', h('strong', role.table), h('small', note)),
-    joined.length > 0 && h('div.branches', joined.map((other) => drawRole(other, roles))),
+    joined.length > 0 &&
+      h(
+        'div.branches',
+        joined.map((other) => drawRole(other, roles)),
+      ),
   );
 }
 
@@ -36,12 +40,19 @@ function spansOf(segments, uncoveredRows) {
     if (end > reached.at) reached = { at: end, bound: segment.range_to };
   }
   if (reached.at < Infinity) spans.push({ state: 'MISSING', range_from: reached.bound, range_to: null });
-  if (uncoveredRows > 0 && spans.every((span) => span.state === 'FRESH')) spans.push({ state: 'MISSING', label: 'New rows' });
+  if (uncoveredRows > 0 && spans.every((span) => span.state === 'FRESH'))
+    spans.push({ state: 'MISSING', label: 'New rows' });
   return spans;
 }
 
+function rangeText(from, to) {
+  if (from && to) return `${from} to ${to}`;
+  if (from) return `From ${from}`;
+  return to ? `Before ${to}` : 'Whole range';
+}
+
 function drawSpan({ state, label, range_from: from, range_to: to, source_rows: rows, bytes: size }) {
-  const range = label ?? (from || to ? `${from ?? '…'} to ${to ?? '…'}` : 'Whole range');
+  const range = label ?? rangeText(from, to);
   const detail = rows ? `${plural(rows, 'row')} · ${bytes(size)}` : 'not built';
   const title = `${range}: ${state.toLowerCase()}, ${detail}`;
   return h(`div.span.${state.toLowerCase()}`, { title }, h('strong', range), h('small', detail));
@@ -53,6 +64,9 @@ export function timeline(segments, uncoveredRows) {
   return h(
     'div.padded.stack',
     h('div.timeline', spansOf(segments, uncoveredRows).map(drawSpan)),
-    h('div.row.muted', Object.entries(key).map(([look, label]) => h('span', h(`i.swatch.${look}`), label))),
+    h(
+      'div.row.muted',
+      Object.entries(key).map(([look, label]) => h('span', h(`i.swatch.${look}`), label)),
+    ),
   );
 }

@@ -54,7 +54,12 @@ function modelForm(title, fields, plan) {
 }
 
 function columnsOf({ table, alias }) {
-  return table.columns.map(({ name, type }) => ({ name, type, sql: `${quote(alias)}.${quote(name)}`, label: `${alias}.${name}` }));
+  return table.columns.map(({ name, type }) => ({
+    name,
+    type,
+    sql: `${quote(alias)}.${quote(name)}`,
+    label: `${alias}.${name}`,
+  }));
 }
 
 // Keeps the choice if it is still on offer.
@@ -64,15 +69,39 @@ function offerColumns(chooser, columns, ...first) {
   if (columns.some(({ sql }) => sql === chosen)) chooser.value = chosen;
 }
 
+// A newly chosen table is joined on a name that it shares with an earlier one, if there is any.
+function offerKeys({ key, parentKey }, own, earlier) {
+  const keyBefore = key.value;
+  offerColumns(key, own);
+  offerColumns(parentKey, earlier);
+  if (key.value === keyBefore) return;
+  const namesake = (column) => earlier.find(({ name }) => name.toUpperCase() === column.name.toUpperCase());
+  const shared = own.find(namesake);
+  if (!shared) return;
+  key.value = shared.sql;
+  parentKey.value = namesake(shared).sql;
+}
+
 function joinRow(tableChoices, onRemove) {
   const join = {
-    kind: select([['JOIN', 'Join'], ['LEFT JOIN', 'Left join']], null, { 'aria-label': 'Kind of join' }),
+    kind: select(
+      [
+        ['JOIN', 'Join'],
+        ['LEFT JOIN', 'Left join'],
+      ],
+      null,
+      { 'aria-label': 'Kind of join' },
+    ),
     chooser: select(tableChoices, null, { 'aria-label': 'Joined table' }),
     key: select([], null, { 'aria-label': 'Its column' }),
     parentKey: select([], null, { 'aria-label': 'Equals column' }),
   };
   const remove = button('Remove', () => onRemove(join), '.quiet');
-  join.element = h('div.join', join.kind, join.chooser, remove, join.key, join.parentKey);
+  join.element = h(
+    'div.join',
+    h('div.row', join.kind, join.chooser, remove),
+    h('div.row', 'on', join.key, '=', join.parentKey),
+  );
   return join;
 }
 
@@ -81,7 +110,7 @@ class NewModel {
   #tableChoices;
   #fact;
   #joins = [];
-  #name = h('input', { name: 'name', required: true });
+  #name = h('input', { name: 'name', required: true, value: 'NEW_MODEL' });
   #joinList = h('div.stack', { onchange: () => this.#update() });
   #dimensions = new Picker('Dimensions', 'YEAR(sold_on) AS sale_year');
   #measures = new Picker('Measures', 'COUNT(DISTINCT buyer)', ['COUNT(*)']);
@@ -95,7 +124,10 @@ class NewModel {
     this.fields = [
       h('div.columns', field('Name', this.#name), field('Fact table', this.#fact)),
       this.#joinList,
-      h('div', button('Add a join', () => this.#setJoins([...this.#joins, this.#newJoin()]))),
+      h(
+        'div',
+        button('Add a join', () => this.#setJoins([...this.#joins, this.#newJoin()])),
+      ),
       this.#dimensions.element,
       this.#measures.element,
       h('div.columns', field('Partition by', this.#partition), field('Only rows where', this.#filter)),
@@ -104,12 +136,23 @@ class NewModel {
   }
 
   #newJoin() {
-    return joinRow(this.#tableChoices, (removed) => this.#setJoins(this.#joins.filter((join) => join !== removed)));
+    const join = joinRow(this.#tableChoices, (removed) =>
+      this.#setJoins(this.#joins.filter((each) => each !== removed)),
+    );
+    const used = this.#roles().map((role) => role.table);
+    join.chooser.value = Math.max(
+      this.#tables.findIndex((table) => !used.includes(table)),
+      0,
+    );
+    return join;
   }
 
   #setJoins(joins) {
     this.#joins = joins;
-    fill(this.#joinList, joins.map((join) => join.element));
+    fill(
+      this.#joinList,
+      joins.map((join) => join.element),
+    );
     this.#update();
   }
 
@@ -122,8 +165,7 @@ class NewModel {
   #update() {
     const roles = this.#roles();
     for (const [i, join] of this.#joins.entries()) {
-      offerColumns(join.key, columnsOf(roles[i + 1]));
-      offerColumns(join.parentKey, roles.slice(0, i + 1).flatMap(columnsOf));
+      offerKeys(join, columnsOf(roles[i + 1]), roles.slice(0, i + 1).flatMap(columnsOf));
     }
     const facts = columnsOf(roles[0]);
     const columns = roles.flatMap(columnsOf);
@@ -134,7 +176,11 @@ class NewModel {
       .filter(({ type }) => NUMBER_TYPE.test(type))
       .map(({ sql, name }) => ({ sql: `SUM(${sql})`, label: `SUM(${name})` }));
     this.#measures.offer([{ sql: 'COUNT(*)', label: 'COUNT(*)' }, ...sums]);
-    offerColumns(this.#partition, facts.filter(({ type }) => PARTITION_TYPE.test(type)), ['', 'Nothing']);
+    offerColumns(
+      this.#partition,
+      facts.filter(({ type }) => PARTITION_TYPE.test(type)),
+      ['', 'Nothing'],
+    );
   }
 
   plan() {
@@ -144,7 +190,9 @@ class NewModel {
     const lines = [
       `CREATE MODEL ${name}`,
       `FROM ${sources[0]}`,
-      ...this.#joins.map(({ kind, key, parentKey }, i) => `${kind.value} ${sources[i + 1]}\n    ON ${key.value} = ${parentKey.value}`),
+      ...this.#joins.map(
+        ({ kind, key, parentKey }, i) => `${kind.value} ${sources[i + 1]}\n    ON ${key.value} = ${parentKey.value}`,
+      ),
       this.#filter.value.trim() && `WHERE ${this.#filter.value}`,
       list('DIMENSIONS', this.#dimensions),
       list('MEASURES', this.#measures),
@@ -185,6 +233,10 @@ export async function editModelPage(name) {
     const statements = [...lists.flatMap(changes), index.value.trim() && creation, `BUILD MODEL ${quote(name)} ASYNC`];
     return { name, statements: statements.filter(Boolean) };
   }
-  const fields = [lists.map(({ picker }) => picker.element), field('New index on', index), field('Its name', indexName)];
+  const fields = [
+    lists.map(({ picker }) => picker.element),
+    field('New index on', index),
+    field('Its name', indexName),
+  ];
   return modelForm(`Edit ${name}`, fields, plan);
 }

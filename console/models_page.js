@@ -7,19 +7,38 @@ import { readDefinition } from './model_definition.js';
 import { joinDiagram, timeline } from './model_drawings.js';
 import { editModelPage, modelAddress, newModelPage } from './model_form.js';
 import { literal, quote } from './sql.js';
-import { badge, button, card, copyable, dialog, empty, heading, link, live, notify, stateBadge, table } from './widgets.js';
+import {
+  badge,
+  button,
+  card,
+  copyable,
+  dialog,
+  empty,
+  heading,
+  link,
+  live,
+  notify,
+  stateBadge,
+  table,
+} from './widgets.js';
 
 const POLL_MILLISECONDS = 3000;
 const MOST_INDEXES = 200;
 
 function modelState(model) {
   if (model.segment_count === '0') return badge('Not built', 'warn');
-  return model.uncovered_rows > 0 ? badge(`${plural(model.uncovered_rows, 'row')} behind`, 'warn') : badge('Built', 'good');
+  return model.uncovered_rows > 0
+    ? badge(`${plural(model.uncovered_rows, 'row')} behind`, 'warn')
+    : badge('Built', 'good');
 }
 
 function modelsCard(models) {
   const columns = {
-    Model: (model) => [link(modelAddress(model.model_name), model.model_name), ' ', model.is_automatic === 'true' && badge('automatic')],
+    Model: (model) => [
+      link(modelAddress(model.model_name), model.model_name),
+      ' ',
+      model.is_automatic === 'true' && badge('automatic'),
+    ],
     'Fact table': (model) => model.fact_table,
     State: modelState,
     '#Indexes': (model) => count(model.index_count),
@@ -31,7 +50,8 @@ function modelsCard(models) {
 }
 
 function recommendationsCard(recommendations, refresh) {
-  const accept = (row) => execute(row.statement).then(refresh);
+  const accept = (row) =>
+    dialog('Accept this advice?', copyable(row.statement), 'Run', () => execute(row.statement).then(refresh));
   const columns = {
     Action: (row) => badge(sentence(row.action), row.action === 'BUILD' ? 'good' : 'warn'),
     'Fact table': (row) => row.fact_table,
@@ -40,14 +60,15 @@ function recommendationsCard(recommendations, refresh) {
     '#Queries': (row) => count(row.query_count),
     '#Time spent': (row) => duration(row.seconds_spent * 1000),
     '#Size': (row) => bytes(row.bytes),
-    '#': (row) => h('span', { title: row.statement }, button('Accept', () => accept(row))),
+    '#': (row) => button('Accept', () => accept(row)),
   };
   const none = empty('Nothing to recommend', 'Queries that found no index will lead to advice here.');
   return recommendations && card('Recommendations', table(recommendations, columns, none));
 }
 
 async function listPage() {
-  const load = () => Promise.all([records('SELECT * FROM system.models ORDER BY 1'), recordsIfAllowed('RECOMMEND INDEXES')]);
+  const load = () =>
+    Promise.all([records('SELECT * FROM system.models ORDER BY 1'), recordsIfAllowed('RECOMMEND INDEXES')]);
   return [
     heading('Models', h('a.button.primary', { href: '#models/new' }, 'New model')),
     await live(load, ([models, advice], refresh) => [modelsCard(models), recommendationsCard(advice, refresh)]),
@@ -55,7 +76,8 @@ async function listPage() {
 }
 
 function indexesCard(indexes, uses) {
-  const usesOf = (index) => uses.filter((use) => use.indexes_used.split(/, ?/).includes(`${index.model_name}.${index.index_name}`));
+  const usesOf = (index) =>
+    uses.filter((use) => use.indexes_used.split(/, ?/).includes(`${index.model_name}.${index.index_name}`));
   const columns = {
     Index: (index) => [index.index_name, ' ', index.index_type === 'TABLE' && badge('table')],
     Dimensions: (index) => index.dimensions,
@@ -83,7 +105,11 @@ function modelActions({ name, statements }) {
   };
   const drop = () => execute(`DROP MODEL ${quote(name)}`).then(() => (location.hash = '#models'));
   return [
-    button('Drop', () => dialog(`Drop ${name}?`, h('p', 'Its indexes are deleted. Its tables stay.'), 'Drop', drop), '.quiet'),
+    button(
+      'Drop',
+      () => dialog(`Drop ${name}?`, h('p', 'Its indexes are deleted. Its tables stay.'), 'Drop', drop),
+      '.quiet',
+    ),
     button('SQL', () => dialog(name, copyable(statements.join(';\n\n'))), '.quiet'),
     h('a.button', { href: `#models/edit/${encodeURIComponent(name)}` }, 'Edit'),
     button('Verify', () => verify(name)),

@@ -37,16 +37,27 @@ const hitRate = (row) => (row?.candidates > 0 ? Math.round((100 * row.hits) / ro
 function activityCharts(since, activity) {
   const total = activity.at(-1);
   const starts = Array.from({ length: MINUTES }, (_, i) => since + i * MINUTE_MILLISECONDS);
-  const minutes = starts.map((start) => activity.find((row) => row.minute_start && +instant(row.minute_start) === start));
+  const minutes = starts.map((start) =>
+    activity.find((row) => row.minute_start && +instant(row.minute_start) === start),
+  );
   const labels = starts.map((start) => new Date(start).toTimeString().slice(0, 5));
   const series = (name, column) => ({ name, values: minutes.map((row) => (row ? Number(row[column]) : null)) });
   const panel = (title, figure, kind, ...all) =>
     card(title, chart({ kind, labels, series: all, width: 380, height: 170 }), h('strong.figure', figure ?? '–'));
   return h(
     'div.columns',
-    panel('Latency', total?.median_ms && duration(total.median_ms), 'line', series('Median, ms', 'median_ms'), series('95th percentile', 'high_ms')),
+    panel(
+      'Latency',
+      total?.median_ms && duration(total.median_ms),
+      'line',
+      series('Median, ms', 'median_ms'),
+      series('95th percentile', 'high_ms'),
+    ),
     panel('Throughput', count(total?.statements), 'bar', series('Statements a minute', 'statements')),
-    panel('Hit rate', hitRate(total) === null ? null : `${hitRate(total)}%`, 'line', { name: 'From an index or the cache, %', values: minutes.map(hitRate) }),
+    panel('Hit rate', hitRate(total) === null ? null : `${hitRate(total)}%`, 'line', {
+      name: 'From an index or the cache, %',
+      values: minutes.map(hitRate),
+    }),
   );
 }
 
@@ -80,5 +91,8 @@ export async function monitorPage() {
     jobsCard(jobs, refresh),
     slowestCard(slowest),
   ];
-  return [heading('Monitor', h('span.muted', `The last ${MINUTES} minutes`)), await live(load, render, POLL_MILLISECONDS)];
+  return [
+    heading('Monitor', h('span.muted', `The last ${MINUTES} minutes`)),
+    await live(load, render, POLL_MILLISECONDS),
+  ];
 }

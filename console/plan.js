@@ -36,7 +36,11 @@ function drawOperator(operator, longest) {
   return h(
     'li',
     h(name === 'IndexScan' ? 'div.operator.indexed' : 'div.operator', text, figures),
-    inputs.length > 0 && h('ul', inputs.map((input) => drawOperator(input, longest))),
+    inputs.length > 0 &&
+      h(
+        'ul',
+        inputs.map((input) => drawOperator(input, longest)),
+      ),
   );
 }
 
@@ -53,7 +57,10 @@ export async function planView(sql, signal) {
   const longest = Math.max(...operators.map((operator) => operator.milliseconds));
   return h(
     'div.plan',
-    h('ul', top.inputs.map((operator) => drawOperator(operator, longest))),
+    h(
+      'ul',
+      top.inputs.map((operator) => drawOperator(operator, longest)),
+    ),
     remarks.map((remark) => h('p.muted', remark)),
   );
 }

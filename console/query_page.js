@@ -19,7 +19,9 @@ let page;
 // Adds the time to the microsecond, which only the history has.
 async function runTimed(sql, options) {
   const result = await execute(sql, { inSession: true, maxRows: MOST_ROWS + 1, ...options });
-  const [entry] = await records(`SELECT elapsed_ms FROM system.history WHERE query_id = ${result.queryId}`).catch(() => []);
+  const [entry] = await records(`SELECT elapsed_ms FROM system.history WHERE query_id = ${result.queryId}`).catch(
+    () => [],
+  );
   return {
     ...result,
     rows: result.rows.slice(0, MOST_ROWS),
@@ -129,7 +131,15 @@ class QueryPage {
       Pivot: () => pivotView(result),
       ...(query && { Plan: () => planView(query, this.#running.signal) }),
     });
-    fill(this.#output, h('header', bar, button('Download CSV', () => downloadCsv(result), '.quiet')), panel);
+    fill(
+      this.#output,
+      h(
+        'header',
+        bar,
+        button('Download CSV', () => downloadCsv(result), '.quiet'),
+      ),
+      panel,
+    );
   }
 
   async #adviseOn(query, result) {
@@ -137,7 +147,17 @@ class QueryPage {
     const miss = await explainMiss(query).catch(() => null); // the result stands without advice
     if (!miss?.reasons.length || run !== this.#running) return;
     const cure = miss.isCurable && button('Accelerate', () => this.#accelerate(query, result), '.primary');
-    fill(this.#advice, h('div.advice', h('div', miss.reasons.map((reason) => h('div', reason))), cure));
+    fill(
+      this.#advice,
+      h(
+        'div.advice',
+        h(
+          'div',
+          miss.reasons.map((reason) => h('div', reason)),
+        ),
+        cure,
+      ),
+    );
   }
 
   async #accelerate(query, first) {
@@ -160,7 +180,11 @@ class QueryPage {
       Outcome: (entry) =>
         entry.error_state
           ? badge(entry.error_state, 'bad')
-          : sourceBadge({ fromCache: entry.from_cache === 'true', indexes: entry.indexes_used, scannedRows: entry.rows_scanned }),
+          : sourceBadge({
+              fromCache: entry.from_cache === 'true',
+              indexes: entry.indexes_used,
+              scannedRows: entry.rows_scanned,
+            }),
       '#Time': (entry) => duration(entry.elapsed_ms),
     };
     const list = table(entries, columns, empty('No history yet', 'The statements that you run will be listed here.'));

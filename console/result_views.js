@@ -23,7 +23,13 @@ function withControls(controls, draw) {
 export function chartView({ columns, rows }, kind) {
   const numbers = numbersOf(columns);
   if (!numbers.length || !rows.length) return needsNumbers();
-  const across = select(choicesOf(columns), Math.max(columns.findIndex((column) => !column.isNumeric), 0));
+  const across = select(
+    choicesOf(columns),
+    Math.max(
+      columns.findIndex((column) => !column.isNumeric),
+      0,
+    ),
+  );
   const measure = select([['all', 'All numbers'], ...numbers]);
   const shown = rows.slice(0, MOST_POINTS[kind]);
   return withControls({ Across: across, Values: measure }, () => {

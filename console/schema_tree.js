@@ -21,11 +21,19 @@ function tableNode(table, { insert, run }) {
 export function schemaTree(tables, actions) {
   if (!tables.length) return empty('No tables yet', link('#data', 'Load a file'), ' or run CREATE TABLE.');
   const list = h('div.tree');
-  const search = h('input', { type: 'search', placeholder: 'Find a table or column', 'aria-label': 'Find', oninput: draw });
+  const search = h('input', {
+    type: 'search',
+    placeholder: 'Find a table or column',
+    'aria-label': 'Find',
+    oninput: draw,
+  });
   function draw() {
     const matches = (name) => name.toUpperCase().includes(search.value.toUpperCase());
     const found = tables.filter((table) => matches(table.label) || table.columns.some(({ name }) => matches(name)));
-    fill(list, found.map((table) => tableNode(table, actions)));
+    fill(
+      list,
+      found.map((table) => tableNode(table, actions)),
+    );
   }
   draw();
   return [search, list];

@@ -27,7 +27,11 @@ export function tokenize(text) {
 }
 
 export const isBlank = (token) => token.kind === 'space' || token.kind === 'comment';
-export const joinTokens = (tokens) => tokens.map((token) => token.text).join('').trim();
+export const joinTokens = (tokens) =>
+  tokens
+    .map((token) => token.text)
+    .join('')
+    .trim();
 export const unquote = (text) => (text[0] === '"' ? text.slice(1, -1).replaceAll('""', '"') : text.toUpperCase());
 
 // Cuts before each token outside parentheses that passes the test. Each piece is {separator, tokens}.

@@ -50,7 +50,9 @@ export function button(label, action, look = '') {
 
 // Each option is a string, or a pair of value and label.
 export function options(choices) {
-  return choices.map((choice) => (Array.isArray(choice) ? new Option(choice[1], choice[0]) : new Option(choice, choice)));
+  return choices.map((choice) =>
+    Array.isArray(choice) ? new Option(choice[1], choice[0]) : new Option(choice, choice),
+  );
 }
 
 export function select(choices, value, attributes = {}) {
@@ -64,8 +66,16 @@ export function table(rows, columns, whenEmpty) {
   if (!rows.length) return whenEmpty;
   const entries = Object.entries(columns);
   const look = (title) => (title.startsWith('#') ? '.number' : '');
-  const head = h('tr', entries.map(([title]) => h(`th${look(title)}`, title.replace('#', ''))));
-  const body = rows.map((row) => h('tr', entries.map(([title, cell]) => h(`td${look(title)}`, cell(row)))));
+  const head = h(
+    'tr',
+    entries.map(([title]) => h(`th${look(title)}`, title.replace('#', ''))),
+  );
+  const body = rows.map((row) =>
+    h(
+      'tr',
+      entries.map(([title, cell]) => h(`td${look(title)}`, cell(row))),
+    ),
+  );
   return h('div.scroll', h('table', h('thead', head), h('tbody', body)));
 }
 
@@ -108,7 +118,11 @@ export function dialog(title, body, submitLabel, submit) {
     button(submit ? 'Cancel' : 'Close', () => element.close()),
     submit && h('button.primary', submitLabel),
   ];
-  fill(element, h('h2', title), form(body, actions, (values) => submit(values).then(() => element.close())));
+  fill(
+    element,
+    h('h2', title),
+    form(body, actions, (values) => submit(values).then(() => element.close())),
+  );
   document.body.append(element);
   element.showModal();
 }

@@ -131,3 +131,41 @@ def test_a_lost_server_keeps_the_editors_text(console):
     console.log_in("ADMIN", console.server.password)
     assert console.find("textarea").get_attribute("value") == "SELECT 42"
     assert all("Failed to load resource" in error for error in console.errors())
+
+
+def test_joins_advice_and_rights(console):
+    db = console.server.connect()
+    console.server.execute(
+        "CREATE TABLE shops (shop INTEGER PRIMARY KEY, city VARCHAR); INSERT INTO shops VALUES (1, 'Oslo')",
+        "CREATE TABLE sales (price INTEGER, shop INTEGER); INSERT INTO sales VALUES (5, 1), (7, 1)",
+        "CREATE USER ann PASSWORD 'a long password'; GRANT READ (city) ON shops TO ann",
+    )
+    rows(db, "SELECT MAX(price) FROM sales")
+    console.click("Models")
+    console.click("New model")
+    console.click("Add a join")
+    for label in ["SHOPS.CITY", "SALES.SHOP", "SUM(PRICE)", "Save and build"]:
+        console.click(label)
+    console.see("SHOPS.SHOP = SALES.SHOP", ".diagram")
+    console.see("Finished")
+    console.click("Edit")
+    console.find("[aria-label='More dimensions']").send_keys("price")
+    console.find("[placeholder^='Optional']").send_keys("price")
+    console.click("Save and build")
+    console.see("INDEX_2")
+    console.click("Drop")
+    console.click("Drop", "dialog")
+    console.see("No models yet")
+    console.click("Accept")
+    console.click("Run", "dialog")
+    console.see("automatic")
+
+    console.click("Access")
+    console.click("Revoke", "tr[td='ANN']")
+    console.click("Revoke", "dialog")
+    console.wait(lambda: scalar(db, "SELECT COUNT(*) FROM system.grants WHERE grantee = 'ANN'") == 0)
+    console.wait(lambda: console.count("dialog") == 0)
+    console.click("Add token")
+    console.fill(name="script")
+    console.click("Add token", "dialog")
+    console.see("ashlar_")
