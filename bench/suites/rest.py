@@ -1,4 +1,4 @@
-"""Rows streamed as Kylin's JSON, beside DuckDB exporting the same rows as JSON on one thread."""
+"""Rows streamed as Kylin's and Avatica's JSON, beside DuckDB exporting the same rows as JSON on one thread."""
 
 import argparse
 import http.client
@@ -47,6 +47,34 @@ def stream(ashlar: Ashlar, sql: str) -> float:
     return seconds
 
 
+def fetch_frames(ashlar: Ashlar, sql: str) -> float:
+    project, heap, count = ashlar.project, [heap_megabytes(ashlar)], 0
+    with closing(http.client.HTTPConnection(HOST, project.port)) as link:
+
+        def call(request: str, **fields: object) -> bytes:
+            body = json.dumps({"request": request, "connectionId": "bench", **fields})
+            link.request("POST", "/avatica", body, rest.basic("ADMIN", project.password))
+            response = link.getresponse()
+            if response.status != http.client.OK:
+                raise RuntimeError(response.read().decode())
+            return response.read()
+
+        call("openConnection", info={"project": project.name})
+        statement = json.loads(call("createStatement"))["statementId"]
+        start = time.perf_counter()
+        frame = call("prepareAndExecute", statementId=statement, sql=sql)
+        while True:
+            count += frame.count(b"],[") + 1  # parsing would time Python; SSB's text has no brackets
+            heap.append(heap_megabytes(ashlar))
+            if b'"done":true' in frame[-200:]:
+                break
+            frame = call("fetch", statementId=statement, offset=count)
+        seconds = time.perf_counter() - start
+        call("closeConnection")
+    print(f"{count:,} rows over Avatica; the server's heap: {heap[0]} MB before, {max(heap)} MB at most")
+    return seconds
+
+
 def export(duckdb: DuckDB, sql: str) -> float:
     with closing(duckdb.connect()) as connection:
         connection.execute("SET threads = 1; SET enable_progress_bar = false")
@@ -59,5 +87,8 @@ def run(options: argparse.Namespace) -> None:
     sql = ROWS.format(options.rows)
     with open_engines(datasets.ssb(options), options) as engines:
         ours = stream(engines.ashlar, sql) if engines.ashlar else None
+        framed = fetch_frames(engines.ashlar, sql) if engines.ashlar else None
         theirs = export(engines.duckdb, sql) if engines.duckdb else None
-    Table("Seconds").add("rows as JSON", ours, theirs)
+    table = Table("Seconds")
+    table.add("rows as JSON", ours, theirs)
+    table.add("Avatica frames", framed, theirs)

@@ -1,7 +1,12 @@
 """Avatica's JDBC driver, sqlline and phoenixdb, unchanged."""
 
+import base64
+import http.client
+import threading
+from contextlib import closing
 from datetime import date, datetime, time
 from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import phoenixdb
@@ -9,6 +14,7 @@ import pytest
 
 from tests.support.java import avatica_jars, maven_jar, run_java
 from tests.support.queries import rows
+from tests.support.server import HOST
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +38,10 @@ def test_jdbc(project, db, serialization):
     )
     assert output.splitlines() == [
         "batch|[1, 1]",
-        "value|true|-128|300|70000|9223372036854775807|12345678901234567890.0123456789|0.5|2.25|ab"
-        '|中😀"|[0, -1]|1969-01-02|03:04:05|1969-01-02 03:04:05.12',
+        (
+            "value|true|-128|300|70000|9223372036854775807|12345678901234567890.0123456789|0.5|2.25|ab"
+            '|中😀"|[0, -1]|1969-01-02|03:04:05|1969-01-02 03:04:05.12'
+        ),
         "value" + "|null" * 14,
         "parameters|70000",
         "schema|DEFAULT",
@@ -49,6 +57,40 @@ def test_jdbc(project, db, serialization):
         "updates|[1, 0]",
     ]
     assert rows(db, "SELECT * FROM counter") == [(1, 3)]
+
+
+class LossyProxy(BaseHTTPRequestHandler):
+    """Loses the answer to the first INSERT."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        with closing(http.client.HTTPConnection(HOST, self.server.target_port)) as link:
+            link.request("POST", self.path, body)
+            response = link.getresponse()
+            answer = response.read()
+        if b"INSERT" in body:
+            self.server.inserts += 1
+            if self.server.inserts == 1:
+                self.close_connection = True
+                return
+        self.send_response(response.status)
+        self.send_header("Content-Length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
+
+
+def test_the_drivers_resend_does_not_write_twice(project, db):
+    with ThreadingHTTPServer((HOST, 0), LossyProxy) as proxy:
+        proxy.target_port, proxy.inserts = project.port, 0
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        url = f"jdbc:avatica:remote:url=http://{HOST}:{proxy.server_port}/avatica?project={project.name}"
+        program = Path(__file__).with_name("RunQueries.java")
+        output = run_java(avatica_jars(), program, url, project.password, stdin="INSERT INTO numbers VALUES (-1)")
+        proxy.shutdown()
+    assert b"was not run again" in base64.b64decode(output.removeprefix("failure|"))
+    assert (proxy.inserts, rows(db, "SELECT COUNT(*) FROM numbers WHERE n < 0")) == (2, [(1,)])
 
 
 def test_sqlline(project):
