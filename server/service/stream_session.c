@@ -23,6 +23,7 @@ typedef struct Session {
     uint64_t version, table_version;
     StreamProgress progress;
     int64_t committed_sum; /* of the offsets, each counted from 1: it changes when they do */
+    bool has_changed;      /* the rest of the progress, since the last commit */
     Transaction *transaction;
     KafkaReader *kafka;
     MessageRows *rows;
@@ -132,6 +133,7 @@ static bool commit_messages(Step *step, KafkaMessageList messages)
         return false;
     session->progress.offsets = kafka_offsets(session->kafka);
     session->committed_sum = offset_sum(session->progress.offsets);
+    session->has_changed = false;
     return stream_progress_put(cx, session->transaction, session->stream.id, &session->progress) &&
            transaction_commit_checked(cx, session->transaction, check_current, session);
 }
@@ -152,7 +154,7 @@ static bool discover_when_due(Session *session)
     bool skips_lost = session->progress.skips_lost;
     if (kafka_discover(session->kafka, session->stream.from_latest, skips_lost ? &session->gaps : NULL)) {
         session->progress.skips_lost = false;
-        session->committed_sum -= skips_lost;
+        session->has_changed |= skips_lost;
         session->next_discovery = clock_monotonic() + DISCOVERY_INTERVAL;
     } else {
         session->next_discovery = clock_monotonic() + DISCOVERY_INTERVAL / 4;
@@ -171,7 +173,8 @@ static bool take_step(Session *session)
     context_init_child(&step.cx, session->cx);
     step.snapshot = transaction_begin_statement(&step.cx, session->transaction);
     bool goes_on = step.snapshot && is_current(session, step.snapshot);
-    if (goes_on && (messages.count > 0 || offset_sum(kafka_offsets(session->kafka)) != session->committed_sum))
+    if (goes_on && (messages.count > 0 || session->has_changed ||
+                    offset_sum(kafka_offsets(session->kafka)) != session->committed_sum))
         goes_on = commit_messages(&step, messages);
     if (goes_on && session->stream.retention && clock_monotonic() >= session->next_expiry) {
         step.snapshot = transaction_begin_statement(&step.cx, session->transaction);

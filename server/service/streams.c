@@ -110,6 +110,7 @@ static void wait_for_change(const Consumer *consumer, uint64_t version, int64_t 
 static void *consume(void *argument)
 {
     Consumer *consumer = argument;
+    pthread_setname_np(pthread_self(), "stream");
     for (uint64_t version = 1; version && !consumer->streams->stops;) {
         Context cx;
         context_init(&cx, NULL);

@@ -6,7 +6,10 @@
 
 enum {
     REQUEST_MILLISECONDS = 1000,
-    TROUBLE_SIZE = 512
+    TROUBLE_SIZE = 512,
+    /* The library queues up to 64 MB, or 500,000 messages: at this overhead, the same. */
+    MESSAGE_OVERHEAD = 128,
+    HALF_QUEUE_BYTES = 32 << 20
 };
 
 struct KafkaReader {
@@ -17,6 +20,7 @@ struct KafkaReader {
     OffsetList offsets;
     size_t started; /* the first so many partitions are being read */
     char trouble[TROUBLE_SIZE];
+    size_t drained_bytes; /* since the queue was last empty */
     size_t held_count;
     rd_kafka_message_t *held[KAFKA_POLL_CAPACITY];
     KafkaMessage messages[KAFKA_POLL_CAPACITY];
@@ -41,7 +45,7 @@ static const struct {
     {"isolation.level", "read_committed"},
     {"enable.partition.eof", "true"}, /* tells of offsets that hold no message, such as a transaction's markers */
     {"fetch.wait.max.ms", "50"},
-    {"queued.min.messages", "500000"}, /* a full queue stops fetching for up to a second */
+    {"queued.min.messages", "500000"},
     {"reconnect.backoff.max.ms", "1000"},
     {"socket.keepalive.enable", "true"},
 };
@@ -153,12 +157,16 @@ static bool count_partitions(KafkaReader *reader, size_t *count)
     return is_answered(reader, code);
 }
 
+static bool ask_for_bounds(KafkaReader *reader, size_t partition, int64_t *low, int64_t *high)
+{
+    return is_answered(reader, rd_kafka_query_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic),
+                                                                (int32_t)partition, low, high, REQUEST_MILLISECONDS));
+}
+
 static bool place_partition(KafkaReader *reader, size_t partition, bool at_end, KafkaGapList *gaps)
 {
     int64_t low, high;
-    rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic),
-                                                                (int32_t)partition, &low, &high, REQUEST_MILLISECONDS);
-    if (!is_answered(reader, code) || !context_check(reader->cx))
+    if (!ask_for_bounds(reader, partition, &low, &high) || !context_check(reader->cx))
         return false;
     if (partition == reader->offsets.count)
         return list_push(reader->cx, &reader->offsets, at_end ? high : low);
@@ -204,6 +212,24 @@ static bool take_event(KafkaReader *reader, const rd_kafka_message_t *event)
     return reject(reader->cx, SQLSTATE_LINK_FAILURE, "Kafka: %s", rd_kafka_message_errstr(event));
 }
 
+static uint64_t partition_lag(const KafkaReader *reader, size_t partition)
+{
+    int64_t low, high;
+    const char *topic = rd_kafka_topic_name(reader->topic);
+    if (rd_kafka_get_watermark_offsets(reader->client, topic, (int32_t)partition, &low, &high))
+        return 0;
+    return (uint64_t)MAX(high - reader->offsets.items[partition], 0);
+}
+
+/* Once its queue has been full, the library sleeps for a second before it fetches again, unless a request wakes it. */
+static void wake_fetchers(KafkaReader *reader)
+{
+    int64_t low, high;
+    for (size_t i = 0; i < reader->started && rd_kafka_queue_length(reader->queue) == 0; i++)
+        if (partition_lag(reader, i) > 0 && !ask_for_bounds(reader, i, &low, &high))
+            return;
+}
+
 bool kafka_poll(KafkaReader *reader, int milliseconds, KafkaMessageList *messages)
 {
     release_messages(reader);
@@ -222,7 +248,13 @@ bool kafka_poll(KafkaReader *reader, int milliseconds, KafkaMessageList *message
             String text = {held->payload ? held->payload : "", held->len};
             messages->items[messages->count++] = (KafkaMessage){text, held->partition, held->offset};
             reader->offsets.items[held->partition] = held->offset + 1;
+            reader->drained_bytes += held->len + MESSAGE_OVERHEAD;
         }
+    }
+    if (count < KAFKA_POLL_CAPACITY) {
+        if (reader->drained_bytes >= HALF_QUEUE_BYTES)
+            wake_fetchers(reader);
+        reader->drained_bytes = 0;
     }
     return true;
 }
@@ -235,12 +267,8 @@ OffsetList kafka_offsets(const KafkaReader *reader)
 uint64_t kafka_lag(const KafkaReader *reader)
 {
     uint64_t lag = 0;
-    for (size_t i = 0; i < reader->started; i++) {
-        int64_t low, high;
-        if (!rd_kafka_get_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic), (int32_t)i, &low,
-                                            &high))
-            lag += (uint64_t)MAX(high - reader->offsets.items[i], 0);
-    }
+    for (size_t i = 0; i < reader->started; i++)
+        lag += partition_lag(reader, i);
     return lag;
 }
 

@@ -191,6 +191,17 @@ def test_each_message_counts_once_across_kills(start_server, topic):
     assert scalar(db, "SELECT COUNT(*) FROM s_dead_letters") == bad
 
 
+def test_a_model_indexes_the_stream_by_itself(db, topic):
+    orders = events.Orders()
+    for statement in (events.TABLE, events.MODEL, "BUILD MODEL by_minute"):
+        db.execute(statement)
+    create_stream(db, topic, "TIME_COLUMN order_time", "orders")
+    topic.send(orders.take(5000))
+    wait_until(lambda: scalar(db, "SELECT SUM(source_rows) FROM SYSTEM.SEGMENTS") == orders.count)
+    assert "IndexScan" in plan(db, events.PER_MINUTE)
+    assert rows(db, events.PER_MINUTE) == orders.per_minute()
+
+
 def test_pause_resume_alter_and_drop(db, topic):
     load(db, topic, "a INT", ['{"a": 1, "b": 1}'])
     db.execute("PAUSE STREAM s")

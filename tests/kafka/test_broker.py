@@ -27,7 +27,7 @@ def broker(tmp_path_factory):
 
 @pytest.fixture
 def topic(broker, request):
-    with closing(Producer(broker.brokers, request.node.name, idempotent=True)) as producer:
+    with closing(Producer(broker.brokers, request.node.name, {"enable.idempotence": "true"})) as producer:
         yield producer
 
 
@@ -69,6 +69,22 @@ def test_new_partitions_are_read_from_their_start(start_server, broker, topic):
         informed.send(['{"a": 3}'], 5)
     wait_for_messages(db, 2)
     assert rows(db, "SELECT a FROM t ORDER BY a") == [(2,), (3,)]
+
+
+def test_only_committed_transactions_are_loaded(start_server, broker):
+    db = start_server().connect()
+    db.execute("CREATE TABLE t (a INT)")
+    with closing(Producer(broker.brokers, "transactions", {"transactional.id": "test"})) as topic:
+        db.execute(f"CREATE STREAM s INTO t FROM KAFKA ({topic.options()})")
+        topic.transact("init_transactions")
+        for number, ending in enumerate(["commit", "abort", "commit", "abort"]):
+            topic.transact("begin_transaction")
+            topic.send([f'{{"a": {number}}}'], 0)
+            topic.transact(f"{ending}_transaction")
+    wait_for_messages(db, 2)
+    wait_until(lambda: stream_status(db).MESSAGES_BEHIND == 0)
+    assert rows(db, "SELECT a FROM t ORDER BY a") == [(0,), (2,)]
+    assert rows(db, "SELECT * FROM s_dead_letters") == []
 
 
 def test_sasl_over_tls(start_server, broker, topic):

@@ -50,9 +50,9 @@ def new_client(settings: dict[str, str]) -> c_void_p:
 
 
 class Producer:
-    def __init__(self, brokers: str, topic: str, idempotent: bool = False) -> None:
+    def __init__(self, brokers: str, topic: str, settings: dict[str, str] | None = None) -> None:
         self.brokers, self.topic = brokers, topic
-        settings = {"enable.idempotence": str(idempotent), "reconnect.backoff.max.ms": "200", "linger.ms": "2"}
+        settings = {"reconnect.backoff.max.ms": "200", "linger.ms": "2", **(settings or {})}
         self.client = new_client({"bootstrap.servers": brokers, **settings})
         self.handle = create("topic_new", self.client, topic, None)
 
@@ -72,6 +72,11 @@ class Producer:
         """Returns once the broker has them."""
         self.enqueue(messages, partition)
         succeed("flush", self.client, 1000 * PATIENCE_SECONDS)
+
+    def transact(self, step: str) -> None:
+        """`step` is init_transactions, begin_transaction, commit_transaction or abort_transaction."""
+        if error := call(step, self.client, 1000 * PATIENCE_SECONDS, returns=c_void_p):
+            raise RuntimeError(call("error_string", c_void_p(error), returns=c_char_p))
 
     def grow_topic(self, partitions: int) -> None:
         """Needs a real broker."""
@@ -170,6 +175,9 @@ class Broker:
             "log.dirs": self.folder / "log",
             "num.partitions": 4,
             "offsets.topic.replication.factor": 1,
+            "transaction.state.log.replication.factor": 1,
+            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.num.partitions": 1,
             "sasl.enabled.mechanisms": "PLAIN",
             "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
             "ssl.keystore.type": "PEM",
