@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include <stdlib.h>
+#include "base/block.h"
 
 enum {
     SMALLEST_CHUNK = 8 << 10,
@@ -35,9 +35,9 @@ static void free_chunks(Arena *arena, ArenaChunk *chunk)
 {
     while (chunk) {
         ArenaChunk *next = chunk->next;
-        budget_release(arena->budget, chunk->size);
+
         arena->size -= chunk->size;
-        free(chunk);
+        block_give(arena->budget, chunk);
         chunk = next;
     }
 }
@@ -49,13 +49,9 @@ static ArenaChunk *new_chunk(Arena *arena, size_t bytes)
     arena->spare = NULL;
     size_t usual = MIN(MAX(arena->size, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
     size_t size = MAX(bytes, usual);
-    if (!budget_charge(arena->budget, size))
+    ArenaChunk *chunk = block_take(arena->budget, sizeof *chunk + size);
+    if (!chunk)
         return NULL;
-    ArenaChunk *chunk = malloc(sizeof *chunk + size + ARENA_READ_SLACK);
-    if (!chunk) {
-        budget_release(arena->budget, size);
-        return NULL;
-    }
     chunk->size = size;
     arena->size += size;
     return chunk;

@@ -9,6 +9,7 @@ typedef struct Budget {
     size_t limit; /* 0 for none */
     atomic_size_t used;
     atomic_size_t peak;
+    const char *overflow_directory; /* see block.h; usually NULL */
 } Budget;
 
 /* Charges the budget and its ancestors, or none of them. A NULL budget admits everything. */

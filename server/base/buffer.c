@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "base/block.h"
 
 enum {
     SMALLEST_CAPACITY = 192
@@ -12,16 +13,14 @@ bool buffer_grow(Context *cx, Buffer *buffer, size_t extra)
 {
     size_t roomy = MAX(buffer->capacity + buffer->capacity / 2, (size_t)SMALLEST_CAPACITY);
     size_t capacity = MAX(buffer->length + extra, roomy);
-    if (extra > SIZE_MAX / 4 || !budget_charge(buffer->budget, capacity - buffer->capacity)) {
-        context_record_out_of_memory(cx);
-        return false;
-    }
-    char *data = realloc(buffer->data, capacity + ARENA_READ_SLACK);
+    char *data = extra > SIZE_MAX / 4 ? NULL : block_take(buffer->budget, capacity);
     if (!data) {
-        budget_release(buffer->budget, capacity - buffer->capacity);
         context_record_out_of_memory(cx);
         return false;
     }
+    if (buffer->data)
+        memcpy(data, buffer->data, buffer->capacity);
+    block_give(buffer->budget, buffer->data);
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
@@ -64,7 +63,6 @@ char *buffer_finish_text(Context *cx, Buffer *buffer)
 
 void buffer_free(Buffer *buffer)
 {
-    budget_release(buffer->budget, buffer->capacity);
-    free(buffer->data);
+    block_give(buffer->budget, buffer->data);
     *buffer = (Buffer){.budget = buffer->budget};
 }

@@ -54,7 +54,7 @@ static bool finish_right(Operator *base)
 {
     JoinOperator *self = (JoinOperator *)base;
     Context *cx = operator_context(base);
-    if (!self->is_partitioned && !join_table_init(cx, &self->table, &self->plan))
+    if (!self->is_partitioned && !join_table_init(cx, &self->table, &self->plan, false))
         return false;
     for (size_t number = 0; number < base->runtime->lane_count; number++) {
         JoinLane *lane = operator_lane_state(base, number);

@@ -8,10 +8,13 @@ enum {
     DENSE_KEY_SPAN_PER_ROW = 3
 };
 
-bool join_table_init(Context *cx, JoinTable *table, const JoinPlan *plan)
+bool join_table_init(Context *cx, JoinTable *table, const JoinPlan *plan, bool is_partition)
 {
     *table = (JoinTable){.plan = plan};
-    context_init_child(&table->memory, cx);
+    if (is_partition)
+        context_init_overflowing(&table->memory, &table->budget, cx);
+    else
+        context_init_child(&table->memory, cx);
     table->rows = column_store_new(&table->memory, plan->stored_physicals, plan->stored.count);
     return context_take_error(cx, &table->memory);
 }

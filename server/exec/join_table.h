@@ -10,6 +10,7 @@
 
 typedef struct JoinTable {
     Context memory; /* its own, so that a table can go before the statement ends */
+    Budget budget;
     const JoinPlan *plan;
     ColumnStore *rows;
     const Vector *columns; /* those of `rows`, with repetitive text as dictionary vectors */
@@ -23,7 +24,7 @@ typedef struct JoinTable {
 } JoinTable;
 
 /* An empty table, to whose `rows` the caller appends. Its errors are in `memory`. The caller must free it. */
-MUST_USE bool join_table_init(Context *cx, JoinTable *table, const JoinPlan *plan);
+MUST_USE bool join_table_init(Context *cx, JoinTable *table, const JoinPlan *plan, bool is_partition);
 MUST_USE bool join_table_build(Context *cx, JoinTable *table);
 void join_table_free(JoinTable *table);
 

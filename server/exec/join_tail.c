@@ -43,7 +43,7 @@ static bool load_partition(const JoinOperator *join, Lane *lane, size_t partitio
     own->left_memory.budget = lane->scratch.budget;
     if (!own->probe && !(own->probe = join_probe_new(lane, &join->plan, &join->summary)))
         return false;
-    if (!join_table_init(lane->cx, &own->table, &join->plan))
+    if (!join_table_init(lane->cx, &own->table, &join->plan, true))
         return false;
     for (size_t writer = 0; writer < join->base.runtime->lane_count; writer++) {
         const Spool *spool = partitions_of(join, writer, true);

@@ -1,5 +1,5 @@
 /* Window functions: a source that reads its input sorted by partition and order, holds a few whole partitions at a
- * time, and yields them with the results. The sort may spill; one partition must fit in memory. */
+ * time, and yields them with the results. The sort may spill, and a partition that is too large is mapped from disk. */
 #include "exec/compile.h"
 #include "exec/stream.h"
 #include "exec/window_rows.h"
@@ -17,7 +17,9 @@ typedef struct WindowOperator {
     size_t call_count;
 
     Stream *input;
-    Batch ahead; /* read from the input but not yet gathered */
+    Batch ahead;    /* read from the input but not yet gathered */
+    Context holder; /* of what grows with a partition */
+    Budget budget;
     ColumnStore *gathered;
     Arena memory; /* for the results of the gathered rows */
     Vector *results;
@@ -122,8 +124,7 @@ static void release(Operator *base)
 {
     WindowOperator *self = (WindowOperator *)base;
     arena_free(&self->memory);
-    if (self->gathered)
-        column_store_release(self->gathered);
+    context_free(&self->holder);
 }
 
 static const OperatorClass window_class = {.start = start, .step = step, .release = release};
@@ -185,7 +186,8 @@ Operator *compile_window(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     self->call_count = window->call_count;
     self->calls = arena_array(cx, WindowCallPlan, window->call_count);
     self->results = arena_array(cx, Vector, window->call_count);
-    self->memory.budget = cx->arena.budget;
+    context_init_overflowing(&self->holder, &self->budget, cx);
+    self->memory.budget = &self->budget;
     for (size_t i = 0; i < window->call_count && !failed(cx); i++)
         plan_call(cx, &window->calls[i], results[i].type, &exprs, &self->calls[i]);
     Operator *input = failed(cx) ? NULL : compile_sorted_input(self, exprs);
@@ -193,6 +195,6 @@ Operator *compile_window(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     if (!physicals || !operator_add_input(&self->base, input))
         return NULL;
     self->input = stream_new(input);
-    self->gathered = column_store_new(cx, physicals, input->columns.count);
-    return failed(cx) ? NULL : &self->base;
+    self->gathered = column_store_new(&self->holder, physicals, input->columns.count);
+    return context_take_error(cx, &self->holder) ? &self->base : NULL;
 }

@@ -187,6 +187,21 @@ def test_ranking_and_offsets(engine, expected):
     assert_same_rows(engine, expected, f"SELECT id, {', '.join(by_peers + by_rows)} FROM mid")
 
 
+def test_one_large_partition(engine, expected):
+    calls = (
+        "ROW_NUMBER() OVER w AS n, LAG(name) OVER w AS p, MAX(name) OVER (w ROWS 5 PRECEDING) AS m, name, word, wild"
+    )
+    rows_sql = f"SELECT id, {calls} FROM big WINDOW w AS (ORDER BY id DESC)"
+    assert_same_rows(engine, expected, f"SELECT * FROM ({rows_sql}) t WHERE n % 1000 = 0")
+
+
+def test_join_on_one_very_common_key(engine):
+    side = "(SELECT id / 1000000 + {} AS k, name || name || name AS text FROM big)"
+    sql = f"SELECT COUNT(a.text), COUNT(b.text), COUNT(*) FROM {side.format(0)} a FULL JOIN {side.format(1)} b ON a.k = b.k"
+    named = scalar(engine, "SELECT COUNT(name) FROM big")
+    assert rows(engine, sql) == [(named, named, 2 * SIZES["big"])]
+
+
 def test_filtered_rows_stream_from_several_threads(engine, expected):
     assert_same_rows(engine, expected, "SELECT id, word, name FROM big WHERE id % 3 = 1")
     assert len(rows(engine, "SELECT name FROM big WHERE id % 3 = 1 LIMIT 30001")) == 30001
