@@ -99,9 +99,9 @@ static const Function scalars[] = {
      .variant = BITS_COUNT},
     {"LEFTSHIFT", "bigint, bigint -> integer", shift, 0,
      "`a << n`, on 64 bits for a BIGINT and otherwise on 32. The distance is taken modulo that width.",
-     .bind = bind_shift, .variant = BITS_LEFT},
+     .bind = bind_shift, .aliases = "SHIFTLEFT", .variant = BITS_LEFT},
     {"RIGHTSHIFT", "bigint, bigint -> integer", shift, 0, "`a >> n`, likewise, keeping the sign.", .bind = bind_shift,
-     .variant = BITS_RIGHT},
+     .aliases = "SHIFTRIGHT", .variant = BITS_RIGHT},
 };
 
 #define OVER_ROWS(name, operation)                                                                               \

@@ -7,6 +7,7 @@
 
 typedef enum Direction {
     NEAREST,
+    NEAREST_EVEN,
     TOWARD_ZERO,
     DOWNWARD,
     UPWARD
@@ -59,7 +60,10 @@ static bool round_exact(Call *call, size_t row)
     Int128 value = exact_at(call, 0, row), unit = power_of_ten((unsigned)(scale - places)), result;
     Int128 units = fits_int64(value) && fits_int64(unit) ? (int64_t)value / (int64_t)unit : value / unit;
     Int128 rest = value - units * unit;
-    units += step_away(call->function->variant, 2 * magnitude_of(rest) >= (UInt128)unit, rest > 0, rest < 0);
+    Direction direction = call->function->variant;
+    if (direction == NEAREST_EVEN)
+        direction = 2 * magnitude_of(rest) == (UInt128)unit && units % 2 == 0 ? TOWARD_ZERO : NEAREST;
+    units += step_away(direction, 2 * magnitude_of(rest) >= (UInt128)unit, rest > 0, rest < 0);
     bool wrapped = __builtin_mul_overflow(units, power_of_ten((unsigned)(call->type.scale - places)), &result);
     return wrapped ? call_overflow(call, row) : give_exact(call, row, result);
 }
@@ -98,10 +102,19 @@ static bool bind_round(Binding *binding)
 
 static ALWAYS_INLINE double round_whole(Direction direction, double value)
 {
-    return direction == DOWNWARD      ? floor(value)
-           : direction == UPWARD      ? ceil(value)
-           : direction == TOWARD_ZERO ? trunc(value)
-                                      : trunc(value + copysign(0x1.fffffffffffffp-2, value));
+    return direction == DOWNWARD       ? floor(value)
+           : direction == UPWARD       ? ceil(value)
+           : direction == TOWARD_ZERO  ? trunc(value)
+           : direction == NEAREST_EVEN ? rint(value)
+                                       : trunc(value + copysign(0x1.fffffffffffffp-2, value));
+}
+
+/* Whether the number, as it is written, ends in a 5 that follows an even digit at this place. */
+static bool is_half_past_even(double value, unsigned places)
+{
+    Int128 digits;
+    return places < DECIMAL_MAX_PRECISION && decimal_from_double(fabs(value), places + 1, ROUND_HALF_AWAY, &digits) &&
+           digits % 20 == 5 && decimal_to_double(wide_from(digits), places + 1) == fabs(value);
 }
 
 /* Rounds the number as it is written, so that 2.675 goes up although the nearest double is below it. */
@@ -116,6 +129,8 @@ static bool round_double(Call *call, size_t row)
         double rounded = round_whole(direction, value / unit) * unit + 0.0;
         return isinf(rounded) && isfinite(value) ? call_overflow(call, row) : give_real(call, row, rounded);
     }
+    if (direction == NEAREST_EVEN && places <= DECIMAL_MAX_PRECISION)
+        direction = is_half_past_even(value, (unsigned)places) ? TOWARD_ZERO : NEAREST;
     if (places > DECIMAL_MAX_PRECISION ||
         !decimal_from_double(value, (unsigned)places, direction == NEAREST ? ROUND_HALF_AWAY : ROUND_TOWARD_ZERO,
                              &digits))
@@ -355,6 +370,9 @@ static const Function functions[] = {
     {"ROUND", "exact, integer? -> first",
      EXACT_ROUNDING(NEAREST, "Rounds to so many places, with halves away from zero. Negative places are tens.")},
     {"ROUND", "double, integer? -> double", DOUBLE_ROUNDING(NEAREST, FUNCTION_FAILS)},
+    {"BROUND", "exact, integer? -> first", round_exact, FUNCTION_FAILS | FUNCTION_FITS,
+     "ROUND, but with halves to even.", .bind = bind_round, .variant = NEAREST_EVEN},
+    {"BROUND", "double, integer? -> double", round_double, FUNCTION_FAILS, .variant = NEAREST_EVEN},
     {"TRUNCATE", "exact, integer? -> first", EXACT_ROUNDING(TOWARD_ZERO, "Cuts to so many places."),
      .aliases = "TRUNC"},
     {"TRUNCATE", "double, integer? -> double", DOUBLE_ROUNDING(TOWARD_ZERO, 0)},

@@ -8,7 +8,8 @@
 #include "shared/value_text.h"
 
 enum {
-    SOUNDEX_LENGTH = 4
+    SOUNDEX_LENGTH = 4,
+    GREATEST_BASE = 36
 };
 
 static bool code_of(Call *call, size_t row)
@@ -24,6 +25,56 @@ static bool character_of(Call *call, size_t row)
         return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "%lld is not the code of a character", (long long)code);
     char bytes[UTF8_MAX_BYTES];
     return give_copy(call, row, (String){bytes, utf8_encode((uint32_t)code, bytes)});
+}
+
+static const char base_digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+static bool give_in_base(Call *call, size_t row, uint64_t magnitude, bool is_negative, uint64_t base)
+{
+    char text[1 + 64], *end = text + sizeof text, *start = end;
+    do {
+        *--start = base_digits[magnitude % base];
+        magnitude /= base;
+    } while (magnitude);
+    if (is_negative)
+        *--start = '-';
+    return give_copy(call, row, (String){start, (size_t)(end - start)});
+}
+
+static bool integer_in_base(Call *call, size_t row)
+{
+    return give_in_base(call, row, (uint64_t)integer_at(call, 0, row), false, (uint64_t)call->function->variant);
+}
+
+static bool convert_base(Call *call, size_t row)
+{
+    String text = ascii_trim(text_at(call, 0, row));
+    int64_t from = integer_at(call, 1, row), to = integer_at(call, 2, row);
+    if (from < 2 || from > GREATEST_BASE || to < -GREATEST_BASE || to > GREATEST_BASE || (to > -2 && to < 2))
+        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "a base must be from 2 to %d", GREATEST_BASE);
+    bool has_sign = text.length > 1 && text.data[0] == '-';
+    uint64_t number = 0;
+    for (size_t i = has_sign; i < text.length; i++) {
+        const char *digit = memchr(base_digits, ascii_upper(text.data[i]), (size_t)from);
+        if (!digit)
+            return call_reject(call, row, SQLSTATE_BAD_CAST, "'%.*s' is not a number in base %d", EXCERPT(text),
+                               (int)from);
+        if (__builtin_mul_overflow(number, from, &number) ||
+            __builtin_add_overflow(number, digit - base_digits, &number))
+            return call_overflow(call, row);
+    }
+    number = has_sign ? 0 - number : number;
+    bool is_negative = to < 0 && number > INT64_MAX;
+    return give_in_base(call, row, is_negative ? 0 - number : number, is_negative, (uint64_t)MAX(to, -to));
+}
+
+static bool to_upper_hex(Call *call, size_t row)
+{
+    String bytes = text_at(call, 0, row);
+    char *out = call_text_room(call, row, 2 * bytes.length);
+    if (out)
+        format_hex(bytes, out);
+    return out != NULL;
 }
 
 static bool give_hex(Call *call, size_t row, String bytes)
@@ -140,9 +191,14 @@ static bool difference(Call *call, size_t row)
 
 static const Function functions[] = {
     {"ASCII", "text -> integer", code_of, 0, "The code point of the first character; 0 if there is none.",
-     .aliases = "UNICODE"},
+     .aliases = "UNICODE ORD"},
     {"CHR", "integer -> text", character_of, FUNCTION_FAILS, "The character with this code point.", .aliases = "CHAR"},
     OF_BYTES("TO_HEX", to_hex, "The bytes in hexadecimal."),
+    OF_BYTES("HEX", to_upper_hex, "The bytes, or an integer's 64 bits, in hexadecimal with capitals."),
+    {"HEX", "bigint -> text", integer_in_base, .variant = 16},
+    {"BIN", "bigint -> text", integer_in_base, 0, "An integer's 64 bits, without leading zeros.", .variant = 2},
+    {"CONV", "text, integer, integer -> text", convert_base, FUNCTION_FAILS,
+     "A 64-bit number in the first base, written in the second: unsigned, unless that base is given as negative."},
     {"FROM_HEX", "text -> binary", from_hex, FUNCTION_FAILS, "The bytes that hexadecimal stands for.",
      .aliases = "UNHEX"},
     {"TO_BASE64", "text -> text", to_base64, 0, "The bytes in base 64.", .aliases = "BASE64"},

@@ -23,9 +23,21 @@ static const StarChange *find_change(const StarChange *changes, size_t count, co
     return NULL;
 }
 
-static StarChange *list_changes(Scope *scope, AstExprList asts)
+/* In t.* EXCLUDE (a), the column is t.a. */
+static AstPath path_within_star(Context *cx, const AstExpr *star, AstPath column)
+{
+    if (column.count > 1)
+        return column;
+    AstPath path = {0};
+    for (size_t i = 0; i < star->path.count; i++)
+        list_push(cx, &path, star->path.items[i]);
+    return list_push(cx, &path, column.items[0]) ? path : column;
+}
+
+static StarChange *list_changes(Scope *scope, const AstExpr *star)
 {
     Context *cx = scope->binder->cx;
+    AstExprList asts = star->arguments;
     StarChange *changes = arena_array(cx, StarChange, asts.count);
     for (size_t i = 0; i < asts.count && !failed(cx); i++) {
         const AstExpr *name = asts.items[i];
@@ -36,8 +48,9 @@ static StarChange *list_changes(Scope *scope, AstExprList asts)
         }
         if (name->kind != AST_COLUMN)
             return fail_at(cx, name->span, SQLSTATE_SYNTAX, "EXCLUDE takes names of columns");
-        if (ranges_find_column(scope->binder, scope->ranges, name->path, column) && !column->range)
-            report_missing_column(scope, name->path);
+        AstPath path = path_within_star(cx, star, name->path);
+        if (ranges_find_column(scope->binder, scope->ranges, path, column) && !column->range)
+            report_missing_column(scope, path);
         const StarChange *earlier = find_change(changes, i, column->range, column->index);
         if (earlier && changes[i].replacement)
             return fail_at(cx, name->span, SQLSTATE_SYNTAX, "this column is already left out or replaced");
@@ -49,7 +62,7 @@ static StarChange *list_changes(Scope *scope, AstExprList asts)
 static bool add_star_columns(Scope *owner, Block *block, const AstExpr *star, bool ignoring_case)
 {
     Binder *binder = owner->binder;
-    const StarChange *changes = list_changes(owner, star->arguments);
+    const StarChange *changes = list_changes(owner, star);
     bool found = false;
     for (size_t r = 0; changes && r < owner->ranges.count; r++) {
         const Range *range = &owner->ranges.items[r];

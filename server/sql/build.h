@@ -102,6 +102,8 @@ AstQuery *build_enclosed(Parser *parser, Place *place, AstQuery *query);
 AstQuery *build_set_operation(Parser *parser, Place *place, AstQueryKind kind, bool all, AstQuery *left,
                               Place left_place, AstQuery *right, Place right_place);
 AstQuery *finish_query(Parser *parser, Place *place, AstWith with, AstQuery *body, AstOrderList order, AstLimit limit);
+/* A row sorts by its fields in turn. */
+void add_sort_key(Parser *parser, AstOrderList *keys, AstOrder key);
 AstTable *build_table(Parser *parser, Place *place, AstTable table);
 AstTable *build_join(Parser *parser, Place *place, AstJoin join);
 AstTable *build_aliased(Parser *parser, Place *place, AstTable *table, const AstAlias *alias);

@@ -98,7 +98,7 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
         return node_list(parser, place, AST_ARRAY, NULL, arguments);
     if (strcmp(function, "CONVERT") == 0 && arguments.count == 2)
         return build_convert(parser, place, arguments.items[0], arguments.items[1]);
-    if (strcmp(function, "DATE_TRUNC") == 0 && arguments.count == 2)
+    if (arguments.count == 2 && (strcmp(function, "DATE_TRUNC") == 0 || strcmp(function, "TIMESTAMP_TRUNC") == 0))
         mark_truncation_unit(parser, arguments.items);
     mark_unit_argument(parser, function, arguments);
     if (failed(parser->cx))

@@ -64,6 +64,16 @@ AstQuery *finish_query(Parser *parser, Place *place, AstWith with, AstQuery *bod
     return body;
 }
 
+void add_sort_key(Parser *parser, AstOrderList *keys, AstOrder key)
+{
+    if (key.expr->kind != AST_ROW) {
+        list_push(parser->cx, keys, key);
+        return;
+    }
+    for (size_t i = 0; i < key.expr->arguments.count; i++)
+        add_sort_key(parser, keys, (AstOrder){key.expr->arguments.items[i], key.descending, key.nulls});
+}
+
 AstTable *build_table(Parser *parser, Place *place, AstTable table)
 {
     table.span = place->span;

@@ -113,7 +113,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     SEMICOLON ";" PARAMETER "?" PLUS "+" DASH "-" STAR "*" SLASH "/" PERCENT "%" AMPERSAND "&" BAR "|" CARET "^"
     TILDE "~" SHIFT_LEFT "<<" SHIFT_RIGHT ">>"
     CONCATENATE "||" TWO_COLONS "::" EQUAL "=" UNEQUAL "<>" LESS "<" AT_MOST "<=" GREATER ">" AT_LEAST ">="
-    NULL_SAFE_EQUAL "<=>"
+    NULL_SAFE_EQUAL "<=>" NOT_TILDE "!~" TILDE_STAR "~*" NOT_TILDE_STAR "!~*"
 /* The lexer gives these only where the words after them settle their meaning. */
 %token TOP TABLE_INDEX "TABLE INDEX"
 /* YEAR, DAY or another field of an interval, straight after (a - b). */
@@ -135,7 +135,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     REVOKE ROLLBACK ROW ROWS SCHEMA SEGMENTS SETS SHOW SPLIT START STREAM TEMP TEMPORARY TIES TOKEN TRANSACTION
     TRUNCATE UNKNOWN UPDATE UPDATE_ONLY UPSERT USER VERIFY VIEW WORK
 
-%type <flag> negation symmetry set_quantifier direction unpivot_nulls
+%type <flag> match match_ignoring_case negation symmetry set_quantifier direction unpivot_nulls
 %type <choice> null_order frame_unit frame_exclusion join_kind
 %type <word> comparison pattern_operator truth_test trim_side
 %type <text> string option_value literal_text
@@ -353,8 +353,19 @@ predicate
         { $$ = build_negated(parser, &@$, build_flagged(node(&@$, AST_BETWEEN, NULL, $1, $5, $7), $4), $2); }
     | term negation pattern_operator term pattern_escape
         { $$ = build_negated(parser, &@$, OPERATOR(@$, $3, $1, $4, $5), $2); }
+    | term match term { $$ = build_negated(parser, &@$, OPERATOR(@$, "RLIKE", $1, $3), $2); }
+    | term match_ignoring_case term
+        {
+            const AstExpr *flags = build_leaf(parser, &@2, AST_STRING, STRING("i"));
+            $$ = build_negated(parser, &@$, OPERATOR(@$, "RLIKE", $1, $3, flags), $2);
+        }
     | term OVERLAPS term { $$ = OPERATOR(@$, "OVERLAPS", $1, $3); }
     ;
+
+/* Their value says whether the match is negated. */
+match: "~" { $$ = false; } | "!~" { $$ = true; } ;
+
+match_ignoring_case: "~*" { $$ = false; } | "!~*" { $$ = true; } ;
 
 negation: %empty { $$ = false; } | NOT { $$ = true; } ;
 
@@ -407,6 +418,8 @@ primary
     | TRUE { $$ = build_flagged(build_leaf(parser, &@$, AST_BOOLEAN, (String){0}), true); }
     | FALSE { $$ = build_leaf(parser, &@$, AST_BOOLEAN, (String){0}); }
     | WORD string_literal { $$ = build_typed_literal(parser, &@$, $1, $2); }
+    | WORD WITHOUT WORD WORD string_literal
+        { expect_word(parser, $3, "TIME"); expect_word(parser, $4, "ZONE"); $$ = build_typed_literal(parser, &@$, $1, $5); }
     | interval
     | call %prec SHORTER
     | EXISTS enclosed_query { $$ = build_subquery(parser, &@$, AST_EXISTS, $2); }
@@ -732,8 +745,8 @@ order_by
 optional_order_by: %empty { CLEAR($$); } | order_by ;
 
 sort_keys
-    : sort_key { START($$, $1); }
-    | sort_keys "," sort_key { $$ = $1; PUSH($$, $3); }
+    : sort_key { CLEAR($$); add_sort_key(parser, &$$, $1); }
+    | sort_keys "," sort_key { $$ = $1; add_sort_key(parser, &$$, $3); }
     ;
 
 sort_key: expr direction null_order { $$ = (AstOrder){$1, $2, $3}; } ;

@@ -191,6 +191,9 @@ static ALWAYS_INLINE int scan(const unsigned char **position)
         "|" { found = TOKEN_BAR; goto done; }
         "^" { found = TOKEN_CARET; goto done; }
         "~" { found = TOKEN_TILDE; goto done; }
+        "!~" { found = TOKEN_NOT_TILDE; goto done; }
+        "~*" { found = TOKEN_TILDE_STAR; goto done; }
+        "!~*" { found = TOKEN_NOT_TILDE_STAR; goto done; }
         "<<" { found = TOKEN_SHIFT_LEFT; goto done; }
         ">>" { found = TOKEN_SHIFT_RIGHT; goto done; }
         "||" { found = TOKEN_CONCATENATE; goto done; }
