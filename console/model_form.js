@@ -73,7 +73,7 @@ function offerColumns(chooser, columns, ...first) {
 function offerKeys({ key, parentKey }, own, earlier) {
   const keyBefore = key.value;
   offerColumns(key, own);
-  offerColumns(parentKey, earlier);
+  offerColumns(parentKey, earlier, ['', 'Choose a column']);
   if (key.value === keyBefore) return;
   const namesake = (column) => earlier.find(({ name }) => name.toUpperCase() === column.name.toUpperCase());
   const shared = own.find(namesake);
@@ -94,7 +94,7 @@ function joinRow(tableChoices, onRemove) {
     ),
     chooser: select(tableChoices, null, { 'aria-label': 'Joined table' }),
     key: select([], null, { 'aria-label': 'Its column' }),
-    parentKey: select([], null, { 'aria-label': 'Equals column' }),
+    parentKey: select([], null, { 'aria-label': 'Equals column', required: true }),
   };
   const remove = button('Remove', () => onRemove(join), '.quiet');
   join.element = h(
@@ -191,7 +191,7 @@ class NewModel {
       `CREATE MODEL ${name}`,
       `FROM ${sources[0]}`,
       ...this.#joins.map(
-        ({ kind, key, parentKey }, i) => `${kind.value} ${sources[i + 1]}\n    ON ${key.value} = ${parentKey.value}`,
+        ({ kind, key, parentKey }, i) => `${kind.value} ${sources[i + 1]}\n    ON ${key.value} = ${parentKey.value || '…'}`,
       ),
       this.#filter.value.trim() && `WHERE ${this.#filter.value}`,
       list('DIMENSIONS', this.#dimensions),

@@ -158,7 +158,9 @@ static bool mark_known(Exchange *exchange)
 
 bool exchange_log_in_as(Exchange *exchange, String name, String secret)
 {
-    return login_check(&exchange->cx, exchange->service, name, secret, exchange->connection->peer, &exchange->identity) && mark_known(exchange);
+    return login_check(&exchange->cx, exchange->service, name, secret, exchange->connection->peer,
+                       &exchange->identity) &&
+           mark_known(exchange);
 }
 
 bool exchange_log_in(Exchange *exchange)

@@ -1,10 +1,12 @@
 """The console, used as a person would use it."""
 
 import csv
+import socket
 
 from selenium.webdriver.common.keys import Keys
 
 from tests.support.queries import rows, scalar
+from tests.support.server import HOST
 from tests.support.workloads import ENDLESS, create_numbers
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -169,3 +171,26 @@ def test_joins_advice_and_rights(console):
     console.fill(name="script")
     console.click("Add token", "dialog")
     console.see("ashlar_")
+
+
+def test_stale_and_missing_segments(console):
+    console.server.execute(
+        "CREATE TABLE t (d INTEGER, x INTEGER); INSERT INTO t VALUES (1, 1), (15, 2), (25, 3)",
+        "CREATE MODEL m FROM t DIMENSIONS (d) MEASURES (SUM(x)) PARTITION BY d WITH (AUTO_REFRESH FALSE)",
+        "BUILD MODEL m FROM 0 TO 10; BUILD MODEL m FROM 20 TO 30; DELETE FROM t WHERE d = 25",
+    )
+    console.click("Models")
+    console.click("M")
+    console.see("20 to 30", ".span.stale")
+    console.see("10 to 20", ".span.fresh + .span.missing")
+    console.click("Build")
+    console.wait(lambda: console.count(".span.stale") == 0)
+
+
+def test_a_stream_is_paused(console):
+    with socket.create_server((HOST, 0)) as silent_broker:
+        source = f"KAFKA (BROKERS '{HOST}:{silent_broker.getsockname()[1]}', TOPIC 'orders')"
+        console.server.execute("CREATE TABLE t (x INTEGER)", f"CREATE STREAM live INTO t FROM {source}")
+        console.click("Data")
+        console.click("Pause")
+        console.see("Paused")
