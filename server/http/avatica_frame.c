@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "http/avatica_types.h"
 #include "http/base64.h"
+#include "http/plain_integer.h"
 #include "shared/json_text.h"
 #include "shared/value_text.h"
 
@@ -118,11 +119,13 @@ static void put_protobuf_row(Bytes *out, const Result *result, const Batch *batc
     end_message(out, FRAME_ROW_KEY, row_start);
 }
 
-static void put_json_cell(Bytes *out, Type type, Value value)
+static bool put_json_cell(Context *cx, Bytes *out, Type type, Value value)
 {
+    if (!value.is_null && type_is_floating(type) && !isfinite(value.real))
+        return reject(cx, SQLSTATE_OUT_OF_RANGE, "JSON cannot carry NaN or infinity; use serialization=protobuf");
     char *text = bytes_reserve(out, VALUE_TEXT_SIZE);
     if (!text)
-        return;
+        return true; /* the caller finds out->failed */
     if (value.is_null) {
         bytes_append_text(out, "null");
     } else if (type_is_text(type)) {
@@ -139,6 +142,7 @@ static void put_json_cell(Bytes *out, Type type, Value value)
     } else {
         out->length += format_value(type, &value, text);
     }
+    return true;
 }
 
 bool avatica_frame_add_row(Context *cx, Bytes *out, bool is_json, const Result *result, const Batch *batch, size_t row)
@@ -150,10 +154,12 @@ bool avatica_frame_add_row(Context *cx, Bytes *out, bool is_json, const Result *
     json_begin(out, NULL, '[');
     for (size_t i = 0; i < result->column_count; i++) {
         Type type = result->columns[i].type;
-        Value value = vector_get(&batch->columns[i], row);
-        if (!value.is_null && type_is_floating(type) && !isfinite(value.real))
-            return reject(cx, SQLSTATE_OUT_OF_RANGE, "JSON cannot carry NaN or infinity; use serialization=protobuf");
-        put_json_cell(out, type, value);
+        const Vector *column = &batch->columns[i];
+        char *digits = is_plain_integer(type, column, row) ? bytes_reserve(out, NUMBER_TEXT_SIZE) : NULL;
+        if (digits)
+            out->length += format_integer(column->integers[row], digits);
+        else if (!put_json_cell(cx, out, type, vector_get(column, row)))
+            return false;
         char *separator = bytes_extend(out, 1);
         if (separator)
             *separator = i + 1 < result->column_count ? ',' : ']';

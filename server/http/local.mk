@@ -44,6 +44,7 @@ libashlar_a_SOURCES += \
 	server/http/kylin_models.c \
 	server/http/kylin_routes.h \
 	server/http/kylin_segments.c \
+	server/http/plain_integer.h \
 	server/http/query_body.c \
 	server/http/query_body.h \
 	server/http/query_parameters.c \
