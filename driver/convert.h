@@ -18,11 +18,17 @@ typedef struct Conversion Conversion;
 /* `value` points to the source in its layout. */
 typedef Outcome Converter(const Conversion *conversion, const void *value, Slot *slot);
 
-#define SHORTCUTS(X)                                                                             \
-    X(SHORTCUT_NONE)                                                                             \
-    X(SHORTCUT_COPY_64)                                                                          \
-    X(SHORTCUT_INT32) X(SHORTCUT_DATE) X(SHORTCUT_TEXT) X(SHORTCUT_WIDE_TEXT) X(SHORTCUT_DIGITS) \
-        X(SHORTCUT_WIDE_DIGITS)
+// clang-format off
+#define SHORTCUTS(X)       \
+    X(SHORTCUT_NONE)       \
+    X(SHORTCUT_COPY_64)    \
+    X(SHORTCUT_INT32)      \
+    X(SHORTCUT_DATE)       \
+    X(SHORTCUT_TEXT)       \
+    X(SHORTCUT_WIDE_TEXT)  \
+    X(SHORTCUT_DIGITS)     \
+    X(SHORTCUT_WIDE_DIGITS)
+// clang-format on
 #define SHORTCUT_ENUMERATOR(name) name,
 typedef enum Shortcut {
     SHORTCUTS(SHORTCUT_ENUMERATOR)

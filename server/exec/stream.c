@@ -208,7 +208,8 @@ bool stream_next(Stream *stream, Batch *batch)
 
 void stream_stop(Stream *stream)
 {
-    stream->is_stopped = stream->pipeline.is_stopped = true;
+    stream->is_stopped = true;
+    stream->pipeline.is_stopped = true;
     if (stream->slot_count > 0)
         pool_withdraw(&stream->offer);
     for (size_t i = 0; i < stream->slot_count; i++)

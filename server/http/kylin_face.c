@@ -1,5 +1,6 @@
 #include "http/kylin_face.h"
 
+#include "http/plain_integer.h"
 #include "shared/json_text.h"
 #include "shared/value_text.h"
 
@@ -86,6 +87,16 @@ static void put_cell(Bytes *out, Type type, Value value)
     }
 }
 
+static inline void put_integer(Bytes *out, int64_t value)
+{
+    char *text = bytes_reserve(out, NUMBER_TEXT_SIZE + 2);
+    if (!text)
+        return;
+    size_t length = format_integer(value, text + 1);
+    text[0] = text[length + 1] = '"';
+    out->length += length + 2;
+}
+
 static inline void put_byte(Bytes *out, char byte)
 {
     char *place = bytes_extend(out, 1);
@@ -101,7 +112,11 @@ static void put_rows(JsonStream *json, const Batch *batch)
             put_byte(out, ',');
         for (size_t i = 0; i < json->result->column_count; i++) {
             put_byte(out, i ? ',' : '[');
-            put_cell(out, json->result->columns[i].type, vector_get(&batch->columns[i], row));
+            Type type = json->result->columns[i].type;
+            if (is_plain_integer(type, &batch->columns[i], row))
+                put_integer(out, batch->columns[i].integers[row]);
+            else
+                put_cell(out, type, vector_get(&batch->columns[i], row));
         }
         put_byte(out, ']');
     }
