@@ -20,6 +20,7 @@ from tests.support.server import Server
 
 MODES = {"narrow": "SQLGetData, narrow", "wide": "SQLGetData, wide", "row": "one bound row", "array": "arrays of 1,000"}
 QUERY = "SELECT * FROM lineorder"
+TRIAL = f"{QUERY} LIMIT 100000"
 
 
 class Fetch(NamedTuple):
@@ -40,16 +41,16 @@ def client(*arguments: str) -> list[str]:
     ).stdout.split()
 
 
-def fetch(mode: str, connection_string: str) -> Fetch:
-    rows, checksum, seconds, first, kilobytes = client(mode, connection_string, QUERY)
+def fetch(mode: str, connection_string: str, sql: str = QUERY) -> Fetch:
+    rows, checksum, seconds, first, kilobytes = client(mode, connection_string, sql)
     return Fetch(int(rows), int(checksum), float(seconds), float(first), int(kilobytes))
 
 
 def measure(settings: Sequence[str], runs: int) -> dict[str, Fetch]:
-    """For each mode, the median run of the setting that was quickest while warming up."""
+    """For each mode, the median run of the setting that was quickest in a short trial."""
     results = {}
     for mode in MODES:
-        _, best = min((fetch(mode, setting).seconds, setting) for setting in settings)
+        _, best = min((fetch(mode, setting, TRIAL).seconds, setting) for setting in settings)
         timed = sorted((fetch(mode, best) for _ in range(max(runs, 1))), key=lambda result: result.seconds)
         results[mode] = timed[len(timed) // 2]
     return results
@@ -105,7 +106,10 @@ def run(options: argparse.Namespace) -> None:
             connection_string = server.connection_string(Cache="off")
             ours = measure([connection_string], options.runs)
             [trip], [bare] = client("trip", connection_string, "SELECT 1"), client("curl", f"{server.url}/healthz", "-")
+            [default_trip] = client("trip", server.connection_string(), "SELECT 1")
         finally:
             server.stop()
         report(ours, measure_peers(folder, create_table, rows, options.runs) if options.engine != "ashlar" else {})
-    Table("Microseconds", "libcurl").add("SELECT 1 beside GET /healthz", 1e6 * float(trip), 1e6 * float(bare))
+    table = Table("Microseconds, beside GET /healthz", "libcurl")
+    table.add("SELECT 1, Cache=off", 1e6 * float(trip), 1e6 * float(bare))
+    table.add("SELECT 1, default settings", 1e6 * float(default_trip), 1e6 * float(bare))
