@@ -55,6 +55,13 @@ class Ledger:
         self.costs = {step: self.costs[step]}
         self.path.write_text(json.dumps(self.costs))
 
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Around a change to the data that the block undoes. If it is cut short, the next run loads again."""
+        self.path.unlink()
+        yield
+        self.path.write_text(json.dumps(self.costs))
+
     def clear(self) -> None:
         self.costs.clear()
         self.path.unlink(missing_ok=True)

@@ -45,9 +45,16 @@ def draw(query: Query, random: Random, count: int) -> list[str]:
     return [query.sql.format_map(query.constants(random)) for _ in range(count)]
 
 
-def drop_models(connection: Any) -> None:
+def for_each_model(connection: Any, statement: str) -> None:
     for (model,) in rows(connection, "SELECT model_name FROM system.models"):
-        connection.execute(f"DROP MODEL {model}")
+        connection.execute(statement.format(model))
+
+
+def append_rows(connection: Any) -> None:
+    """Copies of the first rows, told from them by a negative order key."""
+    names = [column[0] for column in connection.execute("SELECT * FROM lineorder LIMIT 0").description]
+    items = ", ".join("-1 - lo_orderkey" if name.lower() == "lo_orderkey" else name for name in names)
+    connection.execute(f"INSERT INTO lineorder SELECT {items} FROM lineorder LIMIT {APPENDED_ROWS}")
 
 
 def build_recommended(connection: Any, budget: int) -> None:
@@ -82,14 +89,14 @@ def print_times(before: dict[str, float | None], after: dict[str, float | None])
 
 
 def run(options: argparse.Namespace) -> None:
-    """The models that the project had are dropped. The appended rows stay uncommitted, so no refresh sees them."""
+    """The models that the project had are dropped. Rows are appended with refresh paused, and deleted at the end."""
     queries, random = measure.chosen(QUERIES, options), Random(options.seed)
     statements = {query.name: draw(query, random, 1 + max(1, options.runs) * 10) for query in queries}
     with (
         open_ashlar(datasets.ssb(options), options) as ashlar,
         closing(ashlar.connect(indexes=True)) as indexed,
     ):
-        drop_models(indexed)
+        for_each_model(indexed, "DROP MODEL {}")
         ashlar.ledger.keep_only("load")
         for query in queries:
             for sql in draw(query, random, 2):
@@ -98,8 +105,10 @@ def run(options: argparse.Namespace) -> None:
         size = scalar(indexed, "SELECT COALESCE(SUM(bytes), 0) FROM system.models")
         print(f"The recommended indexes take {size / 1e6:.1f} MB, {size / ashlar.load_cost.bytes:.1%} of the tables")
         before = {query.name: time_indexed(indexed, query, statements[query.name]) for query in queries}
-        indexed.execute("BEGIN")
-        indexed.execute(f"INSERT INTO lineorder SELECT * FROM lineorder LIMIT {APPENDED_ROWS}")
-        after = {query.name: time_indexed(indexed, query, statements[query.name]) for query in queries}
-        indexed.execute("ROLLBACK")
+        for_each_model(indexed, "ALTER MODEL {} SET AUTO_REFRESH = FALSE")
+        with ashlar.ledger.set_aside():
+            append_rows(indexed)
+            after = {query.name: time_indexed(indexed, query, statements[query.name]) for query in queries}
+            for_each_model(indexed, "DROP MODEL {}")
+            indexed.execute("DELETE FROM lineorder WHERE lo_orderkey < 0")
         print_times(before, after)

@@ -149,8 +149,8 @@ static bool groups_are_stored(const Answer *answer)
 {
     const Rollup *rollup = answer->rollup;
     const ModelIndex *index = rollup->reader.index;
-    if (index->is_table || rollup->has_union || answer->choice->segments_read != 1 || !rollup->keys.count ||
-        answer->match->star->output.sets || match_joins_further(answer->match))
+    if (index->is_table || rollup->has_union || answer->choice->segments_read != 1 || answer->choice->reads_memory ||
+        !rollup->keys.count || answer->match->star->output.sets || match_joins_further(answer->match))
         return false;
     for (size_t i = 0; i < index->order.count; i++)
         if (!is_settled_in_each_group(rollup, index->order.items[i]))

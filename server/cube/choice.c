@@ -37,18 +37,13 @@ static void note_miss(const Candidate *candidate, Miss miss)
         *nearest = miss;
 }
 
-static bool has_proofs(const JoinMatch *match, const Segment *segment)
-{
-    return !(match->needs_unique & ~segment->unique) && !(match->needs_matched & ~segment->matched);
-}
-
 static void find_usable_segments(Candidate *candidate)
 {
     const JoinMatch *match = candidate->match;
     candidate->unique = candidate->matched = ~(RoleSet)0;
     for (size_t i = 0; i < candidate->segments.count; i++) {
         const Segment *segment = &candidate->segments.items[i];
-        if (!regions_share_values(&segment->region, &candidate->wanted) || !has_proofs(match, segment) ||
+        if (!regions_share_values(&segment->region, &candidate->wanted) || !segment_has_proofs(segment, match) ||
             !segment_is_fresh(candidate->chooser->snapshot, match->model, segment))
             continue;
         list_push(candidate->cx, &candidate->usable, segment);
@@ -174,7 +169,8 @@ static bool try_index(Candidate *candidate, const ModelIndex *index, RoleSet joi
     if (!rollup)
         return false;
     rollup->reader = (Reader){cx, candidate->match, index, {candidate->match->model}, .joinable = joinable};
-    Choice choice = {rollup, cost, .segment_count = candidate->segments.count, .wanted = candidate->wanted};
+    Choice choice = {rollup, cost, .segments = candidate->segments, .matched = candidate->matched,
+                     .wanted = candidate->wanted};
     if (!gather_pieces(candidate, &choice))
         return false;
     rollup->has_union = choice.gaps.count > 0;

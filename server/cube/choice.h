@@ -8,10 +8,18 @@ typedef struct Choice {
     Rollup *rollup; /* NULL if no index fits */
     double cost;
     uint64_t index_rows;
-    size_t segments_read, segment_count;
-    RowRegion wanted; /* where the star's rows can lie */
-    RegionList gaps;  /* what the index leaves of that */
+    SegmentList segments; /* all the model's */
+    size_t segments_read;
+    RoleSet matched;   /* as the usable segments have proved */
+    RowRegion wanted;  /* where the star's rows can lie */
+    RegionList gaps;   /* what the index leaves of that */
+    bool reads_memory; /* pieces in memory have closed the gaps */
 } Choice;
+
+static inline bool segment_has_proofs(const Segment *segment, const JoinMatch *match)
+{
+    return !(match->needs_unique & ~segment->unique) && !(match->needs_matched & ~segment->matched);
+}
 
 /* In order of how far a model got. */
 typedef enum MissKind {

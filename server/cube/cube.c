@@ -31,7 +31,7 @@ static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *
                             .model = match->model->name,
                             .index = reader->index->name,
                             .segments_read = choice->segments_read,
-                            .segments_pruned = choice->segment_count - choice->segments_read,
+                            .segments_pruned = choice->segments.count - choice->segments_read,
                             .reads_table = choice->gaps.count > 0};
     if (!list_push(cx, matching->outcomes, outcome))
         return NULL;
@@ -50,7 +50,8 @@ static const Rel *match_context(Context *cx, const Star *star, void *argument)
         if (!choose_index(cx, &chooser, (ModelList){matching->models.items + i, step}, star))
             return NULL;
     if (chooser.best.rollup)
-        return take_hit(cx, matching, &chooser.best);
+        return close_gaps(cx, search->snapshot, search->memory, &chooser.best) ? take_hit(cx, matching, &chooser.best)
+                                                                               : NULL;
     if (!search->explain && !star->is_grouped)
         return star->root;
     IndexOutcome outcome = {.table = star->occurrences.items[star_largest_table(star)].table->name};

@@ -6,6 +6,7 @@
  * project with no model. */
 #pragma once
 #include "catalog/model.h"
+#include "cube/uncovered.h"
 #include "plan/rel.h"
 #include "sql/ast.h"
 
@@ -15,6 +16,7 @@ typedef struct IndexSearch {
     AstNameList model_priority; /* if not empty: only these models, the earlier first */
     bool explain;               /* also write the scans' notes, and the reason and cure of each miss */
     String query;               /* with `explain`: the query's text, without the word EXPLAIN */
+    PieceSource memory;         /* may be zeroed */
 } IndexSearch;
 
 typedef struct IndexOutcome {

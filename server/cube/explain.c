@@ -14,9 +14,11 @@ const char *explain_choice(Context *cx, const Choice *choice)
                   reader->match->model->name);
     if (reader->index->cuboid)
         buffer_printf(cx, &text, ", cuboid %" PRIu64, reader->index->cuboid);
-    buffer_printf(cx, &text, ", %zu of %zu segments", choice->segments_read, choice->segment_count);
+    buffer_printf(cx, &text, ", %zu of %zu segments", choice->segments_read, choice->segments.count);
     if (choice->gaps.count)
         buffer_append_text(cx, &text, ", other rows from the table");
+    if (choice->reads_memory)
+        buffer_append_text(cx, &text, ", other rows indexed in memory");
     return buffer_finish_text(cx, &text);
 }
 

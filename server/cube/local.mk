@@ -47,4 +47,6 @@ libashlar_a_SOURCES += \
 	server/cube/size_estimate.c \
 	server/cube/size_estimate.h \
 	server/cube/star.c \
-	server/cube/star.h
+	server/cube/star.h \
+	server/cube/uncovered.c \
+	server/cube/uncovered.h

@@ -41,6 +41,23 @@ bool build_model(Context *cx, Database *database, const Snapshot *snapshot, cons
            build_prove_joins(&build) && build_merge(&build) && gather_result(&build, result);
 }
 
+bool build_in_memory(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
+                     RowRegion region, Segment *segment)
+{
+    Model alone = *model;
+    alone.indexes.items = (ModelIndex *)index;
+    alone.indexes.count = 1;
+    Target target = {{.region = region}, .is_asked = true, .is_new = true, .joined_rows = NOT_COUNTED};
+    BuildProgress progress = {0};
+    Build build = {cx, NULL, snapshot, &alone, model_table(snapshot, model, FACT_ROLE), {BUILD_MISSING}, &progress};
+    if (!model_segments(cx, snapshot, model, &build.old) || !list_push(cx, &build.targets, &target))
+        return false;
+    build_recall_unique_keys(&build);
+    bool is_built = build_count_rows(&build) && build_pieces(&build) && build_prove_joins(&build);
+    *segment = target.segment;
+    return is_built;
+}
+
 bool build_put(Context *cx, Transaction *transaction, const BuildResult *result)
 {
     for (size_t i = 0; i < result->dropped.count; i++)

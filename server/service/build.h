@@ -34,5 +34,10 @@ typedef struct BuildResult {
 MUST_USE bool build_model(Context *cx, Database *database, const Snapshot *snapshot, const Model *model,
                           BuildRequest request, BuildProgress *progress, BuildResult *result);
 
+/* A segment over the region that has a piece of this index alone, and is not for publishing. Its parts are on the heap,
+ * and last as long as cx. */
+MUST_USE bool build_in_memory(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
+                              RowRegion region, Segment *segment);
+
 /* Adds the result to a transaction in which the model exists. */
 MUST_USE bool build_put(Context *cx, Transaction *transaction, const BuildResult *result);

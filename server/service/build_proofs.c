@@ -9,8 +9,7 @@ static RoleSet lookup_roles(const Model *model)
     return (~(RoleSet)0 >> (MODEL_MAX_TABLES - model->tables.count)) & ~role_bit(FACT_ROLE);
 }
 
-/* A fresh segment's proof about a lookup table still holds. */
-static void recall_unique_keys(Build *build)
+void build_recall_unique_keys(Build *build)
 {
     for (size_t i = 0; i < build->old.count && build->request.kind != BUILD_AGAIN; i++) {
         const Segment *segment = &build->old.items[i];
@@ -76,7 +75,7 @@ bool build_revalidate(Build *build)
 {
     LIST(Segment *) doubted = {0};
     RegionList regions = {0};
-    recall_unique_keys(build);
+    build_recall_unique_keys(build);
     for (size_t i = 0; i < build->old.count && build->request.kind != BUILD_AGAIN && build->request.kind != BUILD_DROP;
          i++) {
         Segment *segment = &build->old.items[i];
@@ -110,7 +109,7 @@ static void absorb_empty_targets(Build *build)
     size_t kept = 0;
     for (size_t i = 0; i < build->targets.count; i++) {
         Target *target = build->targets.items[i];
-        if (!target->is_new || target->segment.fact_rows || !target->segment.region.first_commit) {
+        if (!target->is_new || target->segment.fact_rows || !target->segment.region.first_commit || !kept) {
             build->targets.items[kept++] = target;
             continue;
         }

@@ -19,14 +19,19 @@ static void release_part(void *part)
     part_release(part);
 }
 
+bool keep_part(Context *keeper, Part *part)
+{
+    return context_defer(keeper, release_part, part);
+}
+
 static bool take_part(Context *cx, void *argument, Part *part)
 {
     Sink *sink = argument;
-    part = database_store_part(cx, sink->database, part);
+    part = sink->database ? database_store_part(cx, sink->database, part) : part;
     if (!part)
         return false;
     /* An index's rows have no commit of their own, and 0 would say that the part stores them. */
-    if (context_defer(sink->keeper, release_part, part))
+    if (keep_part(sink->keeper, part))
         list_push(sink->keeper, &sink->pieces[sink->current].parts, (PartRef){part, .commit = 1});
     return context_take_error(cx, sink->keeper);
 }

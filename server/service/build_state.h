@@ -18,7 +18,7 @@ typedef LIST(Target *) TargetList;
 
 typedef struct Build {
     Context *cx;
-    Database *database;
+    Database *database; /* NULL keeps the parts on the heap */
     const Snapshot *snapshot;
     const Model *model;
     const Table *fact;
@@ -30,6 +30,9 @@ typedef struct Build {
 } Build;
 
 RegionList target_regions(Context *cx, TargetList targets);
+
+/* A fresh segment's proof about a lookup table still holds. */
+void build_recall_unique_keys(Build *build);
 
 /* The steps, in order. */
 MUST_USE bool build_revalidate(Build *build);

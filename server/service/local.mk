@@ -59,6 +59,8 @@ libashlar_a_SOURCES += \
 	server/service/jobs.h \
 	server/service/login.c \
 	server/service/login.h \
+	server/service/memory_pieces.c \
+	server/service/memory_pieces.h \
 	server/service/metrics.c \
 	server/service/metrics.h \
 	server/service/model_ddl.c \

@@ -1,6 +1,7 @@
 /* The stages between the validator and the executor, in turn. */
 #include "cube/cube.h"
 #include "optimizer/optimizer.h"
+#include "service/memory_pieces.h"
 #include "service/run.h"
 
 enum {
@@ -48,6 +49,13 @@ static void note_outcome(Run *run, const IndexOutcome *outcome)
         list_push(run->cx, &run->remarks, arena_printf(run->cx, "Cure: %s", outcome->cure));
 }
 
+static bool find_memory_pieces(Context *cx, void *argument, const UncoveredRows *rows, SegmentList *segments)
+{
+    const Statement *statement = argument;
+    return memory_pieces_find(cx, statement->service->memory_pieces, rows, statement->ast->kind == STATEMENT_QUERY,
+                              segments);
+}
+
 static const Rel *match_indexes(Run *run, const Rel *plan)
 {
     Statement *statement = &run->statement;
@@ -61,11 +69,13 @@ static const Rel *match_indexes(Run *run, const Rel *plan)
         .explain = run->explains && !run->is_restricted, /* reasons name what a model holds */
         .query = statement_text(query, query->span),
     };
+    bool is_read = ast->kind == STATEMENT_QUERY || ast->kind == STATEMENT_EXPLAIN;
+    if (is_read)
+        search.memory = (PieceSource){find_memory_pieces, statement};
     if (forced.text)
         search.model_priority = (AstNameList){&forced, 1};
     IndexOutcomeList outcomes = {0};
     plan = cube_apply_indexes(statement->cx, &search, plan, &outcomes);
-    bool is_read = ast->kind == STATEMENT_QUERY || ast->kind == STATEMENT_EXPLAIN;
     for (size_t i = 0; is_read && i < MIN(outcomes.count, (size_t)MAX_NOTED_OUTCOMES); i++)
         note_outcome(run, &outcomes.items[i]);
     if (plan && forced.text && ast->kind == STATEMENT_QUERY && !run->record.indexes)

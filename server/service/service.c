@@ -11,6 +11,7 @@
 #include "service/cache.h"
 #include "service/jobs.h"
 #include "service/login.h"
+#include "service/memory_pieces.h"
 #include "service/metrics.h"
 #include "service/scratch.h"
 #include "service/session.h"
@@ -71,6 +72,7 @@ static bool open_parts(Context *cx, Service *service)
     service->activity = activity_new(cx, query_log_last_id(service->history));
     service->sessions = sessions_new(cx, service->database);
     service->cache = cache_new(cx, config->cache_size);
+    service->memory_pieces = memory_pieces_new(cx, &service->budget);
     service->logins = logins_new(cx);
     service->tickets = tickets_new(cx);
     service->metrics = metrics_new(cx);

@@ -11,6 +11,7 @@ typedef struct Service {
     struct Tickets *tickets;
     struct Sessions *sessions;
     struct Cache *cache;
+    struct MemoryPieces *memory_pieces;
     struct Activity *activity;
     struct QueryLog *history;
     struct Metrics *metrics;
