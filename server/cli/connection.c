@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "catalog/project.h"
-#include "service/account.h"
+#include "service/access/account.h"
 
 enum {
     CONNECT_TIMEOUT_SECONDS = 15

@@ -2,7 +2,7 @@
 
 #include "http/console_files.h"
 #include "http/respond.h"
-#include "service/tickets.h"
+#include "service/access/tickets.h"
 
 #define COOKIE_NAME "ashlar_login"
 #define CONTENT_POLICY                                                                                               \

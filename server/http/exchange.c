@@ -7,9 +7,9 @@
 #include "http/base64.h"
 #include "http/console.h"
 #include "http/respond.h"
-#include "service/caller.h"
+#include "service/access/caller.h"
+#include "service/access/tickets.h"
 #include "service/scratch.h"
-#include "service/tickets.h"
 #include "shared/ascii.h"
 
 const char *exchange_header(const Exchange *exchange, const char *name)

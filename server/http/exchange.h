@@ -5,11 +5,11 @@
 #include <microhttpd.h>
 
 #include "base/buffer.h"
-#include "http/avatica.h"
+#include "http/avatica/avatica.h"
 #include "http/connections.h"
 #include "http/routes.h"
 #include "io/file.h"
-#include "service/login.h"
+#include "service/access/login.h"
 #include "service/request.h"
 
 enum {

@@ -1,22 +1,22 @@
 libashlar_a_SOURCES += \
 	server/http/address.c \
 	server/http/address.h \
-	server/http/avatica.h \
-	server/http/avatica_call.h \
-	server/http/avatica_connection.c \
-	server/http/avatica_connection.h \
-	server/http/avatica_frame.c \
-	server/http/avatica_frame.h \
-	server/http/avatica_json.c \
-	server/http/avatica_metadata.c \
-	server/http/avatica_route.c \
-	server/http/avatica_session.c \
-	server/http/avatica_statements.c \
-	server/http/avatica_submission.c \
-	server/http/avatica_types.c \
-	server/http/avatica_types.h \
-	server/http/avatica_wire.c \
-	server/http/avatica_wire.h \
+	server/http/avatica/avatica.h \
+	server/http/avatica/call.h \
+	server/http/avatica/connection.c \
+	server/http/avatica/connection.h \
+	server/http/avatica/frame.c \
+	server/http/avatica/frame.h \
+	server/http/avatica/json.c \
+	server/http/avatica/metadata.c \
+	server/http/avatica/route.c \
+	server/http/avatica/session.c \
+	server/http/avatica/statements.c \
+	server/http/avatica/submission.c \
+	server/http/avatica/types.c \
+	server/http/avatica/types.h \
+	server/http/avatica/wire.c \
+	server/http/avatica/wire.h \
 	server/http/backup_route.c \
 	server/http/base64.c \
 	server/http/base64.h \
@@ -35,15 +35,15 @@ libashlar_a_SOURCES += \
 	server/http/http.h \
 	server/http/json_body.c \
 	server/http/json_body.h \
-	server/http/kylin_call.c \
-	server/http/kylin_call.h \
-	server/http/kylin_catalog.c \
-	server/http/kylin_face.c \
-	server/http/kylin_face.h \
-	server/http/kylin_jobs.c \
-	server/http/kylin_models.c \
-	server/http/kylin_routes.h \
-	server/http/kylin_segments.c \
+	server/http/kylin/call.c \
+	server/http/kylin/call.h \
+	server/http/kylin/catalog.c \
+	server/http/kylin/face.c \
+	server/http/kylin/face.h \
+	server/http/kylin/jobs.c \
+	server/http/kylin/models.c \
+	server/http/kylin/routes.h \
+	server/http/kylin/segments.c \
 	server/http/plain_integer.h \
 	server/http/query_body.c \
 	server/http/query_body.h \
@@ -57,14 +57,14 @@ libashlar_a_SOURCES += \
 	server/http/tls.c \
 	server/http/tls.h
 
-nodist_libashlar_a_SOURCES += server/http/avatica.pb-c.c
-BUILT_SOURCES += server/http/avatica.pb-c.h
-CLEANFILES += server/http/avatica.pb-c.c server/http/avatica.pb-c.h
-EXTRA_DIST += server/http/avatica.proto
+nodist_libashlar_a_SOURCES += server/http/avatica/messages.pb-c.c
+BUILT_SOURCES += server/http/avatica/messages.pb-c.h
+CLEANFILES += server/http/avatica/messages.pb-c.c server/http/avatica/messages.pb-c.h
+EXTRA_DIST += server/http/avatica/messages.proto
 
-server/http/avatica.pb-c.c: $(top_srcdir)/server/http/avatica.proto
+server/http/avatica/messages.pb-c.c: $(top_srcdir)/server/http/avatica/messages.proto
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PROTOC_C) --proto_path=$(top_srcdir)/server --c_out=server $<
-server/http/avatica.pb-c.h: server/http/avatica.pb-c.c
+server/http/avatica/messages.pb-c.h: server/http/avatica/messages.pb-c.c
 
 # For builds of a single target, which skip BUILT_SOURCES.
-$(patsubst %.c,%.$(OBJEXT),$(filter server/http/avatica_%.c,$(libashlar_a_SOURCES))): server/http/avatica.pb-c.h
+$(patsubst %.c,%.$(OBJEXT),$(filter server/http/avatica/%.c,$(libashlar_a_SOURCES))): server/http/avatica/messages.pb-c.h

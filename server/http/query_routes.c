@@ -1,6 +1,6 @@
 /* The routes that run statements. */
 #include "http/frames_face.h"
-#include "http/kylin_face.h"
+#include "http/kylin/face.h"
 #include "http/query_body.h"
 
 static void free_reply(void *reply)

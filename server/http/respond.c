@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "http/console.h"
 #include "http/frames_face.h"
-#include "http/kylin_face.h"
+#include "http/kylin/face.h"
 #include "shared/number_text.h"
 
 enum {

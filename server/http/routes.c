@@ -1,7 +1,7 @@
 #include "http/routes.h"
 
 #include "http/console.h"
-#include "http/kylin_routes.h"
+#include "http/kylin/routes.h"
 #include "shared/query_request.h"
 
 const Route routes[] = {

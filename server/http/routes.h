@@ -1,7 +1,7 @@
 /* routes.h: every endpoint, with the right that it needs. A face is a handler here and a line in routes.c's table. */
 #pragma once
 #include "base/compiler.h"
-#include "service/rights.h"
+#include "service/access/rights.h"
 
 typedef struct Exchange Exchange;
 

@@ -1,14 +1,14 @@
 #include "service/dispatch.h"
 
-#include "service/access_statements.h"
-#include "service/copy.h"
-#include "service/ddl.h"
-#include "service/model_statements.h"
+#include "service/access/statements.h"
+#include "service/ddl/ddl.h"
+#include "service/model/statements.h"
 #include "service/monitor.h"
 #include "service/query.h"
 #include "service/settings.h"
-#include "service/streams.h"
-#include "service/writes.h"
+#include "service/stream/streams.h"
+#include "service/write/copy.h"
+#include "service/write/writes.h"
 
 const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_QUERY] = {run_query, RIGHT_READ, EFFECT_READS},

@@ -4,7 +4,7 @@
 #include "optimizer/optimizer.h"
 #include "plan/plan_sql.h"
 #include "plan/plan_text.h"
-#include "service/permission.h"
+#include "service/access/permission.h"
 #include "service/query.h"
 #include "service/run.h"
 #include "sql/ast_text.h"

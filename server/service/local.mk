@@ -1,96 +1,89 @@
 libashlar_a_SOURCES += \
-	server/service/accelerate.c \
-	server/service/accelerate.h \
-	server/service/access_statements.h \
-	server/service/access_views.c \
-	server/service/account.c \
-	server/service/account.h \
+	server/service/access/account.c \
+	server/service/access/account.h \
+	server/service/access/caller.c \
+	server/service/access/caller.h \
+	server/service/access/grant_statements.c \
+	server/service/access/login.c \
+	server/service/access/login.h \
+	server/service/access/password.c \
+	server/service/access/password.h \
+	server/service/access/permission.c \
+	server/service/access/permission.h \
+	server/service/access/policy_statements.c \
+	server/service/access/rights.h \
+	server/service/access/statements.h \
+	server/service/access/tickets.c \
+	server/service/access/tickets.h \
+	server/service/access/user_statements.c \
+	server/service/access/views.c \
 	server/service/activity.c \
 	server/service/activity.h \
-	server/service/advice.c \
-	server/service/advice.h \
-	server/service/build.c \
-	server/service/build.h \
-	server/service/build_cut.c \
-	server/service/build_key_code.c \
-	server/service/build_key_code.h \
-	server/service/build_merge.c \
-	server/service/build_pieces.c \
-	server/service/build_proofs.c \
-	server/service/build_sink.c \
-	server/service/build_sink.h \
-	server/service/build_state.h \
-	server/service/build_statements.c \
-	server/service/build_targets.c \
+	server/service/build/build.c \
+	server/service/build/build.h \
+	server/service/build/cut.c \
+	server/service/build/job_build.c \
+	server/service/build/job_worker.c \
+	server/service/build/jobs.c \
+	server/service/build/jobs.h \
+	server/service/build/key_code.c \
+	server/service/build/key_code.h \
+	server/service/build/memory_pieces.c \
+	server/service/build/memory_pieces.h \
+	server/service/build/merge.c \
+	server/service/build/pieces.c \
+	server/service/build/proofs.c \
+	server/service/build/sink.c \
+	server/service/build/sink.h \
+	server/service/build/state.h \
+	server/service/build/statements.c \
+	server/service/build/targets.c \
 	server/service/cache.c \
 	server/service/cache.h \
-	server/service/caller.c \
-	server/service/caller.h \
-	server/service/catalog_views.c \
 	server/service/config.c \
 	server/service/config.h \
-	server/service/copy.h \
-	server/service/copy_from.c \
-	server/service/copy_options.c \
-	server/service/copy_options.h \
-	server/service/copy_table.c \
-	server/service/copy_table.h \
-	server/service/copy_to.c \
-	server/service/ddl.h \
-	server/service/ddl_alter.c \
-	server/service/ddl_column.c \
-	server/service/ddl_function.c \
-	server/service/ddl_project.c \
-	server/service/ddl_support.c \
-	server/service/ddl_support.h \
-	server/service/ddl_table.c \
-	server/service/ddl_view.c \
-	server/service/dead_letters.c \
-	server/service/dead_letters.h \
+	server/service/ddl/alter.c \
+	server/service/ddl/column.c \
+	server/service/ddl/ddl.h \
+	server/service/ddl/function.c \
+	server/service/ddl/project.c \
+	server/service/ddl/support.c \
+	server/service/ddl/support.h \
+	server/service/ddl/table.c \
+	server/service/ddl/view.c \
 	server/service/dispatch.c \
 	server/service/dispatch.h \
 	server/service/explain.c \
-	server/service/foreign_keys_view.c \
-	server/service/grant_statements.c \
-	server/service/information_schema.c \
-	server/service/job_build.c \
-	server/service/job_worker.c \
-	server/service/jobs.c \
-	server/service/jobs.h \
-	server/service/login.c \
-	server/service/login.h \
-	server/service/memory_pieces.c \
-	server/service/memory_pieces.h \
 	server/service/metrics.c \
 	server/service/metrics.h \
-	server/service/model_ddl.c \
-	server/service/model_index_ddl.c \
-	server/service/model_part_views.c \
-	server/service/model_scope.c \
-	server/service/model_scope.h \
-	server/service/model_statements.h \
-	server/service/model_views.c \
+	server/service/model/accelerate.c \
+	server/service/model/accelerate.h \
+	server/service/model/advice.c \
+	server/service/model/advice.h \
+	server/service/model/ddl.c \
+	server/service/model/index_ddl.c \
+	server/service/model/part_views.c \
+	server/service/model/past_queries.c \
+	server/service/model/past_queries.h \
+	server/service/model/recommend.c \
+	server/service/model/scope.c \
+	server/service/model/scope.h \
+	server/service/model/statements.h \
+	server/service/model/verify.c \
+	server/service/model/verify_rows.c \
+	server/service/model/verify_rows.h \
+	server/service/model/views.c \
 	server/service/monitor.c \
 	server/service/monitor.h \
-	server/service/password.c \
-	server/service/password.h \
-	server/service/past_queries.c \
-	server/service/past_queries.h \
-	server/service/permission.c \
-	server/service/permission.h \
-	server/service/phoenix_catalog.c \
 	server/service/planning.c \
-	server/service/policy_statements.c \
 	server/service/query.c \
 	server/service/query.h \
 	server/service/query_log.c \
 	server/service/query_log.h \
-	server/service/recommend.c \
 	server/service/reply.c \
 	server/service/reply.h \
 	server/service/request.h \
 	server/service/result.h \
-	server/service/rights.h \
 	server/service/rows.c \
 	server/service/rows.h \
 	server/service/run.c \
@@ -108,29 +101,36 @@ libashlar_a_SOURCES += \
 	server/service/small_plan.h \
 	server/service/statement.c \
 	server/service/statement.h \
-	server/service/stream_catalog.c \
-	server/service/stream_catalog.h \
-	server/service/stream_options.c \
-	server/service/stream_options.h \
-	server/service/stream_retention.c \
-	server/service/stream_session.c \
-	server/service/stream_session.h \
-	server/service/stream_statements.c \
-	server/service/stream_views.c \
-	server/service/streams.c \
-	server/service/streams.h \
-	server/service/system_view.c \
-	server/service/system_view.h \
-	server/service/tickets.c \
-	server/service/tickets.h \
-	server/service/user_statements.c \
-	server/service/verify.c \
-	server/service/verify_rows.c \
-	server/service/verify_rows.h \
+	server/service/stream/catalog.c \
+	server/service/stream/catalog.h \
+	server/service/stream/dead_letters.c \
+	server/service/stream/dead_letters.h \
+	server/service/stream/options.c \
+	server/service/stream/options.h \
+	server/service/stream/retention.c \
+	server/service/stream/session.c \
+	server/service/stream/session.h \
+	server/service/stream/statements.c \
+	server/service/stream/streams.c \
+	server/service/stream/streams.h \
+	server/service/stream/views.c \
+	server/service/system/catalog_views.c \
+	server/service/system/foreign_keys_view.c \
+	server/service/system/information_schema.c \
+	server/service/system/phoenix_catalog.c \
+	server/service/system/system_view.c \
+	server/service/system/system_view.h \
 	server/service/wait.h \
-	server/service/write_change.c \
-	server/service/write_control.c \
-	server/service/write_insert.c \
-	server/service/write_target.c \
-	server/service/write_target.h \
-	server/service/writes.h
+	server/service/write/change.c \
+	server/service/write/control.c \
+	server/service/write/copy.h \
+	server/service/write/copy_from.c \
+	server/service/write/copy_options.c \
+	server/service/write/copy_options.h \
+	server/service/write/copy_table.c \
+	server/service/write/copy_table.h \
+	server/service/write/copy_to.c \
+	server/service/write/insert.c \
+	server/service/write/target.c \
+	server/service/write/target.h \
+	server/service/write/writes.h

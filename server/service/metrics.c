@@ -5,7 +5,7 @@
 #include "service/activity.h"
 #include "service/cache.h"
 #include "service/session.h"
-#include "service/streams.h"
+#include "service/stream/streams.h"
 
 #define DURATION "ashlar_statement_duration_seconds"
 

@@ -1,7 +1,7 @@
 #include "service/monitor.h"
 
 #include "service/run.h"
-#include "service/system_view.h"
+#include "service/system/system_view.h"
 #include "shared/number_text.h"
 
 static bool may_oversee(const Statement *statement, const Running *running)

@@ -1,7 +1,7 @@
 /* The stages between the validator and the executor, in turn. */
 #include "cube/cube.h"
 #include "optimizer/optimizer.h"
-#include "service/memory_pieces.h"
+#include "service/build/memory_pieces.h"
 #include "service/run.h"
 
 enum {

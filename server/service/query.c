@@ -3,7 +3,7 @@
 #include "exec/execution.h"
 #include "io/codec.h"
 #include "service/run.h"
-#include "service/writes.h"
+#include "service/write/writes.h"
 
 enum {
     CACHE_MAX_KEY_BYTES = 256 << 10

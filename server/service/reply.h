@@ -8,7 +8,7 @@
  * The calling thread does the work, and nothing runs far ahead of it. A failure ends both loops, and the outcome
  * holds it. One thread at a time may use a reply. */
 #pragma once
-#include "service/login.h"
+#include "service/access/login.h"
 #include "service/request.h"
 #include "service/result.h"
 #include "service/service.h"

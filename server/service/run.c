@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "exec/execution.h"
-#include "service/ddl.h"
+#include "service/access/permission.h"
+#include "service/ddl/ddl.h"
 #include "service/dispatch.h"
-#include "service/permission.h"
 #include "service/query.h"
-#include "service/system_view.h"
+#include "service/system/system_view.h"
 
 enum {
     WRITE_ATTEMPTS = 8

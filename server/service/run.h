@@ -2,9 +2,9 @@
  * member. */
 #pragma once
 #include "base/clock.h"
+#include "service/access/caller.h"
 #include "service/activity.h"
 #include "service/cache.h"
-#include "service/caller.h"
 #include "service/session.h"
 #include "service/statement.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "service/build/jobs.h"
 #include "service/dispatch.h"
-#include "service/jobs.h"
 #include "service/metrics.h"
 #include "service/run.h"
 #include "shared/ascii.h"

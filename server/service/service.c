@@ -6,17 +6,17 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "service/account.h"
+#include "service/access/account.h"
+#include "service/access/login.h"
+#include "service/access/tickets.h"
 #include "service/activity.h"
+#include "service/build/jobs.h"
+#include "service/build/memory_pieces.h"
 #include "service/cache.h"
-#include "service/jobs.h"
-#include "service/login.h"
-#include "service/memory_pieces.h"
 #include "service/metrics.h"
 #include "service/scratch.h"
 #include "service/session.h"
-#include "service/streams.h"
-#include "service/tickets.h"
+#include "service/stream/streams.h"
 
 static void log_background_failure(void *unused, const Error *error)
 {

@@ -1,6 +1,6 @@
 #include "exec/execution.h"
 #include "service/run.h"
-#include "service/system_view.h"
+#include "service/system/system_view.h"
 
 bool statement_refresh(Statement *statement)
 {

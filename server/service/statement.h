@@ -6,9 +6,9 @@
 #pragma once
 #include "catalog/transaction.h"
 #include "plan/binder.h"
-#include "service/login.h"
+#include "service/access/login.h"
+#include "service/access/rights.h"
 #include "service/request.h"
-#include "service/rights.h"
 #include "service/rows.h"
 #include "service/service.h"
 #include "sql/statement.h"

@@ -25,14 +25,16 @@ libashlar_a_SOURCES += \
 	server/source/message_fields.h \
 	server/source/message_rows.c \
 	server/source/message_rows.h \
-	server/source/parquet.c \
-	server/source/parquet.h \
-	server/source/parquet_column.h \
-	server/source/parquet_encodings.c \
-	server/source/parquet_format.h \
-	server/source/parquet_pages.c \
-	server/source/parquet_schema.c \
-	server/source/parquet_writer.c \
+	server/source/parquet/column.h \
+	server/source/parquet/encodings.c \
+	server/source/parquet/format.h \
+	server/source/parquet/pages.c \
+	server/source/parquet/parquet.c \
+	server/source/parquet/parquet.h \
+	server/source/parquet/schema.c \
+	server/source/parquet/thrift.c \
+	server/source/parquet/thrift.h \
+	server/source/parquet/writer.c \
 	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \
@@ -45,8 +47,6 @@ libashlar_a_SOURCES += \
 	server/source/text_file.h \
 	server/source/text_layout.c \
 	server/source/text_pass.c \
-	server/source/thrift.c \
-	server/source/thrift.h \
 	server/source/workbook.c \
 	server/source/workbook.h \
 	server/source/xlsx.c \

@@ -5,7 +5,7 @@
 
 #include "shared/ascii.h"
 #include "shared/utf8.h"
-#include "source/parquet.h"
+#include "source/parquet/parquet.h"
 #include "source/text_file.h"
 #include "source/xlsx.h"
 

@@ -1,0 +1,118 @@
+#include "service/build/sink.h"
+
+#include "service/small_plan.h"
+#include "storage/part_writer.h"
+
+typedef struct Sink {
+    Context *keeper;
+    Database *database;
+    const PiecePlan *plan;
+    PartWriter *writer;
+    ptrdiff_t count_column; /* among the stored ones; -1 in a table index */
+    WrittenPiece *pieces;
+    size_t current;
+    Arena scratch;
+} Sink;
+
+static void release_part(void *part)
+{
+    part_release(part);
+}
+
+bool keep_part(Context *keeper, Part *part)
+{
+    return context_defer(keeper, release_part, part);
+}
+
+static bool take_part(Context *cx, void *argument, Part *part)
+{
+    Sink *sink = argument;
+    part = sink->database ? database_store_part(cx, sink->database, part) : part;
+    if (!part)
+        return false;
+    /* An index's rows have no commit of their own, and 0 would say that the part stores them. */
+    if (keep_part(sink->keeper, part))
+        list_push(sink->keeper, &sink->pieces[sink->current].parts, (PartRef){part, .commit = 1});
+    return context_take_error(cx, sink->keeper);
+}
+
+static bool append_run(Context *cx, Sink *sink, const Batch *batch, size_t first, size_t end)
+{
+    size_t count = sink->plan->stored.count;
+    Vector columns[2 * MODEL_MAX_FIELDS];
+    for (size_t i = 0; i < count; i++)
+        columns[i] = vector_slice(batch->columns[sink->plan->is_numbered + i], first);
+    for (size_t row = 0; row < end - first; row++)
+        sink->pieces[sink->current].source_rows +=
+            sink->count_column < 0 ? 1 : (uint64_t)vector_get(&columns[sink->count_column], row).integer;
+    return part_writer_append(cx, sink->writer, &(Batch){columns, count, end - first});
+}
+
+static size_t region_of_row(const Sink *sink, const Batch *batch, size_t row)
+{
+    return sink->plan->is_numbered ? (size_t)vector_get(&batch->columns[0], row).integer : 0;
+}
+
+static bool append_batch(Context *cx, Sink *sink, const Batch *batch)
+{
+    for (size_t first = 0, end; first < batch->count; first = end) {
+        size_t region = region_of_row(sink, batch, first);
+        for (end = batch->count; region_of_row(sink, batch, end - 1) != region;)
+            end--;
+        if (region != sink->current && !part_writer_flush(cx, sink->writer))
+            return false;
+        sink->current = region;
+        if (!append_run(cx, sink, batch, first, end))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_and_append(Context *cx, Sink *sink, const Batch *batch)
+{
+    const KeyCode *code = sink->plan->code;
+    if (!code)
+        return append_batch(cx, sink, batch);
+    Vector columns[MODEL_MAX_FIELDS + 1];
+    memcpy(columns + code->digits.count, batch->columns + 1, (batch->column_count - 1) * sizeof(Vector));
+    arena_reset(&sink->scratch);
+    return key_code_decode(cx, &sink->scratch, code, &batch->columns[0], batch->count, columns) &&
+           append_batch(cx, sink, &(Batch){columns, code->digits.count + batch->column_count - 1, batch->count});
+}
+
+static Physical physical_of_stored(const PiecePlan *plan, size_t stored)
+{
+    size_t place = plan->is_numbered + stored, digits = plan->code ? plan->code->digits.count : 0;
+    if (place < digits)
+        return plan->code->digits.items[place]->dictionary.id ? PHYSICAL_STRING : PHYSICAL_INT64;
+    return physical_of(plan->rel->columns.items[digits ? place - digits + 1 : place].type);
+}
+
+static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
+{
+    const PiecePlan *plan = sink->plan;
+    Physical *physicals = arena_array(cx, Physical, plan->stored.count);
+    if (!physicals)
+        return false;
+    for (size_t i = 0; i < plan->stored.count; i++) {
+        physicals[i] = physical_of_stored(plan, i);
+        if (plan->stored.items[i] == field_column(ROW_COUNT_FIELD))
+            sink->count_column = (ptrdiff_t)i;
+    }
+    PartLayout layout = {plan->stored.items, physicals,          plan->stored.count,
+                         all_rows,           index->order.count, .is_sorted = true};
+    sink->writer = part_writer_new(cx, &layout, take_part, sink);
+    return sink->writer != NULL;
+}
+
+bool write_pieces(Context *work, Context *keeper, Database *database, const ModelIndex *index, const PiecePlan *plan,
+                  WrittenPiece *pieces)
+{
+    Sink sink = {keeper, database, plan, .count_column = -1, .pieces = pieces};
+    Execution *execution = open_writer(work, &sink, index) ? execute_logical_plan(work, plan->rel) : NULL;
+    Batch batch;
+    for (bool goes_on = execution != NULL; goes_on;)
+        goes_on = execution_next(execution, &batch) && batch.count && decode_and_append(work, &sink, &batch);
+    arena_free(&sink.scratch);
+    return !failed(work) && part_writer_flush(work, sink.writer);
+}

@@ -1,0 +1,93 @@
+#include "service/ddl/support.h"
+
+#include "plan/scope.h"
+
+bool statement_place(Statement *statement, Place *place)
+{
+    AstPath path = statement->ast->name;
+    *place = (Place){path.count > 1 ? path.items[path.count - 2].text : NULL, path.items[path.count - 1]};
+    if (path.count < 3 ||
+        (path.count == 3 && name_compare_ignoring_case(path.items[0].text, statement->project->name) == 0))
+        return true;
+    return reject_at(statement->cx, path_span(path), SQLSTATE_PROJECT_NOT_FOUND, "\"%s\" is not in project \"%s\"",
+                     path_text(statement->cx, path), statement->project->name);
+}
+
+const Table *statement_table(Statement *statement)
+{
+    Context *cx = statement->cx;
+    Binder *binder = statement_binder(statement, 0);
+    const Table *table = binder ? binder_find_table(binder, statement->ast->name) : NULL;
+    if (statement->ast->if_exists && strcmp(cx->error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0)
+        context_clear_error(cx);
+    return table;
+}
+
+bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing)
+{
+    const AstStatement *ast = statement->ast;
+    Place place;
+    if (!statement_place(statement, &place))
+        return false;
+    if (is_temporary && place.schema && name_compare_ignoring_case(place.schema, DEFAULT_SCHEMA) != 0)
+        return reject_at(statement->cx, ast->name.items[0].span, SQLSTATE_SYNTAX, "a temporary table takes no schema");
+    ObjectId project = statement->project->id, schema = is_temporary ? 0 : schema_for_new_object(statement, place);
+    if (failed(statement->cx))
+        return false;
+    *table = (Table){database_new_id(transaction_database(statement->transaction)), project, schema, place.name.text,
+                     .is_temporary = is_temporary};
+    const Object *found =
+        snapshot_find(statement->snapshot, OBJECT_TABLE, is_temporary ? project : schema, table->name);
+    *existing = found && strcmp(found->name, table->name) == 0 ? table_of(found) : NULL;
+    if (!*existing || ast->if_not_exists || ast->or_replace)
+        return true;
+    return reject_at(statement->cx, place.name.span, SQLSTATE_TABLE_EXISTS, "%s \"%s\" already exists",
+                     object_noun(found), table->name);
+}
+
+bool refuse_parameters(Statement *statement)
+{
+    return statement->ast->parameter_count == 0 ||
+           reject_at(statement->cx, statement->ast->span, SQLSTATE_SYNTAX, "a definition cannot hold a parameter");
+}
+
+Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencies)
+{
+    BindOptions options = statement_bind_options(statement, 0);
+    options.dependencies = dependencies;
+    return refuse_parameters(statement) ? binder_new(statement->cx, &options) : NULL;
+}
+
+bool refuse_temporary_tables(Statement *statement, DependencyList dependencies)
+{
+    for (size_t i = 0; i < dependencies.count; i++) {
+        const Table *table = snapshot_table(statement->snapshot, dependencies.items[i].object);
+        if (table && table->is_temporary)
+            return reject(statement->cx, SQLSTATE_NOT_SUPPORTED, "a definition cannot read temporary table \"%s\"",
+                          table->name);
+    }
+    return true;
+}
+
+/* Whether any of the dependencies leads to the object. `seen` keeps the search linear. */
+static bool leads_to(Statement *statement, DependencyList dependencies, ObjectId target, ObjectList *seen)
+{
+    for (size_t i = 0; i < dependencies.count; i++) {
+        const Object *next = snapshot_object(statement->snapshot, dependencies.items[i].object);
+        size_t place = 0;
+        while (place < seen->count && seen->items[place] != next)
+            place++;
+        if (next->id == target || (place == seen->count && list_push(statement->cx, seen, next) &&
+                                   leads_to(statement, next->dependencies, target, seen)))
+            return true;
+    }
+    return false;
+}
+
+bool refuse_cycle(Statement *statement, const Object *replaced, DependencyList dependencies)
+{
+    if (!leads_to(statement, dependencies, replaced->id, &(ObjectList){0}))
+        return !failed(statement->cx);
+    return reject_at(statement->cx, statement->ast->span, SQLSTATE_SYNTAX, "%s \"%s\" would depend on itself",
+                     object_noun(replaced), replaced->name);
+}

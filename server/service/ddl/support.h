@@ -1,0 +1,66 @@
+/* support.h: what the handlers in ddl.h share. They build a Table in the statement's arena, or change a copy of
+ * one from the snapshot, and then put it. */
+#pragma once
+#include "plan/binder.h"
+#include "service/ddl/ddl.h"
+
+/* Where the statement's name puts a table or a function. */
+typedef struct Place {
+    const char *schema; /* NULL if none was written */
+    AstName name;
+} Place;
+
+MUST_USE bool statement_place(Statement *statement, Place *place);
+
+/* The schema that a new object goes in. A phoenix project creates it on the way. 0 on failure. */
+MUST_USE ObjectId schema_for_new_object(Statement *statement, Place place);
+
+/* The table or view that the statement names. NULL with no error if there is none and it says IF EXISTS. */
+const Table *statement_table(Statement *statement);
+
+/* Starts the definition of the table or view that the statement names. `existing` is the one of that name, which is
+ * 42S01 unless the statement says IF NOT EXISTS or OR REPLACE. */
+MUST_USE bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing);
+
+/* For a statement whose text is stored. */
+MUST_USE bool refuse_parameters(Statement *statement);
+
+/* A binder for such text, which lists what it depends on. */
+MUST_USE Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencies);
+MUST_USE bool refuse_temporary_tables(Statement *statement, DependencyList dependencies);
+MUST_USE bool refuse_cycle(Statement *statement, const Object *replaced, DependencyList dependencies);
+
+/* The type that a column, a parameter or a result gets when it is declared so. */
+Type declared_type(const Statement *statement, Type type);
+
+/* A copy that can be changed. */
+MUST_USE bool copy_table(Context *cx, const Table *table, Table *copy);
+
+/* Gives the column its id and appends it, unless its name is taken. */
+MUST_USE bool append_column(Context *cx, Table *table, TableColumn column, Span span);
+/* Checks the definition and works out its default. It leaves the key to the caller. */
+MUST_USE bool define_column(Statement *statement, const AstColumnDefinition *definition, bool is_added_later,
+                            TableColumn *column);
+/* Keeps the key and the order pointing at their columns. */
+void remove_column(Table *table, size_t position);
+
+/* The place of [family.]name; on failure -1, with 42S22. */
+ptrdiff_t find_column_at(Context *cx, const Table *table, AstPath path);
+
+static inline AstPath path_of_name(const AstName *name)
+{
+    return (AstPath){(AstName *)name, 1};
+}
+
+MUST_USE bool apply_table_options(Context *cx, Table *table, AstOptionList options);
+
+/* Defines the table's columns as those of a query, under other names if any are given. */
+MUST_USE bool append_query_columns(Context *cx, Table *table, const Rel *query, AstNameList names, Span span);
+
+/* Phoenix's views are SELECT * of one table, and may add columns to it. This gives the table of such a view, or NULL
+ * for any other. */
+const Table *view_base_table(Statement *statement, const Table *view);
+/* Puts the view with the columns that its * gives now. */
+MUST_USE bool view_follow_table(Statement *statement, const Table *view, const Table *table);
+/* Adds columns of the view to its table. */
+MUST_USE bool view_add_columns(Statement *statement, ObjectId view, AstColumnDefinitionList columns, bool if_absent);

@@ -1,0 +1,138 @@
+/* ACCELERATE: designs what a query needs, builds it, and commits the definitions together with the segments. */
+#include "service/model/accelerate.h"
+#include "cube/design.h"
+#include "cube/model_text.h"
+#include "optimizer/optimizer.h"
+#include "plan/binder.h"
+#include "service/model/statements.h"
+#include "service/run.h"
+
+typedef LIST(BuildResult) BuildResults;
+
+static bool is_built(BuildResults results, ObjectId model)
+{
+    for (size_t i = 0; i < results.count; i++)
+        if (results.items[i].model->id == model)
+            return true;
+    return false;
+}
+
+static bool put_draft(Context *cx, Transaction *transaction, const Design *design, const Snapshot *latest,
+                      const Model *draft)
+{
+    const Object *then = snapshot_object(design->snapshot, draft->id), *now = snapshot_object(latest, draft->id);
+    if (then && (!now || now->version != then->version))
+        return reject(cx, SQLSTATE_CONFLICT, "model \"%s\" was changed while its index was being built", draft->name);
+    return transaction_put_model(cx, transaction, draft);
+}
+
+static bool publish(Context *cx, const Design *design, BuildResults results)
+{
+    Transaction *transaction = transaction_new(cx, design->database);
+    const Snapshot *latest = transaction ? transaction_begin_statement(cx, transaction) : NULL;
+    bool is_sound = latest != NULL;
+    for (size_t i = 0; is_sound && i < design->drafts.count; i++)
+        is_sound = put_draft(cx, transaction, design, latest, design->drafts.items[i]);
+    for (size_t i = 0; is_sound && i < results.count; i++)
+        is_sound = build_put(cx, transaction, &results.items[i]);
+    is_sound = is_sound && transaction_commit(cx, transaction);
+    transaction_free(transaction);
+    return is_sound;
+}
+
+bool build_design(Context *cx, const Design *design, DesignedIndexes indexes, Job *job)
+{
+    BuildResults results = {0};
+    for (size_t i = 0; i < indexes.count; i++) {
+        const Model *model = design_model(cx, design, indexes.items[i].model);
+        BuildResult result;
+        if (!model)
+            return false;
+        if (!model->is_automatic || is_built(results, model->id))
+            continue;
+        BuildRequest everything = {BUILD_MISSING, INT64_MIN, INT64_MAX};
+        if (!build_model(cx, design->database, design->snapshot, model, everything, &job->progress, &result) ||
+            !list_push(cx, &results, result))
+            return false;
+    }
+    return publish(cx, design, results);
+}
+
+static void report_index(Statement *statement, Rows *rows, DesignedIndex designed)
+{
+    Context *cx = statement->cx;
+    const Object *object = snapshot_object(statement->snapshot, designed.model);
+    const Model *model = object ? model_of(cx, object) : NULL;
+    const ModelIndex *index = model ? model_index_by_id(model, designed.index) : NULL;
+    SegmentList segments;
+    if (!index || !model_segments(cx, statement->snapshot, model, &segments))
+        return;
+    IndexSize size = index_size(segments, index->id);
+    bool is_shown = statement_sees_model(statement, model);
+    rows_add(rows, text_value(model->name), text_value(index->name),
+             text_value(index->is_table ? "TABLE" : "AGGREGATE"), text_value(designed.is_new ? "BUILT" : "REUSED"),
+             text_value(is_shown ? index_dimensions_text(cx, statement->snapshot, model, index->order) : NULL),
+             is_shown ? integer_value((int64_t)size.rows) : NULL_VALUE,
+             is_shown ? integer_value((int64_t)size.bytes) : NULL_VALUE);
+}
+
+static bool report(Statement *statement, DesignedIndexes indexes)
+{
+    static const RowsColumn columns[] = {{"MODEL_NAME", TYPE_VARCHAR}, {"INDEX_NAME", TYPE_VARCHAR},
+                                         {"INDEX_TYPE", TYPE_VARCHAR}, {"ACTION", TYPE_VARCHAR},
+                                         {"DIMENSIONS", TYPE_VARCHAR}, {"ROW_COUNT", TYPE_BIGINT},
+                                         {"BYTES", TYPE_BIGINT}};
+    Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
+    for (size_t i = 0; rows && i < indexes.count; i++)
+        report_index(statement, rows, indexes.items[i]);
+    return !failed(statement->cx);
+}
+
+/* The first view that the statement has read, or 0. */
+static ObjectId view_read(Statement *statement)
+{
+    TableVersionList tables = run_of(statement)->tables;
+    for (size_t i = 0; i < tables.count; i++)
+        if (snapshot_table(statement->snapshot, tables.items[i].table)->view_text)
+            return tables.items[i].table;
+    return 0;
+}
+
+static bool reads_table(const Rel *plan)
+{
+    bool found = plan->kind == REL_SCAN;
+    for (size_t i = 0; !found && i < plan->input_count; i++)
+        found = reads_table(plan->inputs[i]);
+    return found;
+}
+
+static bool accelerate(Statement *statement, Job *job, DesignedIndexes *indexes)
+{
+    Context *cx = statement->cx;
+    Binder *binder = statement_move_to_latest(statement) ? statement_binder(statement, 0) : NULL;
+    const Rel *plan = binder ? optimizer_normalize(cx, bind_query(binder, statement->ast->query)) : NULL;
+    Design design = {statement->service->database, statement->snapshot, statement->project->id, view_read(statement)};
+    if (!design_indexes(cx, &design, plan, indexes))
+        return false;
+    if (!indexes->count && reads_table(plan))
+        return reject(cx, SQLSTATE_NOT_SUPPORTED, "no index can answer this query; EXPLAIN gives the reason");
+    return build_design(cx, &design, *indexes, job);
+}
+
+bool statement_move_to_latest(Statement *statement)
+{
+    transaction_rollback(statement->transaction);
+    return transaction_begin_statement(statement->cx, statement->transaction) && statement_refresh(statement);
+}
+
+bool run_accelerate(Statement *statement)
+{
+    Service *service = statement->service;
+    Job job;
+    DesignedIndexes indexes = {0};
+    if (job_begin(statement->cx, service->jobs, &job, database_new_id(service->database), statement->project->id,
+                  "ACCELERATE", ""))
+        accelerate(statement, &job, &indexes);
+    job_end(statement->cx, service->jobs, &job);
+    return !failed(statement->cx) && statement_move_to_latest(statement) && report(statement, indexes);
+}

@@ -1,0 +1,203 @@
+/* CREATE, ALTER, DROP and SHOW CREATE MODEL. */
+#include "cube/coverage.h"
+#include "cube/model_edit.h"
+#include "cube/model_text.h"
+#include "service/build/jobs.h"
+#include "service/model/scope.h"
+#include "service/model/statements.h"
+#include "shared/number_text.h"
+
+bool statement_sees_model(const Statement *statement, const Model *model)
+{
+    for (size_t role = 0; role < model->tables.count; role++)
+        if (!statement_sees_all_of(statement, model_table(statement->snapshot, model, role)))
+            return false;
+    return true;
+}
+
+const Model *statement_find_model(Statement *statement, AstPath path, bool may_be_absent)
+{
+    AstName name = last_name(path);
+    const Object *object = snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, name.text);
+    const Model *model = object ? model_of(statement->cx, object) : NULL;
+    if (model && statement_sees_model(statement, model))
+        return model;
+    return may_be_absent
+               ? NULL
+               : fail_at(statement->cx, name.span, SQLSTATE_OBJECT_NOT_FOUND, "model \"%s\" not found", name.text);
+}
+
+bool statement_put_model(Statement *statement, Model *model)
+{
+    model_forget_unused_fields(model);
+    return !failed(statement->cx) && transaction_put_model(statement->cx, statement->transaction, model);
+}
+
+static bool set_options(Context *cx, Model *model, AstOptionList options)
+{
+    for (size_t i = 0; i < options.count; i++) {
+        const AstOption *option = &options.items[i];
+        bool refreshes = true;
+        if (name_compare_ignoring_case(option->name.text, "AUTO_REFRESH") != 0)
+            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
+                             "a model has no option \"%s\"; it has AUTO_REFRESH", option->name.text);
+        if (option->value.data && parse_boolean(option->value, &refreshes) != PARSE_OK)
+            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "AUTO_REFRESH is TRUE or FALSE");
+        model->is_paused = !refreshes;
+    }
+    return true;
+}
+
+static FieldId declare_dimension(ModelScope *scope, const AstExpr *ast, const char *name)
+{
+    Context *cx = scope->statement->cx;
+    const Expr *expr = model_bind_value(scope, ast);
+    return name ? model_add_dimension(cx, scope->model, expr, name)
+                : model_declare_dimension(cx, scope->statement->snapshot, scope->model, expr);
+}
+
+static bool add_dimensions(ModelScope *scope, AstItemList items)
+{
+    for (size_t i = 0; i < items.count; i++)
+        if (declare_dimension(scope, items.items[i].expr, items.items[i].alias.text) == NO_FIELD)
+            return false;
+    return true;
+}
+
+static bool add_measures(ModelScope *scope, AstItemList items)
+{
+    for (size_t i = 0; i < items.count; i++) {
+        AggregateCall call;
+        if (!model_bind_call(scope, items.items[i].expr, &call) ||
+            !model_add_measure(scope->statement->cx, scope->model, &call, items.items[i].alias.text))
+            return false;
+    }
+    return true;
+}
+
+static bool set_partitions(ModelScope *scope, AstExprList columns)
+{
+    Context *cx = scope->statement->cx;
+    const Expr *first = columns.count ? model_bind_value(scope, columns.items[0]) : NULL;
+    if (!first)
+        return !failed(cx);
+    if (first->kind != EXPR_COLUMN || model_column_role(first->column) != FACT_ROLE ||
+        !(type_is_integer(first->type) || first->type.id == TYPE_DATE || first->type.id == TYPE_TIMESTAMP))
+        return reject_at(cx, columns.items[0]->span, SQLSTATE_SYNTAX,
+                         "a model is partitioned by a DATE, TIMESTAMP or integer column of its first table");
+    scope->model->partition = model_column_stored(first->column);
+    for (size_t i = 1; i < columns.count; i++) {
+        FieldId field = declare_dimension(scope, columns.items[i], NULL);
+        if (field == NO_FIELD || !field_list_add(cx, &scope->model->subpartitions, field))
+            return false;
+    }
+    return true;
+}
+
+static bool drop_model(Statement *statement, const Model *model)
+{
+    jobs_cancel_model(statement->service->jobs, model->project, model->name);
+    return transaction_drop(statement->cx, statement->transaction, model->id, true);
+}
+
+bool run_create_model(Statement *statement)
+{
+    Context *cx = statement->cx;
+    const AstStatement *ast = statement->ast;
+    const Model *old = statement_find_model(statement, ast->name, true);
+    if (old && ast->if_not_exists)
+        return true;
+    if (old && !ast->or_replace)
+        return reject_at(cx, last_name(ast->name).span, SQLSTATE_OBJECT_EXISTS, "model \"%s\" already exists",
+                         old->name);
+    Model *model =
+        model_new(cx, database_new_id(statement->service->database), statement->project->id, last_name(ast->name).text);
+    ModelScope scope;
+    return model && !failed(cx) && set_options(cx, model, ast->options) &&
+           model_scope_define(statement, model, ast->model.from, &scope) &&
+           (!ast->model.filter || model_bind_filter(&scope, ast->model.filter, &model->filter)) &&
+           add_dimensions(&scope, ast->model.dimensions) && add_measures(&scope, ast->model.measures) &&
+           set_partitions(&scope, ast->model.partition) && (!old || drop_model(statement, old)) &&
+           statement_put_model(statement, model);
+}
+
+static bool drop_dimensions(ModelScope *scope, AstItemList items)
+{
+    Context *cx = scope->statement->cx;
+    for (size_t i = 0; i < items.count; i++) {
+        const Expr *expr = model_bind_value(scope, items.items[i].expr);
+        FieldId field = expr ? model_find_dimension(scope->model, expr) : NO_FIELD;
+        if (field == NO_FIELD)
+            return reject_at(cx, items.items[i].expr->span, SQLSTATE_COLUMN_NOT_FOUND,
+                             "model \"%s\" has no such dimension", scope->model->name);
+        if (!model_drop_dimension(cx, scope->model, field))
+            return false;
+    }
+    return true;
+}
+
+static bool drop_measures(ModelScope *scope, AstItemList items)
+{
+    Context *cx = scope->statement->cx;
+    for (size_t i = 0; i < items.count; i++) {
+        ptrdiff_t measure = model_find_measure(scope, items.items[i].expr);
+        if (measure < 0)
+            return reject_at(cx, items.items[i].expr->span, SQLSTATE_COLUMN_NOT_FOUND,
+                             "model \"%s\" has no such measure", scope->model->name);
+        if (!model_drop_measure(cx, scope->model, (size_t)measure))
+            return false;
+    }
+    return true;
+}
+
+static bool alter(ModelScope *scope, const AstStatement *ast)
+{
+    switch (ast->alter_model.action) {
+    case AST_MODEL_ADD_DIMENSIONS:
+        return add_dimensions(scope, ast->alter_model.items);
+    case AST_MODEL_ADD_MEASURES:
+        return add_measures(scope, ast->alter_model.items);
+    case AST_MODEL_DROP_DIMENSIONS:
+        return drop_dimensions(scope, ast->alter_model.items);
+    case AST_MODEL_DROP_MEASURES:
+        return drop_measures(scope, ast->alter_model.items);
+    case AST_MODEL_RENAME:
+        scope->model->name = ast->alter_model.new_name.text;
+        return true;
+    default:
+        return set_options(scope->statement->cx, scope->model, ast->options);
+    }
+}
+
+bool run_alter_model(Statement *statement)
+{
+    const Model *old = statement_find_model(statement, statement->ast->name, statement->ast->if_exists);
+    if (!old)
+        return !failed(statement->cx);
+    ModelScope scope;
+    return model_scope_open(statement, model_copy(statement->cx, old), &scope) && alter(&scope, statement->ast) &&
+           statement_put_model(statement, scope.model);
+}
+
+bool run_drop_model(Statement *statement)
+{
+    const Object *object =
+        snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, last_name(statement->ast->name).text);
+    if (object && !model_if_readable(statement->cx, object))
+        return !failed(statement->cx) && transaction_drop(statement->cx, statement->transaction, object->id, true);
+    const Model *model = statement_find_model(statement, statement->ast->name, statement->ast->if_exists);
+    return model ? drop_model(statement, model) : !failed(statement->cx);
+}
+
+bool run_show_create_model(Statement *statement)
+{
+    static const RowsColumn columns[] = {{"STATEMENT", TYPE_VARCHAR}};
+    const Model *model = statement_find_model(statement, statement->ast->name, false);
+    StatementTexts texts = {0};
+    if (!model || !model_statements(statement->cx, statement->snapshot, model, &texts))
+        return false;
+    Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
+    for (size_t i = 0; rows && i < texts.count; i++)
+        rows_add(rows, text_value(texts.items[i]));
+    return !failed(statement->cx);
+}

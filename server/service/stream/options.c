@@ -1,0 +1,166 @@
+#include "service/stream/options.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "function/time_zone.h"
+#include "service/ddl/support.h"
+#include "shared/ascii.h"
+#include "shared/calendar.h"
+#include "sql/parser.h"
+
+#define FIELD_PREFIX "FIELD."
+#define TOPIC_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
+#define MAX_RETENTION (36500 * MICROS_PER_DAY)
+
+enum {
+    MAX_TOPIC_LENGTH = 249
+};
+
+static const char *const kafka_options[KAFKA_SETTING_COUNT] = {
+    [KAFKA_BROKERS] = "BROKERS",
+    [KAFKA_TOPIC] = "TOPIC",
+    [KAFKA_SECURITY_PROTOCOL] = "SECURITY_PROTOCOL",
+    [KAFKA_SASL_MECHANISM] = "SASL_MECHANISM",
+    [KAFKA_SASL_USER] = "SASL_USER",
+    [KAFKA_SASL_PASSWORD] = "SASL_PASSWORD",
+    [KAFKA_TLS_AUTHORITY] = "TLS_AUTHORITY",
+    [KAFKA_TLS_CERTIFICATE] = "TLS_CERTIFICATE",
+    [KAFKA_TLS_KEY] = "TLS_KEY",
+};
+
+static bool is_named(const AstOption *option, const char *name)
+{
+    return strcasecmp(option->name.text, name) == 0;
+}
+
+static bool expect(Context *cx, const AstOption *option, bool is_fit, const char *what)
+{
+    return is_fit || reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s takes %s", option->name.text, what);
+}
+
+static bool find_column(Context *cx, const Table *table, AstName name, StoredColumnId *column)
+{
+    ptrdiff_t position = find_column_at(cx, table, path_of_name(&name));
+    if (position >= 0)
+        *column = table->columns.items[position].id;
+    return position >= 0;
+}
+
+static bool read_retention(const char *text, int64_t *retention)
+{
+    char *rest;
+    int64_t count = strtoll(text, &rest, 10);
+    TimeUnit unit;
+    return count > 0 && time_unit_find(ascii_trim(string_of(rest)), &unit) && unit >= UNIT_SECOND &&
+           unit <= UNIT_WEEK && !__builtin_mul_overflow(count, time_units[unit].microseconds, retention) &&
+           *retention <= MAX_RETENTION;
+}
+
+static bool read_table_name(Context *cx, const AstOption *option, AstPath *name)
+{
+    const AstTable *named = parse_from_clause(cx, option->value);
+    if (!named || !expect(cx, option, named->kind == AST_TABLE_NAMED, "the name of a table"))
+        return false;
+    *name = named->path;
+    return true;
+}
+
+static bool read_option(Context *cx, const AstOption *option, const Table *table, StreamDefinition *stream,
+                        AstPath *dead_letters)
+{
+    const char *name = option->name.text, *value = option->value.data;
+    if (!expect(cx, option, value && *value, "a value"))
+        return false;
+    for (size_t i = 0; i < KAFKA_SETTING_COUNT; i++) {
+        if (is_named(option, kafka_options[i])) {
+            stream->kafka.values[i] = value;
+            return true;
+        }
+    }
+    if (strncasecmp(name, FIELD_PREFIX, strlen(FIELD_PREFIX)) == 0) {
+        FieldMapping mapping = {.path = value};
+        return find_column(cx, table, (AstName){name + strlen(FIELD_PREFIX), option->span}, &mapping.column) &&
+               list_push(cx, &stream->mappings, mapping);
+    }
+    if (is_named(option, "TIME_COLUMN"))
+        return find_column(cx, table, (AstName){value, option->span}, &stream->time_column);
+    if (is_named(option, "TIME_UNIT"))
+        return expect(cx, option,
+                      time_unit_find(option->value, &stream->epoch_unit) && stream->epoch_unit >= UNIT_MICROSECOND &&
+                          stream->epoch_unit <= UNIT_SECOND,
+                      "'seconds', 'milliseconds' or 'microseconds'");
+    if (is_named(option, "TIME_ZONE")) {
+        stream->zone = value;
+        return time_zone_find(cx, option->value, &(const TimeZone *){NULL});
+    }
+    if (is_named(option, "START")) {
+        stream->from_latest = strcasecmp(value, "latest") == 0;
+        return expect(cx, option, stream->from_latest || strcasecmp(value, "earliest") == 0, "'earliest' or 'latest'");
+    }
+    if (is_named(option, "RETENTION"))
+        return expect(cx, option, read_retention(value, &stream->retention),
+                      "a number of seconds, minutes, hours, days or weeks, such as '30 days'");
+    if (is_named(option, "DEAD_LETTERS"))
+        return read_table_name(cx, option, dead_letters);
+    return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "a stream has no option %s", name);
+}
+
+static bool require(Context *cx, bool holds, const char *message)
+{
+    return holds || reject(cx, SQLSTATE_BAD_ARGUMENT, "%s", message);
+}
+
+/* Credentials imply the protocol that uses and protects them. */
+static bool settle_security(Context *cx, KafkaSettings *kafka)
+{
+    const char **values = kafka->values, *mechanism = values[KAFKA_SASL_MECHANISM];
+    bool has_login = mechanism || values[KAFKA_SASL_USER] || values[KAFKA_SASL_PASSWORD];
+    bool has_tls = values[KAFKA_TLS_AUTHORITY] || values[KAFKA_TLS_CERTIFICATE] || values[KAFKA_TLS_KEY];
+    if (!values[KAFKA_SECURITY_PROTOCOL])
+        values[KAFKA_SECURITY_PROTOCOL] = has_login ? "sasl_ssl" : has_tls ? "ssl" : "plaintext";
+    const char *protocol = values[KAFKA_SECURITY_PROTOCOL];
+    return require(cx,
+                   !mechanism || strcmp(mechanism, "PLAIN") == 0 || strcmp(mechanism, "SCRAM-SHA-256") == 0 ||
+                       strcmp(mechanism, "SCRAM-SHA-512") == 0,
+                   "option SASL_MECHANISM takes 'PLAIN', 'SCRAM-SHA-256' or 'SCRAM-SHA-512'") &&
+           require(cx,
+                   strcasestr(protocol, "sasl") ? values[KAFKA_SASL_USER] && values[KAFKA_SASL_PASSWORD] : !has_login,
+                   "SASL needs SASL_USER, SASL_PASSWORD, and SECURITY_PROTOCOL 'sasl_ssl' or 'sasl_plaintext'") &&
+           require(cx, !has_tls || strcasestr(protocol, "ssl"), "TLS needs SECURITY_PROTOCOL 'ssl' or 'sasl_ssl'");
+}
+
+static bool check_definition(Context *cx, const Table *table, StreamDefinition *stream)
+{
+    const char *topic = stream->kafka.values[KAFKA_TOPIC];
+    if (!topic || !stream->kafka.values[KAFKA_BROKERS])
+        return reject(cx, SQLSTATE_BAD_ARGUMENT, "a stream needs the options BROKERS and TOPIC");
+    ptrdiff_t time = table_column_by_id(table, stream->time_column);
+    TypeId time_type = time < 0 ? TYPE_NULL : table->columns.items[time].type.id;
+    return require(cx, strlen(topic) <= MAX_TOPIC_LENGTH && !topic[strspn(topic, TOPIC_CHARACTERS)],
+                   "a topic's name has up to 249 letters, digits, dots, underscores and hyphens") &&
+           require(cx, time < 0 || time_type == TYPE_TIMESTAMP || time_type == TYPE_BIGINT || time_type == TYPE_VARCHAR,
+                   "the TIME_COLUMN must be a TIMESTAMP, a BIGINT or a VARCHAR") &&
+           require(cx, !stream->retention || time_type == TYPE_TIMESTAMP,
+                   "RETENTION needs a TIME_COLUMN that is a TIMESTAMP") &&
+           settle_security(cx, &stream->kafka) && kafka_check_settings(cx, &stream->kafka) &&
+           stream_message_rows(cx, stream, table);
+}
+
+bool stream_options_read(Statement *statement, const Table *table, StreamDefinition *stream, AstPath *dead_letters)
+{
+    Context *cx = statement->cx;
+    AstOptionList options = statement->ast->options;
+    stream->epoch_unit = UNIT_MILLISECOND;
+    stream->zone = project_setting(statement->project, SETTING_TIME_ZONE);
+    for (size_t i = 0; i < options.count; i++) {
+        const AstOption *option = &options.items[i];
+        if (!read_option(cx, option, table, stream, dead_letters))
+            return false;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(option->name.text, options.items[earlier].name.text) == 0)
+                return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s is given twice",
+                                 option->name.text);
+    }
+    return check_definition(cx, table, stream);
+}

@@ -1,9 +1,0 @@
-/* stream_options.h: the options of CREATE STREAM (docs/streams.md). */
-#pragma once
-#include "service/statement.h"
-#include "service/stream_catalog.h"
-
-/* Fills in all of the definition but its ids and its name. `dead_letters` is left alone unless an option names a
- * table. An unknown or unfit option is 22023; the message never repeats a value, which could be a secret. */
-MUST_USE bool stream_options_read(Statement *statement, const Table *table, StreamDefinition *stream,
-                                  AstPath *dead_letters);

@@ -1,0 +1,174 @@
+#include "service/system/system_view.h"
+
+#include "service/run.h"
+#include "storage/part_writer.h"
+
+#define SYSTEM_VIEW_ADDRESS(view) &(view),
+
+const SystemView *const system_views[] = {SYSTEM_VIEWS(SYSTEM_VIEW_ADDRESS)};
+const size_t system_view_count = COUNT_OF(system_views);
+
+static bool is_named(const char *name, const char *wanted)
+{
+    return name_compare_ignoring_case(name, wanted) == 0;
+}
+
+static void release_part(void *part)
+{
+    part_release(part);
+}
+
+/* As a part, so that the scanner filters the rows as it would a table's. */
+static bool store_rows(Context *cx, const Rows *rows, PartList *parts)
+{
+    StoredColumnId *ids = arena_array(cx, StoredColumnId, rows->column_count);
+    Physical *physicals = arena_array(cx, Physical, rows->column_count);
+    const Vector *vectors = rows_to_vectors(rows);
+    if (failed(cx))
+        return false;
+    for (size_t i = 0; i < rows->column_count; i++) {
+        ids[i] = (StoredColumnId)i + 1;
+        physicals[i] = vectors[i].physical;
+    }
+    Part *part = part_encode(cx, &(PartLayout){ids, physicals, rows->column_count}, vectors, rows_count(rows));
+    return part && context_defer(cx, release_part, part) && list_push(cx, parts, (PartRef){part, .commit = 1});
+}
+
+static const Rel *scan_of(Statement *statement, const SystemView *view)
+{
+    Context *cx = statement->cx;
+    Rows rows = {cx, view->columns, view->column_count};
+    run_of(statement)->system_views_read++;
+    if (!run_of(statement)->is_described)
+        view->fill(statement, &rows);
+    ScanColumn *columns = arena_array(cx, ScanColumn, view->column_count);
+    const char **names = arena_array(cx, const char *, view->column_count);
+    RelScan scan = {
+        .spec = {.columns = columns, .column_count = view->column_count, .output_count = view->column_count},
+        .column_names = names,
+        .name = arena_printf(cx, "%s.%s", view->schema, view->name)};
+    if (failed(cx) || (rows.cells.count > 0 && !store_rows(cx, &rows, &scan.spec.parts)))
+        return NULL;
+    for (size_t i = 0; i < view->column_count; i++) {
+        columns[i] =
+            (ScanColumn){context_new_id(cx), (StoredColumnId)i + 1, type_of(view->columns[i].type), NULL_VALUE};
+        names[i] = view->columns[i].name;
+    }
+    return rel_scan(cx, &scan);
+}
+
+const Rel *system_view_scan(Statement *statement, const char *schema, const char *name)
+{
+    for (size_t i = 0; schema && i < system_view_count; i++) {
+        const SystemView *view = system_views[i];
+        if (is_named(name, view->name) && is_named(schema, view->schema) && statement_has_right(statement, view->right))
+            return scan_of(statement, view);
+    }
+    return NULL;
+}
+
+bool reads_one_system_view(const AstStatement *ast)
+{
+    if (ast->kind != STATEMENT_QUERY || ast->query->kind != AST_QUERY_SELECT || ast->query->with.count > 0)
+        return false;
+    const AstTable *from = ast->query->select->from;
+    if (!from || from->kind != AST_TABLE_NAMED || from->path.count < 2 || from->column_aliases.count > 0)
+        return false;
+    const char *schema = from->path.items[from->path.count - 2].text;
+    return is_named(schema, "SYSTEM") || is_named(schema, "INFORMATION_SCHEMA");
+}
+
+static const Expr *constant_of(Context *cx, const Statement *statement, const AstExpr *ast)
+{
+    if (ast->kind == AST_PARAMETER && statement->parameters.values)
+        return statement->parameters.values[ast->parameter];
+    return ast->kind == AST_STRING ? expr_text(cx, ast->text) : NULL;
+}
+
+/* TABLE_NAME = text, or TABLE_NAME LIKE text [ESCAPE text]. */
+typedef struct NameTest {
+    bool is_equality;
+    const Expr *operands[3]; /* the first is left for a name */
+    size_t count;            /* 0 for no test */
+} NameTest;
+
+/* One that the condition, or a conjunct of it, is. */
+static NameTest find_name_test(const Statement *statement, const AstExpr *condition)
+{
+    AstExprList arguments = condition->arguments;
+    NameTest test = {0};
+    for (size_t i = 0; condition->kind == AST_AND && i < arguments.count && !test.count; i++)
+        test = find_name_test(statement, arguments.items[i]);
+    if (condition->kind != AST_OPERATOR || !(is_named(condition->name, "=") || is_named(condition->name, "LIKE")) ||
+        arguments.count < 2 || arguments.count > COUNT_OF(test.operands))
+        return test;
+    const AstExpr *column = arguments.items[0];
+    if (column->kind != AST_COLUMN || !is_named(column->path.items[column->path.count - 1].text, "TABLE_NAME"))
+        return test;
+    for (size_t i = 1; i < arguments.count; i++) {
+        const Expr *constant = test.operands[i] = constant_of(statement->cx, statement, arguments.items[i]);
+        if (!constant || !type_is_text(constant->type) || constant->constant.is_null)
+            return test;
+    }
+    test.is_equality = is_named(condition->name, "=");
+    test.count = arguments.count;
+    return test;
+}
+
+static NameTest own_name_test(Statement *statement)
+{
+    /* The FROM clause is bound first; a later view is in a sub-query, which the WHERE clause is not about. */
+    const Run *run = run_of(statement);
+    bool is_from = reads_one_system_view(statement->ast) && run->system_views_read == 1 && run->tables.count == 0;
+    const AstExpr *where = is_from ? statement->ast->query->select->where : NULL;
+    return where ? find_name_test(statement, where) : (NameTest){0};
+}
+
+static bool may_be_like(Context *cx, NameTest test, const char *name)
+{
+    Context scratch;
+    context_init_child(&scratch, cx);
+    test.operands[0] = expr_text(&scratch, string_of(name));
+    const Expr *verdict = expr_call(&scratch, "LIKE", test.operands, test.count);
+    bool may_be = !verdict || verdict->kind != EXPR_CONSTANT || expr_is_true_constant(verdict);
+    context_free(&scratch);
+    return may_be;
+}
+
+static void add_tables(Statement *statement, ObjectId parent, NameTest test, ObjectList *tables)
+{
+    Context *cx = statement->cx;
+    if (test.is_equality) {
+        const char *name = arena_text(cx, test.operands[1]->constant.string);
+        const Object *table = name ? snapshot_find(statement->snapshot, OBJECT_TABLE, parent, name) : NULL;
+        if (table)
+            list_push(cx, tables, table);
+        return;
+    }
+    ObjectList all = {0};
+    if (snapshot_children(cx, statement->snapshot, OBJECT_TABLE, parent, &all))
+        for (size_t i = 0; i < all.count; i++)
+            if (!test.count || may_be_like(cx, test, all.items[i]->name))
+                list_push(cx, tables, all.items[i]);
+}
+
+VisibleTableList visible_tables(Statement *statement)
+{
+    Context *cx = statement->cx;
+    NameTest test = own_name_test(statement);
+    ObjectList schemas = {0}, tables = {0};
+    VisibleTableList visible = {0};
+    if (!snapshot_children(cx, statement->snapshot, OBJECT_SCHEMA, statement->project->id, &schemas))
+        return visible;
+    for (size_t i = 0; i < schemas.count; i++)
+        add_tables(statement, schemas.items[i]->id, test, &tables);
+    add_tables(statement, statement->project->id, test, &tables); /* the temporary ones */
+    for (size_t i = 0; i < tables.count; i++) {
+        const Table *table = table_of(tables.items[i]);
+        TableAccess access = caller_table_access(cx, statement->caller, table);
+        if (!access.is_hidden)
+            list_push(cx, &visible,
+                      (VisibleTable){table, snapshot_schema_name(statement->snapshot, table), access.readable});
+    }
+    return visible;
+}
