@@ -1,15 +1,13 @@
 """Runs one benchmark suite. Generated data and loaded databases are kept in the work directory and used again."""
 
 import argparse
-import importlib
-import pkgutil
 import secrets
 import signal
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import suites
+from bench import headlines, suites
 from bench.measure import WrongResult
 from tests.support import odbc
 from tests.support.paths import ROOT
@@ -38,13 +36,11 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="SUITE")
-    for module in pkgutil.iter_modules(suites.__path__):
-        suite = importlib.import_module(f"bench.suites.{module.name}")
-        command = commands.add_parser(module.name, help=suite.__doc__, description=suite.__doc__)
+    for name, suite in suites.load().items():
+        command = commands.add_parser(name, help=suite.__doc__, description=suite.__doc__)
         command.set_defaults(run=suite.run)
         add_common_arguments(command)
-        if hasattr(suite, "add_arguments"):
-            suite.add_arguments(command)
+        suites.add_own_arguments(suite, command)
     options = parser.parse_args()
     if options.port and (options.query_memory or options.server_dir):
         parser.error("--query-memory and --server-dir do not apply to a running server")
@@ -60,6 +56,9 @@ def main() -> None:
             options.run(options)
         except WrongResult as error:
             sys.exit(str(error))
+        finally:
+            if headlines.reported:
+                headlines.print_headlines(headlines.reported)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ EXTRA_DIST += \
 	bench/README.md \
 	bench/__init__.py \
 	bench/__main__.py \
+	bench/chart.py \
 	bench/clickhouse.py \
 	bench/data/generate_weblog.py \
 	bench/data/ssb.sql \
@@ -13,6 +14,7 @@ EXTRA_DIST += \
 	bench/data/weblog.sql \
 	bench/datasets.py \
 	bench/engines.py \
+	bench/headlines.py \
 	bench/measure.py \
 	bench/report.py \
 	bench/run \

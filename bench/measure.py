@@ -13,6 +13,7 @@ from random import Random
 from typing import Any
 
 from bench.engines import Cost, Engines
+from bench.headlines import Target
 from bench.report import Table
 from tests.support.queries import plan
 
@@ -114,14 +115,16 @@ def compare_query(table: Table, query: Query, engines: Engines, options: argpars
     table.add(query.name, ours, theirs, note)
 
 
-def compare_queries(queries: Sequence[Query], engines: Engines, options: argparse.Namespace, indexed: bool) -> None:
+def compare_queries(
+    queries: Sequence[Query], engines: Engines, options: argparse.Namespace, indexed: bool, target: Target | None = None
+) -> None:
     if options.runs:
         table = Table(
             "Indexes against rollups, ms" if indexed else "Tables, ms", "best peer" if engines.clickhouse else "DuckDB"
         )
         for query in queries:
             compare_query(table, query, engines, options, indexed)
-        table.add_geometric_mean()
+        table.add_geometric_mean(target)
 
 
 def report_costs(title: str, ours: Sequence[Cost], theirs: Sequence[Cost]) -> None:
@@ -137,10 +140,12 @@ def chosen(queries: Sequence[Query], options: argparse.Namespace) -> list[Query]
     return [query for query in queries if query.name in (options.queries or names)]
 
 
-def run_on_tables(queries: Sequence[Query], engines: Engines, options: argparse.Namespace) -> None:
+def run_on_tables(
+    queries: Sequence[Query], engines: Engines, options: argparse.Namespace, target: Target | None = None
+) -> None:
     ashlar, duckdb = engines.ashlar, engines.duckdb
     report_costs("Load, when it was done", [ashlar.load_cost] if ashlar else [], [duckdb.load_cost] if duckdb else [])
-    compare_queries(queries, engines, options, indexed=False)
+    compare_queries(queries, engines, options, indexed=False, target=target)
 
 
 def build_indexes(queries: Sequence[Query], engines: Engines) -> None:
@@ -156,6 +161,8 @@ def build_indexes(queries: Sequence[Query], engines: Engines) -> None:
     report_costs("Index builds, when they were done", ours, theirs)
 
 
-def run_on_indexes(queries: Sequence[Query], engines: Engines, options: argparse.Namespace) -> None:
+def run_on_indexes(
+    queries: Sequence[Query], engines: Engines, options: argparse.Namespace, target: Target | None = None
+) -> None:
     build_indexes(queries, engines)
-    compare_queries(queries, engines, options, indexed=True)
+    compare_queries(queries, engines, options, indexed=True, target=target)

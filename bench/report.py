@@ -2,6 +2,8 @@
 
 import statistics
 
+from bench.headlines import Target
+
 
 class Table:
     """Prints each row as it arrives. A missing figure is None or 0."""
@@ -16,9 +18,11 @@ class Table:
         ratio = f"{theirs / ours:.2f}x" if ours and theirs else "-"
         print(f"{label:<36}{figures}{ratio:>10}  {note}".rstrip())
 
-    def add_geometric_mean(self) -> None:
+    def add_geometric_mean(self, target: Target | None = None) -> None:
         ours, theirs = ([figure for row in self.rows if (figure := row[side])] for side in (0, 1))
         ratios = [peer / own for own, peer in self.rows if own and peer]
+        if target and ratios:
+            target.report(statistics.geometric_mean(ratios), min(ratios))
         self.add(
             "geometric mean",
             statistics.geometric_mean(ours) if ours else None,

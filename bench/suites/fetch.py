@@ -12,12 +12,17 @@ from typing import NamedTuple
 
 from bench import datasets
 from bench.fetch import peers
+from bench.headlines import Target
 from bench.measure import WrongResult
 from bench.report import Table
 from tests.support.odbc import read_statements, sql_text
 from tests.support.paths import BUILD, ROOT
 from tests.support.server import Server
 
+GET_DATA = Target("ODBC fetch, SQLGetData", 4)
+BOUND_ROW = Target("ODBC fetch, one bound row", 6)
+ARRAYS = Target("ODBC fetch, arrays", 10)
+MODE_TARGETS = {"narrow": GET_DATA, "row": BOUND_ROW, "array": ARRAYS}
 MODES = {"narrow": "SQLGetData, narrow", "wide": "SQLGetData, wide", "row": "one bound row", "array": "arrays of 1,000"}
 QUERY = "SELECT * FROM lineorder"
 TRIAL = f"{QUERY} LIMIT 100000"
@@ -79,12 +84,10 @@ def report(ours: dict[str, Fetch], others: dict[str, dict[str, Fetch]]) -> None:
         if len({result[:2] for result in results.values()}) > 1:
             raise WrongResult(f"the drivers returned different rows: {results}")
         rates = ", ".join(f"{name} {result.rows / result.seconds / 1e6:.2f}" for name, result in results.items())
-        table.add(
-            label,
-            ours[mode].seconds,
-            min((result[mode].seconds for result in others.values()), default=None),
-            f"million rows/s: {rates}",
-        )
+        best = min((result[mode].seconds for result in others.values()), default=None)
+        table.add(label, ours[mode].seconds, best, f"million rows/s: {rates}")
+        if mode in MODE_TARGETS:
+            MODE_TARGETS[mode].compare(ours[mode].seconds, best)
     print(
         f"First row after {1000 * statistics.median(result.first_row_seconds for result in ours.values()):.1f} ms",
         end="; ",

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from bench import datasets, measure
 from bench.engines import open_engines
+from bench.headlines import Target
 from bench.measure import Query
 from tests.support.odbc import read_statements
 
+TABLES = Target("TPC-H, no index", 2, worst=0.7)
 ORDER_WITH_TIES = {3: (1, 2), 10: (2,), 11: (1,), 18: (4, 3)}
 
 
@@ -19,4 +21,4 @@ def run(options: argparse.Namespace) -> None:
     ]
     queries = measure.chosen(queries, options)
     with open_engines(datasets.tpch(options), options) as engines:
-        measure.run_on_tables(queries, engines, options)
+        measure.run_on_tables(queries, engines, options, TABLES)
