@@ -22,7 +22,8 @@ need_debian_packages() {
     ((EUID == 0)) || as_root=(sudo)
     say "Installing ${missing[*]}"
     "${as_root[@]}" apt-get -qq update
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "${missing[@]}"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=600 \
+        --no-install-recommends install "${missing[@]}"
 }
 
 # The listed Debian packages, and a Python environment that sees Debian's modules.
