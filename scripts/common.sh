@@ -47,6 +47,15 @@ need_kafka() {
         org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
 }
 
+# need_conda_package NAME=VERSION: installs it from conda-forge into $ASHLAR_SERVICES/NAME, by default in build/services.
+need_conda_package() {
+    export ASHLAR_SERVICES=${ASHLAR_SERVICES:-$root/build/services}
+    local prefix=$ASHLAR_SERVICES/${1%%=*}
+    compgen -G "$prefix/conda-meta/${1/=/-}-*.json" >/dev/null && return
+    say "Installing $1"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1"
+}
+
 # configure_build NAME [CONFIGURE_ARGUMENT...]: configures build/NAME and points ASHLAR_BUILD at it.
 configure_build() {
     export ASHLAR_BUILD=$root/build/$1

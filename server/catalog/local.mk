@@ -52,6 +52,8 @@ libashlar_a_SOURCES += \
 	server/catalog/row_edit.h \
 	server/catalog/snapshot.c \
 	server/catalog/snapshot.h \
+	server/catalog/source.c \
+	server/catalog/source.h \
 	server/catalog/table.c \
 	server/catalog/table.h \
 	server/catalog/table_codec.c \

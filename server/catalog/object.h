@@ -11,22 +11,23 @@ typedef uint64_t ObjectId;
 #define COMMIT_PENDING ((uint64_t)INT64_MAX)
 
 /* The kind and what messages call it. The numbers are stored: only append. */
-#define OBJECT_KINDS(X)         \
-    X(PROJECT, "project")       \
-    X(SCHEMA, "schema")         \
-    X(TABLE, "table")           \
-    X(FUNCTION, "function")     \
-    X(MODEL, "model")           \
-    X(JOB, "job")               \
-    X(SEGMENT, "segment")       \
-    X(USER, "user")             \
-    X(GROUP, "group")           \
-    X(MEMBERSHIP, "membership") \
-    X(TOKEN, "token")           \
-    X(GRANT, "grant")           \
-    X(POLICY, "row policy")     \
-    X(STREAM, "stream")         \
-    X(STREAM_PROGRESS, "progress of a stream")
+#define OBJECT_KINDS(X)                        \
+    X(PROJECT, "project")                      \
+    X(SCHEMA, "schema")                        \
+    X(TABLE, "table")                          \
+    X(FUNCTION, "function")                    \
+    X(MODEL, "model")                          \
+    X(JOB, "job")                              \
+    X(SEGMENT, "segment")                      \
+    X(USER, "user")                            \
+    X(GROUP, "group")                          \
+    X(MEMBERSHIP, "membership")                \
+    X(TOKEN, "token")                          \
+    X(GRANT, "grant")                          \
+    X(POLICY, "row policy")                    \
+    X(STREAM, "stream")                        \
+    X(STREAM_PROGRESS, "progress of a stream") \
+    X(SOURCE, "source")
 
 #define OBJECT_KIND_ENUMERATOR(NAME, word) OBJECT_##NAME,
 

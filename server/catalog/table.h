@@ -8,6 +8,27 @@ enum {
     TABLE_MAX_COLUMNS = 4096
 };
 
+/* How a source treats the values of a column, next to how they are treated here. The numbers are stored. */
+typedef enum Likeness {
+    LIKENESS_SAME,
+    LIKENESS_COLLATED, /* text that is equal only byte for byte, but has another order */
+    LIKENESS_PADDED,   /* CHAR: padded with blanks, which comparisons ignore. It may be collated too */
+    LIKENESS_OPAQUE,   /* it can be read, and tested for NULL. Nothing else is known to agree */
+    LIKENESS_COUNT
+} Likeness;
+
+typedef struct ExternalColumn {
+    const char *name, *type; /* as the source spells them */
+    Likeness likeness;
+} ExternalColumn;
+
+/* A table whose rows are in a source. It has no parts, no key and a row_count of 0. */
+typedef struct ExternalTable {
+    ObjectId source;                     /* 0 for any other table */
+    const char *catalog, *schema, *name; /* as the source spells them; the first two may be NULL */
+    uint64_t estimated_rows;             /* as of the last sync; 0 if the source did not tell */
+} ExternalTable;
+
 typedef struct TableColumn {
     StoredColumnId id; /* from 1; never given again within the table */
     const char *name;
@@ -17,6 +38,7 @@ typedef struct TableColumn {
     Value missing;            /* its value in rows written before it was added */
     /* The view that added the column, or 0. Such a column is left out of * and of listings, and can be named. */
     ObjectId view;
+    ExternalColumn external; /* in an external table */
 } TableColumn;
 
 typedef LIST(TableColumn) TableColumnList;
@@ -46,6 +68,7 @@ typedef struct Table {
     bool is_temporary, is_immutable, delete_on_commit;
     bool view_names_columns; /* the view was made with a list of names */
     StoredColumnId last_column_id;
+    ExternalTable external;
 
     PartList parts;
     uint64_t row_count; /* exact */
@@ -57,6 +80,11 @@ typedef struct Table {
 /* Of an OBJECT_TABLE from a snapshot, and back. */
 const Table *table_of(const Object *object);
 const Object *table_object(const Table *table);
+
+static inline bool table_is_external(const Table *table)
+{
+    return table->external.source != 0;
+}
 
 enum {
     COLUMN_ABSENT = -1,

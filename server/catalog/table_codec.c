@@ -10,6 +10,9 @@ static void encode_column(Encoder *out, const TableColumn *column)
     encode_text(out, column->default_text);
     encode_value(out, physical_of(column->type), column->missing);
     encode_number(out, column->view);
+    encode_text(out, column->external.name);
+    encode_text(out, column->external.type);
+    encode_number(out, column->external.likeness);
 }
 
 static TableColumn decode_column(Decoder *in)
@@ -21,6 +24,9 @@ static TableColumn decode_column(Decoder *in)
     column.default_text = decode_text(in);
     column.missing = decode_value(in, physical_of(column.type));
     column.view = decode_number(in);
+    column.external.name = decode_text(in);
+    column.external.type = decode_text(in);
+    column.external.likeness = (Likeness)(decode_number(in) % LIKENESS_COUNT);
     return column;
 }
 
@@ -77,6 +83,11 @@ void table_encode(Encoder *out, const Table *table)
     encode_number(out, table->delete_on_commit);
     encode_number(out, table->view_names_columns);
     encode_number(out, table->last_column_id);
+    encode_number(out, table->external.source);
+    encode_text(out, table->external.catalog);
+    encode_text(out, table->external.schema);
+    encode_text(out, table->external.name);
+    encode_number(out, table->external.estimated_rows);
 }
 
 /* Lists are left with no capacity, so that a copy of the table can be extended without touching this one. */
@@ -99,5 +110,10 @@ void table_decode(Context *cx, Decoder *in, const Object *object, Table *table)
     table->delete_on_commit = decode_number(in);
     table->view_names_columns = decode_number(in);
     table->last_column_id = (StoredColumnId)decode_number(in);
+    table->external.source = decode_number(in);
+    table->external.catalog = decode_text(in);
+    table->external.schema = decode_text(in);
+    table->external.name = decode_text(in);
+    table->external.estimated_rows = decode_number(in);
     table->schema = table->is_temporary ? 0 : object->parent;
 }

@@ -35,6 +35,7 @@ libashlar_a_SOURCES += \
 	server/source/parquet/thrift.c \
 	server/source/parquet/thrift.h \
 	server/source/parquet/writer.c \
+	server/source/remote/remote.h \
 	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \
