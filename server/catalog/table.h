@@ -9,17 +9,17 @@ enum {
 };
 
 /* How a source treats the values of a column, next to how they are treated here. The numbers are stored. */
-typedef enum Likeness {
+typedef enum ColumnLikeness {
     LIKENESS_SAME,
     LIKENESS_COLLATED, /* text that is equal only byte for byte, but has another order */
     LIKENESS_PADDED,   /* CHAR: padded with blanks, which comparisons ignore. It may be collated too */
     LIKENESS_OPAQUE,   /* it can be read, and tested for NULL. Nothing else is known to agree */
     LIKENESS_COUNT
-} Likeness;
+} ColumnLikeness;
 
 typedef struct ExternalColumn {
     const char *name, *type; /* as the source spells them */
-    Likeness likeness;
+    ColumnLikeness likeness;
 } ExternalColumn;
 
 /* A table whose rows are in a source. It has no parts, no key and a row_count of 0. */

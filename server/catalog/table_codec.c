@@ -26,7 +26,7 @@ static TableColumn decode_column(Decoder *in)
     column.view = decode_number(in);
     column.external.name = decode_text(in);
     column.external.type = decode_text(in);
-    column.external.likeness = (Likeness)(decode_number(in) % LIKENESS_COUNT);
+    column.external.likeness = (ColumnLikeness)(decode_number(in) % LIKENESS_COUNT);
     return column;
 }
 
