@@ -4,7 +4,8 @@ ARFLAGS = cr
 # Server code includes "floor/file.h"; both server and driver include "shared/file.h".
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/server -I$(top_builddir)/server \
 	$(CLIENT_CFLAGS) $(SERVER_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(WARNING_CFLAGS) $(HARDENING_CFLAGS) \
+	$(SANITIZER_CFLAGS)
 
 # Each folder's local.mk adds to these.
 bin_PROGRAMS =
@@ -16,7 +17,10 @@ libashlar_a_SOURCES = $(shared_sources)
 nodist_libashlar_a_SOURCES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md CHANGELOG.md docs scripts
+# A folder is listed whole only if nothing is built in it. scripts/lint compares the tarball with the repository.
+EXTRA_DIST = .ci .clang-format .clang-tidy CHANGELOG.md README.md docs mypy.ini ruff.toml \
+	$(filter-out %/function_reference %.o,$(wildcard $(top_srcdir)/scripts/*)) \
+	$(wildcard $(addprefix $(top_srcdir)/,bench/*.py bench/*/*.py tests/*.py tests/*/*.py))
 TESTS = $(check_PROGRAMS)
 
 server_libs = libashlar.a $(SERVER_LIBS) $(CLIENT_LIBS) -lroaring -lm
@@ -43,4 +47,8 @@ include server/cli/local.mk
 include console/local.mk
 include sample/local.mk
 include bench/local.mk
+include packaging/local.mk
 include tests/local.mk
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +

@@ -41,5 +41,11 @@ AS_IF([test -n "$enable_sanitizer" && test "$enable_sanitizer" != no],
 AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([ALLOCATOR_LIBS])
 
+dnl Fortified calls would bypass the sanitizers' own checks.
+HARDENING_CFLAGS="-fstack-protector-strong -fstack-clash-protection"
+AS_IF([test -z "$SANITIZER_CFLAGS"], [HARDENING_CFLAGS="$HARDENING_CFLAGS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"])
+AC_SUBST([HARDENING_CFLAGS])
+LDFLAGS="-Wl,-z,relro,-z,now $LDFLAGS"
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

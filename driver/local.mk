@@ -85,13 +85,4 @@ tests_driver_threads_LDFLAGS = -no-install
 noinst_PROGRAMS += bench/fetch/fetch
 bench_fetch_fetch_LDADD = $(ODBC_LIBS) $(CLIENT_LIBS)
 
-pkgdata_DATA = odbcinst.ini
-EXTRA_DIST += odbcinst.ini.in bench/fetch/peers.py driver/windows packaging/tableau packaging/windows
-CLEANFILES += odbcinst.ini
-
-odbcinst.ini: odbcinst.ini.in Makefile
-	$(AM_V_GEN)sed 's|@libdir[@]|$(libdir)|' $(srcdir)/odbcinst.ini.in > $@
-
-# `make install REGISTER_DRIVER=yes` also adds the driver to unixODBC's list.
-install-data-hook:
-	test "$(REGISTER_DRIVER)" != yes || odbcinst -i -d -f odbcinst.ini
+EXTRA_DIST += driver/.clang-tidy driver/windows

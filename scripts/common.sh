@@ -12,24 +12,35 @@ say() {
     printf '== %s\n' "$*"
 }
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # need_debian_packages NAME...: installs those that are missing.
 need_debian_packages() {
-    local package missing=() as_root=()
+    local package missing=()
     for package in "$@"; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
     say "Installing ${missing[*]}"
-    "${as_root[@]}" apt-get -qq update
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=600 \
+    as_root apt-get -qq update
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=600 \
         --no-install-recommends install "${missing[@]}"
+}
+
+listed_debian_packages() {
+    grep -v '^#' scripts/debian-packages.txt
+}
+
+project_version() {
+    sed -En 's/^AC_INIT\(\[Ashlar\], \[([0-9.]+)\].*/\1/p' configure.ac
 }
 
 # The listed Debian packages, and a Python environment that sees Debian's modules.
 need_base_packages() {
     local packages
-    mapfile -t packages < <(grep -v '^#' scripts/debian-packages.txt)
+    mapfile -t packages < <(listed_debian_packages)
     need_debian_packages "${packages[@]}"
     [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
 }
