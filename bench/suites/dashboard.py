@@ -14,31 +14,7 @@ from tests.support.queries import plan, rows, scalar
 
 BUDGET_SHARE = 0.2
 APPENDED_ROWS = 100_000
-DATED = "lineorder JOIN dwdate ON lo_orderdate = d_datekey"
-SOLD = f"{DATED} JOIN supplier ON lo_suppkey = s_suppkey"
-BOUGHT = f"{DATED} JOIN customer ON lo_custkey = c_custkey"
-TEXTS = {
-    "total": f"SELECT COUNT(*), SUM(lo_revenue), AVG(lo_quantity) FROM {DATED} WHERE d_year = {{year}}",
-    "series": f"""SELECT d_datekey, SUM(lo_revenue) FROM {BOUGHT}
-        WHERE c_region = '{{region}}' AND d_yearmonthnum = {{month_number}} GROUP BY d_datekey ORDER BY d_datekey""",
-    "top": f"""SELECT p_brand1, SUM(lo_revenue) AS revenue FROM {DATED} JOIN part ON lo_partkey = p_partkey
-        WHERE d_year = {{year}} GROUP BY p_brand1 ORDER BY revenue DESC, p_brand1 LIMIT 10""",
-    "distinct": f"""SELECT lo_shipmode, COUNT(DISTINCT lo_custkey) FROM {DATED}
-        WHERE d_yearmonthnum = {{month_number}} GROUP BY lo_shipmode ORDER BY lo_shipmode""",
-    "window": f"""SELECT d_yearmonthnum, SUM(SUM(lo_revenue)) OVER (ORDER BY d_yearmonthnum) FROM {SOLD}
-        WHERE s_nation = '{{nation}}' GROUP BY d_yearmonthnum ORDER BY d_yearmonthnum""",
-    "list": f"SELECT DISTINCT s_city FROM {SOLD} WHERE s_region = '{{region}}' AND d_year = {{year}} ORDER BY s_city",
-    "rollup": f"""SELECT c_region, c_nation, SUM(lo_revenue) FROM {BOUGHT}
-        WHERE d_year = {{year}} GROUP BY ROLLUP (c_region, c_nation) ORDER BY c_region, c_nation""",
-    "subquery": f"""SELECT s_nation, SUM(lo_revenue) FROM {SOLD} WHERE d_year = {{year}} GROUP BY s_nation
-        HAVING SUM(lo_revenue) > (SELECT SUM(lo_revenue) / 25 FROM {DATED} WHERE d_year = {{year}}) ORDER BY s_nation""",
-    "pivot": f"""SELECT c_mktsegment, SUM(CASE WHEN d_year = {{year}} THEN lo_revenue END),
-        SUM(CASE WHEN d_year = {{next_year}} THEN lo_revenue END) FROM {BOUGHT}
-        WHERE c_region = '{{region}}' GROUP BY c_mktsegment ORDER BY c_mktsegment""",
-    "share": f"""SELECT lo_orderpriority, 100e0 * COUNT(*) / SUM(COUNT(*)) OVER (), MAX(lo_discount) FROM {DATED}
-        WHERE d_year BETWEEN {{year}} AND {{next_year}} GROUP BY lo_orderpriority ORDER BY lo_orderpriority""",
-}
-QUERIES = [Query(name, text, ssb.constants) for name, text in TEXTS.items()] + ssb.QUERIES
+QUERIES = ssb.DASHBOARD + ssb.QUERIES
 
 
 def draw(query: Query, random: Random, count: int) -> list[str]:

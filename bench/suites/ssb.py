@@ -1,4 +1,4 @@
-"""The Star Schema Benchmark's 13 queries with random constants, on the tables and on indexes."""
+"""The Star Schema Benchmark's 13 queries and ten of a dashboard, with random constants, on tables and on indexes."""
 
 import argparse
 import re
@@ -131,6 +131,101 @@ QUERIES = [
 ]
 
 
+DATED = "lineorder JOIN dwdate ON lo_orderdate = d_datekey"
+SOLD = f"{DATED} JOIN supplier ON lo_suppkey = s_suppkey"
+BOUGHT = f"{DATED} JOIN customer ON lo_custkey = c_custkey"
+STOCKED = f"{DATED} JOIN part ON lo_partkey = p_partkey"
+REVENUE = "SUM(lo_revenue)::BIGINT AS lo_revenue"
+
+
+def tile(name: str, sql: str, source: str, keys: str, measures: str = REVENUE, on_rollup: str = "") -> Query:
+    """A dashboard query, with SOURCE for its joins. Unless `on_rollup` is given, it reads its rollup in their place."""
+    definition = f"SELECT {keys}, {measures} FROM {source} GROUP BY {keys} ORDER BY {keys}"
+    rollup = Rollup(definition, on_rollup or sql.replace("SOURCE", "summary").replace(DATED, "summary"))
+    return Query(name, sql.replace("SOURCE", source), constants, rollup)
+
+
+DASHBOARD = [
+    tile(
+        "total",
+        "SELECT COUNT(*), SUM(lo_revenue), AVG(lo_quantity) FROM SOURCE WHERE d_year = {year}",
+        DATED,
+        "d_year",
+        "COUNT(*) AS n, SUM(lo_revenue)::BIGINT AS revenue, AVG(lo_quantity) AS quantity",
+        "SELECT n, revenue, quantity FROM summary WHERE d_year = {year}",
+    ),
+    tile(
+        "series",
+        """SELECT d_datekey, SUM(lo_revenue) FROM SOURCE
+        WHERE c_region = '{region}' AND d_yearmonthnum = {month_number} GROUP BY d_datekey ORDER BY d_datekey""",
+        BOUGHT,
+        "c_region, d_yearmonthnum, d_datekey",
+    ),
+    tile(
+        "top",
+        """SELECT p_brand1, SUM(lo_revenue) AS revenue FROM SOURCE
+        WHERE d_year = {year} GROUP BY p_brand1 ORDER BY revenue DESC, p_brand1 LIMIT 10""",
+        STOCKED,
+        "d_year, p_brand1",
+    ),
+    tile(
+        "distinct",
+        """SELECT lo_shipmode, COUNT(DISTINCT lo_custkey) FROM SOURCE
+        WHERE d_yearmonthnum = {month_number} GROUP BY lo_shipmode ORDER BY lo_shipmode""",
+        DATED,
+        "d_yearmonthnum, lo_shipmode",
+        "COUNT(DISTINCT lo_custkey) AS n",
+        "SELECT lo_shipmode, n FROM summary WHERE d_yearmonthnum = {month_number} ORDER BY lo_shipmode",
+    ),
+    tile(
+        "window",
+        """SELECT d_yearmonthnum, SUM(SUM(lo_revenue)) OVER (ORDER BY d_yearmonthnum) FROM SOURCE
+        WHERE s_nation = '{nation}' GROUP BY d_yearmonthnum ORDER BY d_yearmonthnum""",
+        SOLD,
+        "s_nation, d_yearmonthnum",
+    ),
+    tile(
+        "list",
+        "SELECT DISTINCT s_city FROM SOURCE WHERE s_region = '{region}' AND d_year = {year} ORDER BY s_city",
+        SOLD,
+        "s_region, d_year, s_city",
+        "COUNT(*) AS n",
+    ),
+    tile(
+        "rollup",
+        """SELECT c_region, c_nation, SUM(lo_revenue) FROM SOURCE
+        WHERE d_year = {year} GROUP BY ROLLUP (c_region, c_nation) ORDER BY c_region, c_nation""",
+        BOUGHT,
+        "d_year, c_region, c_nation",
+    ),
+    tile(
+        "subquery",
+        f"""SELECT s_nation, SUM(lo_revenue) FROM SOURCE WHERE d_year = {{year}} GROUP BY s_nation
+        HAVING SUM(lo_revenue) > (SELECT SUM(lo_revenue) / 25 FROM {DATED} WHERE d_year = {{year}}) ORDER BY s_nation""",
+        SOLD,
+        "d_year, s_nation",
+    ),
+    tile(
+        "pivot",
+        """SELECT c_mktsegment, SUM(CASE WHEN d_year = {year} THEN lo_revenue END),
+        SUM(CASE WHEN d_year = {next_year} THEN lo_revenue END) FROM SOURCE
+        WHERE c_region = '{region}' GROUP BY c_mktsegment ORDER BY c_mktsegment""",
+        BOUGHT,
+        "c_region, c_mktsegment, d_year",
+    ),
+    tile(
+        "share",
+        """SELECT lo_orderpriority, 100e0 * COUNT(*) / SUM(COUNT(*)) OVER (), MAX(lo_discount) FROM SOURCE
+        WHERE d_year BETWEEN {year} AND {next_year} GROUP BY lo_orderpriority ORDER BY lo_orderpriority""",
+        DATED,
+        "d_year, lo_orderpriority",
+        "COUNT(*) AS n, MAX(lo_discount) AS discount",
+        """SELECT lo_orderpriority, 100e0 * SUM(n) / SUM(SUM(n)) OVER (), MAX(discount) FROM summary
+        WHERE d_year BETWEEN {year} AND {next_year} GROUP BY lo_orderpriority ORDER BY lo_orderpriority""",
+    ),
+]
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", choices=["tables", "indexes"], help="run only this half")
 
@@ -143,7 +238,7 @@ def compare_costs(engines: Engines, steps: Sequence[str], speed: Target, size: T
 
 
 def run(options: argparse.Namespace) -> None:
-    queries = measure.chosen(QUERIES, options)
+    queries = measure.chosen(QUERIES + DASHBOARD, options)
     with open_engines(datasets.ssb(options), options) as engines:
         if options.only != "indexes":
             measure.run_on_tables(queries, engines, options, TABLES)

@@ -29,12 +29,12 @@ Operator *compile_with(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 Operator *compile_recursive(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 Operator *compile_buffer_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 
-/* A sort that need yield only its first `limit` rows. */
-Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, uint64_t limit);
+/* A sort that need yield no row after the wanted ones, and those before them in any order. */
+Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, SortPlaces wanted);
 
 /* These pass on a NULL input. The sort yields the first `output_count` of its input's columns. */
 Operator *project_operator_new(const Rel *rel, Operator *input, ColumnList columns, const Expr *const *exprs);
-Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, size_t output_count, uint64_t limit);
+Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, size_t output_count, SortPlaces wanted);
 
 /* A step that yields its input as it is. */
 bool pass_input_on(Operator *self, Lane *lane, Batch *out);

@@ -34,6 +34,7 @@ static const OperatorClass filter_class = {
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_input_keys,
+    .offer_cutoff = offer_cutoff_to_input,
     .domain = input_domain,
 };
 

@@ -164,6 +164,14 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
     return operator_restrict_keys(from.is_right ? plan->right : plan->left, column, filter);
 }
 
+static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
+{
+    const JoinPlan *plan = &((JoinOperator *)base)->plan;
+    ptrdiff_t place = layout_find(plan->output.layout, column);
+    if (place >= 0 && !plan->output.columns[place].is_right && !join_yields_right_last(plan->kind))
+        operator_offer_cutoff(plan->left, column, cutoff);
+}
+
 static Domain domain(Operator *base, ColumnId column)
 {
     const JoinOperator *self = (JoinOperator *)base;
@@ -193,6 +201,7 @@ static const OperatorClass join_class = {
     .prepare = prepare,
     .step = step,
     .restrict_keys = restrict_keys,
+    .offer_cutoff = offer_cutoff,
     .domain = domain,
     .release = release,
 };

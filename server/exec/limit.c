@@ -34,8 +34,8 @@ Operator *compile_limit(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     RelLimit limit = rel->limit;
     uint64_t end = limit.count > NO_LIMIT - limit.offset ? NO_LIMIT : limit.offset + limit.count;
     const Rel *below = rel->inputs[0];
-    Operator *input =
-        below->kind == REL_SORT ? compile_top(runtime, below, needed, end) : compile(runtime, below, needed);
+    Operator *input = below->kind == REL_SORT ? compile_top(runtime, below, needed, (SortPlaces){limit.offset, end})
+                                              : compile(runtime, below, needed);
     LimitOperator *self = input ? operator_new(runtime, &limit_class, sizeof *self, rel, input->columns) : NULL;
     if (!self || !operator_add_input(&self->base, input))
         return NULL;

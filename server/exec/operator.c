@@ -68,6 +68,18 @@ bool restrict_input_keys(Operator *self, ColumnId column, const KeyFilter *filte
     return operator_restrict_keys(self->inputs.items[0], column, filter);
 }
 
+void operator_offer_cutoff(Operator *self, ColumnId column, Cutoff *cutoff)
+{
+    bool is_computed = column == 0;
+    if (self->kind->offer_cutoff && !is_computed)
+        self->kind->offer_cutoff(self, column, cutoff);
+}
+
+void offer_cutoff_to_input(Operator *self, ColumnId column, Cutoff *cutoff)
+{
+    operator_offer_cutoff(self->inputs.items[0], column, cutoff);
+}
+
 Domain operator_domain(Operator *self, ColumnId column)
 {
     return self->kind->domain ? self->kind->domain(self, column) : (Domain){0};

@@ -41,6 +41,8 @@ typedef struct OperatorClass {
     bool (*step)(Operator *self, Lane *lane, Batch *out);
     /* Optional, before prepare or start: true if it will now yield no row whose column is outside the filter. */
     bool (*restrict_keys)(Operator *self, ColumnId column, const KeyFilter *filter);
+    /* Optional, before prepare or start: it may leave out any row whose column the cutoff does not admit. */
+    void (*offer_cutoff)(Operator *self, ColumnId column, Cutoff *cutoff);
     /* Optional, after prepare. */
     Domain (*domain)(Operator *self, ColumnId column);
     /* Optional: frees large memory early. */
@@ -89,6 +91,9 @@ MUST_USE bool operator_prepare(Operator *self, OperatorList *sources);
 bool operator_restrict_keys(Operator *self, ColumnId column, const KeyFilter *filter);
 /* A restrict_keys for operators that yield their one input's columns under the same ids. */
 bool restrict_input_keys(Operator *self, ColumnId column, const KeyFilter *filter);
+void operator_offer_cutoff(Operator *self, ColumnId column, Cutoff *cutoff);
+/* An offer_cutoff for operators that yield their one input's columns under the same ids. */
+void offer_cutoff_to_input(Operator *self, ColumnId column, Cutoff *cutoff);
 Domain operator_domain(Operator *self, ColumnId column);
 /* Of a bare column; unknown for any other expression. */
 Domain operator_domain_of_expr(Operator *self, const Expr *expr);

@@ -35,6 +35,13 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
     return expr && expr->kind == EXPR_COLUMN && restrict_input_keys(base, expr->column, filter);
 }
 
+static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
+{
+    const Expr *expr = ((ProjectOperator *)base)->exprs[layout_find(base->layout, column)];
+    if (expr->kind == EXPR_COLUMN)
+        offer_cutoff_to_input(base, expr->column, cutoff);
+}
+
 static Domain domain(Operator *base, ColumnId column)
 {
     const Expr *expr = ((ProjectOperator *)base)->exprs[layout_find(base->layout, column)];
@@ -46,6 +53,7 @@ static const OperatorClass project_class = {
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_keys,
+    .offer_cutoff = offer_cutoff,
     .domain = domain,
 };
 

@@ -60,6 +60,11 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
            scan_add_key_filter(operator_context(base), ((ScanOperator *)base)->scan, (size_t)place, filter);
 }
 
+static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
+{
+    scan_set_cutoff(((ScanOperator *)base)->scan, (size_t)layout_find(base->layout, column), cutoff);
+}
+
 static Domain domain(Operator *base, ColumnId id)
 {
     const ScanSpec *spec = &base->rel->scan.spec;
@@ -86,6 +91,7 @@ static const OperatorClass scan_class = {
     .open = open_lane,
     .step = step,
     .restrict_keys = restrict_keys,
+    .offer_cutoff = offer_cutoff,
     .domain = domain,
 };
 

@@ -1,5 +1,6 @@
 /* ORDER BY: a source that first gathers all its input. Past the budget, each lane writes sorted runs to disk.
- * Under a LIMIT, each lane keeps only its best rows, and drops new ones that cannot displace the last of them. */
+ * Under a LIMIT, each lane keeps only its best rows, and drops new ones that cannot displace the last of them.
+ * The scan below learns that row's first key, and drops such rows before it decodes them. */
 #include "exec/compile.h"
 #include "exec/pipeline.h"
 #include "exec/sort_merge.h"
@@ -10,7 +11,8 @@ typedef LIST(Spool *) SpoolList;
 typedef struct SortOperator {
     Operator base;
     SortOrder order;
-    uint64_t limit;
+    uint64_t offset, limit; /* the rows before the offset are yielded in any order */
+    Cutoff *cutoff;         /* may be NULL */
     SpoolShape shape;
     SortMerge *merge; /* if there are runs; else lane 0 has all the rows, sorted */
     size_t next_row;
@@ -19,7 +21,7 @@ typedef struct SortOperator {
 typedef struct SortLane {
     ColumnStore *rows;
     ColumnStore *spare; /* for trimming */
-    bool is_trimmed;    /* the first `limit` rows are sorted, and the best so far */
+    bool is_trimmed;    /* the first `limit` rows are the best so far, with the worst of them last */
     Buffer sorted;      /* row numbers */
     SpoolList runs;
 } SortLane;
@@ -33,18 +35,20 @@ static bool open_lane(Operator *base, Lane *lane)
     return own->rows != NULL;
 }
 
-static const uint32_t *sort_lane(const SortOperator *self, Lane *lane)
+static const uint32_t *sort_lane(const SortOperator *self, Lane *lane, uint64_t first_wanted)
 {
     SortLane *own = lane->state;
     own->sorted.length = 0;
     uint32_t *rows = buffer_extend(lane->cx, &own->sorted, own->rows->count * sizeof *rows);
-    return rows && sort_rows(lane->cx, own->rows->columns, self->order, own->rows->count, rows) ? rows : NULL;
+    SortPlaces wanted = {first_wanted, self->limit};
+    return rows && sort_some_rows(lane->cx, own->rows->columns, self->order, own->rows->count, wanted, rows) ? rows
+                                                                                                             : NULL;
 }
 
 static bool write_run(SortOperator *self, Lane *lane)
 {
     SortLane *own = lane->state;
-    const uint32_t *rows = sort_lane(self, lane);
+    const uint32_t *rows = sort_lane(self, lane, 0);
     Spool *run = rows ? spool_new(lane->cx, &self->base, self->shape) : NULL;
     if (!run || !spool_evict(run) ||
         !spool_append(run, 0, own->rows->columns, NULL, rows, MIN(own->rows->count, self->limit)))
@@ -61,14 +65,15 @@ static bool trim_to_limit(const SortOperator *self, Lane *lane)
     if (!own->spare)
         own->spare = column_store_new(lane->cx, self->shape.physicals, self->shape.column_count);
     ColumnStore *best = own->spare;
-    const uint32_t *rows = best ? sort_lane(self, lane) : NULL;
+    const uint32_t *rows = best ? sort_lane(self, lane, self->limit - 1) : NULL;
     if (!rows || !column_store_append(lane->cx, best, own->rows->columns, rows, self->limit))
         return false;
     column_store_clear(own->rows);
     own->spare = own->rows;
     own->rows = best;
     own->is_trimmed = true;
-    return true;
+    Value last = vector_get(&best->columns[self->order.keys[0].column], self->limit - 1);
+    return cutoff_tighten(lane->cx, self->cutoff, last);
 }
 
 /* The rows of a batch that may still beat the last of the best rows. */
@@ -138,7 +143,7 @@ static bool accept(Operator *base, Lane *lane, const Batch *batch)
     if ((own->is_trimmed && !select_contenders(self, lane, batch, rows, &count)) ||
         !column_store_append(lane->cx, own->rows, batch->columns, own->is_trimmed ? rows : NULL, count))
         return false;
-    if (own->rows->count >= VECTOR_CAPACITY && own->rows->count / 2 >= self->limit && self->order.count > 0)
+    if (self->cutoff && own->rows->count / 2 >= self->limit)
         return trim_to_limit(self, lane);
     enum {
         SORTING_BYTES_PER_ROW = 28
@@ -181,13 +186,21 @@ static bool finish(Operator *base)
         if (own && !column_store_absorb(operator_context(base), first->rows, own->rows))
             return false;
     }
-    return sort_lane(self, base->lanes[0]) != NULL;
+    return sort_lane(self, base->lanes[0], self->offset) != NULL;
 }
 
 static bool start(Operator *base, size_t *rows)
 {
+    SortOperator *self = (SortOperator *)base;
+    Operator *input = base->inputs.items[0];
     *rows = 0;
-    return consume_input(base, base->inputs.items[0], (Sink){NULL, accept, finish});
+    if (self->limit != NO_LIMIT && self->order.count > 0) {
+        size_t key = self->order.keys[0].column;
+        if (!(self->cutoff = cutoff_new(operator_context(base), self->shape.physicals[key], self->order)))
+            return false;
+        operator_offer_cutoff(input, input->layout.items[key], self->cutoff);
+    }
+    return consume_input(base, input, (Sink){NULL, accept, finish});
 }
 
 static bool step(Operator *base, Lane *lane, Batch *out)
@@ -235,7 +248,7 @@ static const OperatorClass sort_class = {
     .release = release,
 };
 
-Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, size_t output_count, uint64_t limit)
+Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, size_t output_count, SortPlaces wanted)
 {
     if (!input)
         return NULL;
@@ -245,12 +258,13 @@ Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, si
     if (!self || !physicals || !operator_add_input(&self->base, input) || !spill_file_prepare(input->runtime))
         return NULL;
     self->order = order;
-    self->limit = limit;
+    self->offset = wanted.first;
+    self->limit = wanted.end;
     self->shape = (SpoolShape){physicals, input->columns.count, 0, 1};
     return &self->base;
 }
 
-Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, uint64_t limit)
+Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, SortPlaces wanted)
 {
     Context *cx = &runtime->context;
     ColumnList columns = columns_among(cx, rel->columns, needed);
@@ -263,10 +277,10 @@ Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, uin
         keys[i] = (SortColumn){(uint32_t)expr_list_place(cx, &exprs, key.expr), key.descending, key.nulls_first};
     }
     Operator *input = compile_exprs(runtime, rel, rel->inputs[0], exprs);
-    return sort_operator_new(rel, input, (SortOrder){keys, rel->order.count}, columns.count, limit);
+    return sort_operator_new(rel, input, (SortOrder){keys, rel->order.count}, columns.count, wanted);
 }
 
 Operator *compile_sort(Runtime *runtime, const Rel *rel, ColumnIdList needed)
 {
-    return compile_top(runtime, rel, needed, NO_LIMIT);
+    return compile_top(runtime, rel, needed, (SortPlaces){0, NO_LIMIT});
 }

@@ -12,7 +12,20 @@ static bool restrict_keys(Operator *self, ColumnId column, const KeyFilter *filt
     return is_exact;
 }
 
-static const OperatorClass union_class = {.step = pass_input_on, .restrict_keys = restrict_keys};
+static void offer_cutoff(Operator *self, ColumnId column, Cutoff *cutoff)
+{
+    ptrdiff_t place = layout_find(self->layout, column);
+    for (size_t i = 0; i < self->inputs.count; i++) {
+        Operator *input = self->inputs.items[i];
+        operator_offer_cutoff(input, input->layout.items[place], cutoff);
+    }
+}
+
+static const OperatorClass union_class = {
+    .step = pass_input_on,
+    .restrict_keys = restrict_keys,
+    .offer_cutoff = offer_cutoff,
+};
 
 Operator *compile_union(Runtime *runtime, const Rel *rel, ColumnIdList needed)
 {

@@ -162,7 +162,8 @@ static Operator *compile_sorted_input(WindowOperator *self, ExprList exprs)
     Operator *input = compile_exprs(self->base.runtime, rel, rel->inputs[0], exprs);
     if (key_count == 0)
         return input;
-    Operator *sort = sort_operator_new(rel, input, (SortOrder){keys, key_count}, exprs.count, NO_LIMIT);
+    Operator *sort =
+        sort_operator_new(rel, input, (SortOrder){keys, key_count}, exprs.count, (SortPlaces){0, NO_LIMIT});
     if (sort)
         sort->is_auxiliary = true;
     return sort;

@@ -133,15 +133,15 @@ static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, co
     offsets[0] = 0;
     block_read(block, NULL, block->rows, offsets + 1);
     for (size_t row = 0; block->nulls && row < block->rows; row++)
-        offsets[row + 1] = mask_get(block->nulls, row) ? 0 : offsets[row + 1];
+        offsets[row + 1] &= (int64_t)mask_get(block->nulls, row) - 1;
     int64_t total = 0;
     for (size_t row = 1; row <= block->rows; row++)
         offsets[row] = total += offsets[row];
 
     const char *bytes = block_bytes(block);
-    bool expands_all = column->symbols && count > block->rows / 2;
+    bool expands_all = column->symbols && count > (block->rows - block->null_count) / 4;
     if (expands_all) {
-        char *text = scratch_array(cx, arena, char, (size_t)total *SYMBOL_MAX_LENGTH);
+        char *text = scratch_array(cx, arena, char, ((size_t)total + 1) * SYMBOL_MAX_LENGTH);
         if (!text)
             return false;
         symbols_expand_all(column->symbols, (const uint8_t *)bytes, offsets, block->rows, text);

@@ -28,6 +28,8 @@ libashlar_a_SOURCES += \
 	server/storage/row_reader.c \
 	server/storage/row_reader.h \
 	server/storage/scan_access.c \
+	server/storage/scan_cutoff.c \
+	server/storage/scan_cutoff.h \
 	server/storage/scan_plan.c \
 	server/storage/scan_plan.h \
 	server/storage/scanner.c \

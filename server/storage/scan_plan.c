@@ -1,5 +1,6 @@
 #include "storage/scan_plan.h"
 
+#include "storage/scan_cutoff.h"
 #include "storage/seek.h"
 
 /* A part on its way to a plan. */
@@ -68,6 +69,12 @@ Scan *scan_new(Context *cx, const ScanSpec *spec)
 bool scan_add_key_filter(Context *cx, Scan *scan, size_t column, const KeyFilter *filter)
 {
     return list_push(cx, &scan->key_filters, (ScanKeyFilter){column, filter, {filter->min, filter->max}});
+}
+
+void scan_set_cutoff(Scan *scan, size_t column, Cutoff *cutoff)
+{
+    scan->cutoff = cutoff;
+    scan->cutoff_place = column;
 }
 
 static PartColumn *column_at(Planner *planner, size_t place)
@@ -179,7 +186,7 @@ static bool cut_stripes(Context *cx, Scan *scan, PartPlan *plan, RowRangeList ro
     for (size_t i = 0; i < rows.count; i++) {
         size_t block = MAX(next_block, rows.items[i].first / BLOCK_ROWS), end = block_count_of(rows.items[i].end);
         for (size_t count; block < end; block += count) {
-            count = MIN(end - block, (size_t)STRIPE_BLOCKS);
+            count = MIN(end - block, (size_t)(scan->cutoff ? STRIPE_BLOCKS_UNDER_CUTOFF : STRIPE_BLOCKS));
             if (!list_push(cx, &plan->stripes, (Stripe){(uint32_t)block, (uint32_t)count}))
                 return false;
             plan->rows += MIN(count * BLOCK_ROWS, part_rows - block * BLOCK_ROWS);
@@ -234,7 +241,9 @@ bool scan_start(Context *cx, Scan *scan, size_t *rows)
         }
     }
     scan->counters.blocks_pruned = blocks_pruned;
-    return !failed(cx);
+    if (*rows <= (size_t)STRIPE_BLOCKS_UNDER_CUTOFF * BLOCK_ROWS)
+        scan->cutoff = NULL;
+    return !failed(cx) && (!scan->cutoff || scan_order_for_cutoff(cx, scan));
 }
 
 ScanCounters scan_counters(const Scan *scan)

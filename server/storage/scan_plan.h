@@ -4,7 +4,8 @@
 #include "storage/scanner.h"
 
 enum {
-    STRIPE_BLOCKS = 16
+    STRIPE_BLOCKS = 16,
+    STRIPE_BLOCKS_UNDER_CUTOFF = 4 /* a cutoff takes effect from one stripe to the next */
 };
 
 /* A morsel: neighbouring blocks, which are filtered together a column at a time. */
@@ -51,6 +52,8 @@ struct Scan {
     ScanSpec spec;
     LIST(ScanFilter) filters; /* those that cannot fail come first */
     LIST(ScanKeyFilter) key_filters;
+    Cutoff *cutoff; /* may be NULL */
+    size_t cutoff_place;
     PartPlan *plans; /* of the parts that are not pruned */
     size_t plan_count;
     size_t largest_stripe, largest_batch;
@@ -58,7 +61,8 @@ struct Scan {
     SharedCounters counters;
 };
 
-/* Tests are numbered by their column if they are ranges, then by their key filter, then by their filter. */
+/* Tests are numbered by their column if they are ranges, then by their key filter, then by their filter. The cutoff's
+ * has the number after these. */
 static inline size_t scan_test_numbers(const Scan *scan)
 {
     return scan->spec.column_count + scan->key_filters.count + scan->filters.count;

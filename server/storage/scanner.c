@@ -86,7 +86,7 @@ static void publish_counters(Scanner *scanner)
 static bool advance(Scanner *scanner)
 {
     size_t filled = scanner->output.batch.count;
-    if (filled > VECTOR_CAPACITY / 2)
+    if (filled > (scanner->scan->cutoff ? 0 : VECTOR_CAPACITY / 2))
         return false;
     if (!scanner->plan || !take_stripe(scanner, scanner->plan)) {
         if (filled > 0)

@@ -3,6 +3,7 @@
 #pragma once
 #include "expr/expr.h"
 #include "storage/part_ref.h"
+#include "vector/cutoff.h"
 #include "vector/key_filter.h"
 #include "vector/vector.h"
 
@@ -42,14 +43,18 @@ MUST_USE Scan *scan_new(Context *cx, const ScanSpec *spec);
 /* Before scan_start: also drops rows whose PHYSICAL_INT64 column, by its place in the spec, is not in the set. */
 MUST_USE bool scan_add_key_filter(Context *cx, Scan *scan, size_t column, const KeyFilter *filter);
 
+/* Before scan_start: the scan may also drop rows that the cutoff does not admit, and read the likeliest rows first. */
+void scan_set_cutoff(Scan *scan, size_t column, Cutoff *cutoff);
+
 /* Prunes, and says about how many rows are left to look at. */
 MUST_USE bool scan_start(Context *cx, Scan *scan, size_t *rows);
 
 MUST_USE Scanner *scanner_new(Context *cx, Scan *scan);
 
 /* The next surviving rows, taken a morsel at a time from what no other scanner has taken; a count of 0 is the end.
- * A lone scanner returns rows in stored order. Batches are filled across blocks when few rows survive. Text comes as
- * dictionary vectors where the part has a dictionary. The batch lasts until the next call. Checks cancellation. */
+ * A lone scanner with no cutoff returns rows in stored order. Batches are filled across blocks when few rows survive.
+ * Text comes as dictionary vectors where the part has a dictionary. The batch lasts until the next call. Checks
+ * cancellation. */
 MUST_USE bool scanner_next(Scanner *scanner, Batch *batch);
 
 /* How a scan of the spec finds its rows, for EXPLAIN: POINT LOOKUP, RANGE SCAN, SKIP SCAN ON n KEYS or FULL SCAN. */

@@ -2,6 +2,7 @@
 
 #include "expr/evaluator.h"
 #include "storage/pair_test.h"
+#include "storage/scan_cutoff.h"
 
 enum {
     /* A filter of one column is evaluated for each value that the column can hold, if there are few enough. */
@@ -39,6 +40,9 @@ struct Sieve {
     ActiveTest *tests;
     size_t test_count;
     Residual *residuals; /* by filter */
+    CutoffValue cutoff;
+    ImageRange cutoff_range;
+    RowReader cutoff_reader; /* for a column that has no order among its images */
     Arena part_memory, strings;
 };
 
@@ -47,6 +51,7 @@ static void free_arenas(void *argument)
     Sieve *sieve = argument;
     arena_free(&sieve->part_memory);
     arena_free(&sieve->strings);
+    buffer_free(&sieve->cutoff.text);
 }
 
 Sieve *sieve_new(Context *cx, const Scan *scan)
@@ -56,9 +61,10 @@ Sieve *sieve_new(Context *cx, const Scan *scan)
         return NULL;
     *sieve = (Sieve){.cx = cx,
                      .scan = scan,
-                     .records = arena_array(cx, Record, scan_test_numbers(scan)),
-                     .tests = scratch_array(cx, &cx->arena, ActiveTest, scan_test_numbers(scan)),
+                     .records = arena_array(cx, Record, scan_test_numbers(scan) + 1),
+                     .tests = scratch_array(cx, &cx->arena, ActiveTest, scan_test_numbers(scan) + 1),
                      .residuals = arena_array(cx, Residual, scan->filters.count),
+                     .cutoff.text = buffer_for(cx),
                      .part_memory = {.budget = cx->arena.budget},
                      .strings = {.budget = cx->arena.budget}};
     return !failed(cx) && context_defer(cx, free_arenas, sieve) ? sieve : NULL;
@@ -146,6 +152,12 @@ static bool activate_by_domain(Sieve *sieve, size_t index)
     return is_decided && !failed(sieve->cx) && activate(sieve, test, scan_test_numbers(scan) - 1 - index);
 }
 
+/* NULL if the scan has no cutoff. */
+static PartColumn *cutoff_column(const Sieve *sieve)
+{
+    return sieve->scan->cutoff ? sieve->plan->columns[sieve->scan->cutoff_place] : NULL;
+}
+
 bool sieve_enter(Sieve *sieve, const PartPlan *plan)
 {
     arena_reset(&sieve->part_memory);
@@ -160,7 +172,22 @@ bool sieve_enter(Sieve *sieve, const PartPlan *plan)
         sieve->residuals[i].is_active = !scan_filter_is_planned(filter, plan) &&
                                         !condition_is_pair(filter->condition) && !activate_by_domain(sieve, i);
     }
+    PartColumn *column = cutoff_column(sieve);
+    if (column && column->header.form != FORM_BYTES)
+        return !failed(sieve->cx) && activate(sieve, (ImageTest){column}, scan_test_numbers(sieve->scan));
     return !failed(sieve->cx);
+}
+
+static bool follow_cutoff(Sieve *sieve)
+{
+    Cutoff *cutoff = sieve->scan->cutoff;
+    if (!cutoff_read(sieve->cx, cutoff, &sieve->cutoff))
+        return false;
+    for (ActiveTest *active = sieve->tests; active < sieve->tests + sieve->test_count; active++) {
+        if (active->record == &sieve->records[scan_test_numbers(sieve->scan)])
+            active->test.set = cutoff_images(cutoff, &sieve->cutoff, active->test.column, &sieve->cutoff_range);
+    }
+    return true;
 }
 
 /* Rows dropped for each cycle spent. */
@@ -312,8 +339,32 @@ static bool run_residual(Sieve *sieve, size_t index, const StripeRows *rows, Sca
     return !failed(cx);
 }
 
+static bool cut_off_by_value(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
+{
+    const Scan *scan = sieve->scan;
+    RowReader *reader = &sieve->cutoff_reader;
+    if (!reader->buffers && !row_reader_init(sieve->cx, reader, scan, &scan->cutoff_place, 1, &sieve->strings))
+        return false;
+    uint32_t passed[VECTOR_CAPACITY];
+    for (size_t next = 0; next < rows->stripe.block_count;) {
+        size_t first = next, count = 0;
+        row_reader_start(reader, sieve->plan);
+        if (!row_reader_add(sieve->cx, reader, rows, &next, &counters->bytes_scanned))
+            return false;
+        for (uint32_t row = 0; row < reader->batch.count; row++) {
+            if (cutoff_admits(scan->cutoff, &sieve->cutoff, vector_get(reader->batch.columns, row)))
+                passed[count++] = row;
+        }
+        keep_passed(rows->selections + first, rows->selections + next, passed, count);
+    }
+    return true;
+}
+
 bool sieve_run(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
 {
+    const PartColumn *cut = cutoff_column(sieve);
+    if (cut && !follow_cutoff(sieve))
+        return false;
     order_tests(sieve);
     for (size_t i = 0; i < rows->stripe.block_count; i++)
         start_block(sieve, rows, i, counters);
@@ -326,5 +377,6 @@ bool sieve_run(Sieve *sieve, const StripeRows *rows, ScanCounters *counters)
         if (sieve->residuals[i].is_active && !run_residual(sieve, i, rows, counters))
             return false;
     }
-    return true;
+    bool cuts_by_value = cut && cut->header.form == FORM_BYTES && sieve->scan->spec.output_count > 1;
+    return !cuts_by_value || cut_off_by_value(sieve, rows, counters);
 }

@@ -72,49 +72,75 @@ size_t symbols_compress(const SymbolEncoder *encoder, String text, uint8_t *out)
     return (size_t)(next - out);
 }
 
-typedef struct Expansion {
-    char *out; /* of the window's first code */
-    bool is_escaped;
-} Expansion;
+/* A piece of a run of codes. It is expanded in separate passes, since a loop that both measured and copied would have
+ * each store wait for the length before it. No branch depends on where a string ends. */
+typedef struct Window {
+    const uint8_t *codes;
+    size_t count;
+    bool is_escaped;                       /* whether the next window starts with a literal */
+    uint8_t sizes[WINDOW_CODES + 8];       /* of each code's text; once it is copied, of that before it in its group */
+    uint16_t starts[WINDOW_CODES / 8 + 1]; /* of the text of each group of eight codes */
+    uint16_t literals[WINDOW_CODES / 2 + 1];
+    size_t literal_count;
+} Window;
 
-/* Notes where each code's bytes end. No branch depends on where a string does. */
-static ALWAYS_INLINE void expand_window(const SymbolTable *table, const uint8_t *codes, size_t count, Expansion *state,
-                                        uint16_t *restrict ends)
+static void measure_codes(const SymbolTable *table, Window *window)
 {
-    char *restrict out = state->out;
-    size_t length = 0, is_escaped = state->is_escaped;
-    for (size_t at = 0; at < count;) {
-        uint64_t word = load_word((const char *)codes + at);
-        if (!is_escaped && at + 8 <= count && ((~word - 0x0101010101010101) & word & 0x8080808080808080) == 0) {
+    const uint8_t *codes = window->codes;
+    uint8_t *restrict sizes = window->sizes;
+    size_t count = window->count, at = 0;
 #pragma GCC unroll 8
-            for (int i = 0; i < 8; i++, at++) {
-                size_t code = codes[at];
-                memcpy(out + length, &table->bytes[code], SYMBOL_MAX_LENGTH);
-                ends[at] = (uint16_t)(length += table->lengths[code]);
-            }
-            continue;
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = table->lengths[codes[i]];
+    memset(sizes + count, 0, 8);
+    for (window->literal_count = 0; at < count;) {
+        if (window->is_escaped) {
+            window->literals[window->literal_count++] = (uint16_t)at;
+            sizes[at++] = 1;
         }
-        for (size_t stop = MIN(at + 8, count); at < stop; at++) {
-            uint64_t code = codes[at], literal = -(uint64_t)is_escaped;
-            memcpy(out + length, &(uint64_t){(code & literal) | (table->bytes[code] & ~literal)}, SYMBOL_MAX_LENGTH);
-            ends[at] = (uint16_t)(length += is_escaped | (table->lengths[code] & ~literal));
-            is_escaped = (code == SYMBOL_ESCAPE) & ~literal;
-        }
+        const uint8_t *escape = memchr(codes + at, SYMBOL_ESCAPE, count - at);
+        window->is_escaped = escape != NULL;
+        at = escape ? (size_t)(escape - codes) + 1 : count;
     }
-    *state = (Expansion){out + length, is_escaped};
+}
+
+static size_t text_before(const Window *window, size_t code)
+{
+    return (size_t)window->starts[code / 8] + window->sizes[code];
+}
+
+static void copy_symbols(const SymbolTable *table, Window *window, char *restrict out)
+{
+    const uint8_t *codes = window->codes;
+    size_t length = 0;
+    for (size_t group = 0, last = window->count / 8; group <= last; group++) {
+        uint64_t ends = load_word((const char *)window->sizes + 8 * group) * 0x0101010101010101, starts = ends << 8;
+        uint64_t symbols[8];
+        for (size_t i = 0; i < 8; i++)
+            symbols[i] = table->bytes[codes[8 * group + i]];
+        for (size_t i = 0; i < 8; i++)
+            memcpy(out + length + (uint8_t)(starts >> 8 * i), &symbols[i], SYMBOL_MAX_LENGTH);
+        memcpy(window->sizes + 8 * group, &starts, sizeof starts);
+        window->starts[group] = (uint16_t)length;
+        length += ends >> 56;
+    }
+    for (size_t i = 0; i < window->literal_count; i++)
+        out[text_before(window, window->literals[i])] = (char)codes[window->literals[i]];
 }
 
 void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out)
 {
-    Expansion state = {out};
-    uint16_t ends[1 + WINDOW_CODES];
-    ends[0] = 0;
-    for (int64_t first = 0, total = offsets[count], *next = offsets + 1; next <= offsets + count;
+    Window window;
+    window.is_escaped = false;
+    for (int64_t first = 0, length = 0, total = offsets[count], *next = offsets + 1; next <= offsets + count;
          first += WINDOW_CODES) {
-        int64_t size = MIN(total - first, WINDOW_CODES), before = state.out - out;
-        expand_window(table, codes + first, (size_t)size, &state, ends + 1);
-        for (; next <= offsets + count && *next <= first + size; next++)
-            *next = before + ends[*next - first];
+        window.codes = codes + first;
+        window.count = (size_t)MIN(total - first, WINDOW_CODES);
+        measure_codes(table, &window);
+        copy_symbols(table, &window, out + length);
+        for (; next <= offsets + count && *next <= first + (int64_t)window.count; next++)
+            *next = length + (int64_t)text_before(&window, (size_t)(*next - first));
+        length += (int64_t)text_before(&window, window.count);
     }
 }
 

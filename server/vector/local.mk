@@ -1,6 +1,8 @@
 libashlar_a_SOURCES += \
 	server/vector/column_store.c \
 	server/vector/column_store.h \
+	server/vector/cutoff.c \
+	server/vector/cutoff.h \
 	server/vector/dictionary_encode.c \
 	server/vector/dictionary_encode.h \
 	server/vector/key_filter.c \

@@ -22,10 +22,15 @@ enum {
 
 static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
 
+typedef struct Sorting {
+    const Vector *columns;
+    SortOrder order;
+    const SortEntry *first_wanted, *end_wanted;
+} Sorting;
+
 /* Rows that tie on everything before word `word` of key `key`. Word 0 says whether the key is NULL. */
 typedef struct Range {
-    const Vector *columns;
-    const SortOrder *order;
+    const Sorting *sorting;
     SortEntry *entries, *spare;
     size_t count;
     size_t key, word;
@@ -34,16 +39,20 @@ typedef struct Range {
 static bool sort_from_word(Context *cx, Range range);
 static bool sort_by_loaded_word(Context *cx, Range range);
 
+int compare_keys(SortColumn key, Physical physical, Value a, Value b)
+{
+    int result = value_compare(physical, a, b);
+    return (a.is_null || b.is_null ? key.nulls_first : key.descending) ? -result : result;
+}
+
 int compare_rows(SortOrder order, const Vector *a, size_t a_row, const Vector *b, size_t b_row)
 {
-    for (size_t i = 0; i < order.count; i++) {
-        SortColumn key = order.keys[i];
-        Value left = vector_get(&a[key.column], a_row), right = vector_get(&b[key.column], b_row);
-        int result = value_compare(a[key.column].physical, left, right);
-        if (result != 0)
-            return (left.is_null || right.is_null ? key.nulls_first : key.descending) ? -result : result;
+    int result = 0;
+    for (size_t i = 0; i < order.count && result == 0; i++) {
+        const Vector *left = &a[order.keys[i].column], *right = &b[order.keys[i].column];
+        result = compare_keys(order.keys[i], left->physical, vector_get(left, a_row), vector_get(right, b_row));
     }
-    return 0;
+    return result;
 }
 
 static uint64_t real_word(double value)
@@ -83,8 +92,8 @@ static ALWAYS_INLINE uint64_t value_word(const Vector *column, Physical physical
 
 static void load_words(Range range)
 {
-    SortColumn key = range.order->keys[range.key];
-    const Vector column = range.columns[key.column];
+    SortColumn key = range.sorting->order.keys[range.key];
+    const Vector column = range.sorting->columns[key.column];
     SortEntry *entries = range.entries;
     if (range.word == 0) {
         for (size_t i = 0; i < range.count; i++)
@@ -99,7 +108,7 @@ static void load_words(Range range)
 /* Moves a range whose rows tie on its word to the next word. */
 static Range after_tie(Range range)
 {
-    const Vector *column = &range.columns[range.order->keys[range.key].column];
+    const Vector *column = &range.sorting->columns[range.sorting->order.keys[range.key].column];
     uint32_t row = range.entries[0].row;
     bool has_more;
     if (range.word == 0)
@@ -125,20 +134,26 @@ static int compare_entries(const void *left, const void *right, void *argument)
 {
     const Range *range = argument;
     const SortEntry *a = left, *b = right;
-    SortOrder rest = {range->order->keys + range->key, range->order->count - range->key};
-    int result = compare_rows(rest, range->columns, a->row, range->columns, b->row);
+    SortOrder rest = {range->sorting->order.keys + range->key, range->sorting->order.count - range->key};
+    int result = compare_rows(rest, range->sorting->columns, a->row, range->sorting->columns, b->row);
     return result ? result : (a->row > b->row) - (a->row < b->row);
+}
+
+static bool needs_sorting(Range range)
+{
+    return range.count > 1 && range.entries < range.sorting->end_wanted &&
+           range.entries + range.count > range.sorting->first_wanted;
 }
 
 static bool sort_from_word(Context *cx, Range range)
 {
-    if (range.count < 2 || range.key == range.order->count)
+    if (!needs_sorting(range) || range.key == range.sorting->order.count)
         return true;
     if (range.word > MOST_TEXT_WORDS) {
         qsort_r(range.entries, range.count, sizeof(SortEntry), compare_entries, &range);
         return true;
     }
-    if (range.word == 0 && !range.columns[range.order->keys[range.key].column].nulls)
+    if (range.word == 0 && !range.sorting->columns[range.sorting->order.keys[range.key].column].nulls)
         range.word = 1;
     load_words(range);
     return sort_by_loaded_word(cx, range);
@@ -146,7 +161,7 @@ static bool sort_from_word(Context *cx, Range range)
 
 static bool sort_ties(Context *cx, Range range)
 {
-    if (range.word == LAST_WORD && range.key + 1 == range.order->count)
+    if (range.word == LAST_WORD && range.key + 1 == range.sorting->order.count)
         return true;
     for (size_t start = 0, end = 1; start < range.count; start = end++) {
         while (end < range.count && range.entries[end].word == range.entries[start].word)
@@ -177,8 +192,8 @@ static bool sort_bucket(Context *cx, void *argument, size_t bucket, size_t lane)
 {
     (void)lane;
     const Buckets *buckets = argument;
-    size_t start = bucket ? buckets->ends[bucket - 1] : 0, end = buckets->ends[bucket];
-    return end - start < 2 || sort_by_loaded_word(cx, part_of(buckets->range, start, end));
+    Range range = part_of(buckets->range, bucket ? buckets->ends[bucket - 1] : 0, buckets->ends[bucket]);
+    return !needs_sorting(range) || sort_by_loaded_word(cx, range);
 }
 
 static int bit_length(uint64_t value)
@@ -236,6 +251,12 @@ static bool sort_by_loaded_word(Context *cx, Range range)
 
 bool sort_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, uint32_t *rows)
 {
+    return sort_some_rows(cx, columns, order, count, (SortPlaces){0, count}, rows);
+}
+
+bool sort_some_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, SortPlaces wanted,
+                    uint32_t *rows)
+{
     Buffer memory = buffer_for(cx);
     SortEntry *entries = buffer_extend(cx, &memory, 2 * count * sizeof(SortEntry));
     if (!entries)
@@ -244,7 +265,8 @@ bool sort_rows(Context *cx, const Vector *columns, SortOrder order, size_t count
         entries[i] = (SortEntry){0, (uint32_t)i};
     size_t packed = 0;
     bool sorted = count < SMALLEST_PACKED_SORT || sort_pack_prefix(cx, columns, order, entries, count, &packed);
-    Range all = {columns, &order, entries, entries + count, count, packed ? packed - 1 : 0, packed ? LAST_WORD : 0};
+    Sorting sorting = {columns, order, entries + MIN(wanted.first, count), entries + MIN(wanted.end, count)};
+    Range all = {&sorting, entries, entries + count, count, packed ? packed - 1 : 0, packed ? LAST_WORD : 0};
     sorted = sorted && (packed ? sort_by_loaded_word(cx, all) : sort_from_word(cx, all));
     for (size_t i = 0; i < count; i++)
         rows[i] = entries[i].row;

@@ -15,5 +15,15 @@ typedef struct SortOrder {
 /* Fills `rows` with the numbers 0 to count - 1 in the rows' order. Stable. Large inputs use every core. */
 MUST_USE bool sort_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, uint32_t *rows);
 
+typedef struct SortPlaces {
+    uint64_t first, end;
+} SortPlaces;
+
+/* As sort_rows, but only the wanted places are in order. Every other row is on its right side of them. */
+MUST_USE bool sort_some_rows(Context *cx, const Vector *columns, SortOrder order, size_t count, SortPlaces wanted,
+                             uint32_t *rows);
+
+int compare_keys(SortColumn key, Physical physical, Value a, Value b);
+
 /* Compares a row of `a` with a row of `b`; the vectors have any shape. */
 int compare_rows(SortOrder order, const Vector *a, size_t a_row, const Vector *b, size_t b_row);

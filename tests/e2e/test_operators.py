@@ -146,6 +146,35 @@ def test_sorting(engine, expected, order, limit):
     assert rows(engine, sql) == expected(sql)
 
 
+DIRECTIONS = ["NULLS FIRST", "NULLS LAST", "DESC NULLS FIRST", "DESC NULLS LAST"]
+
+
+@pytest.mark.parametrize("key", ["id", "few", "wild", "word", "name"])
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_top_rows_cut_the_scan_short(engine, expected, key, direction):
+    for limit in ("LIMIT 1", "LIMIT 40 OFFSET 3590"):
+        with_ties = f"SELECT {key}, id, name FROM big WHERE id % 7 > 0 ORDER BY {key} {direction}, id DESC {limit}"
+        assert rows(engine, with_ties) == expected(with_ties)
+        alone = f"SELECT {key}, gappy FROM big ORDER BY {key} {direction} {limit}"
+        assert [row[0] for row in rows(engine, alone)] == [row[0] for row in expected(alone)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [f"big a {kind} JOIN small b ON a.few = b.id AND a.id % 2 = 0" for kind in ("INNER", "LEFT", "RIGHT", "FULL")]
+    + ["(SELECT dense, id FROM big UNION ALL SELECT dense + 1, -id FROM mid) a, (SELECT 0 AS id) b"],
+)
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_top_rows_of_joins_and_unions(engine, expected, source, direction):
+    sql = f"SELECT a.dense, a.id, b.id FROM {source} ORDER BY 1 {direction}, 2 NULLS LAST, 3 NULLS LAST LIMIT 9"
+    assert rows(engine, sql) == expected(sql)
+
+
+def test_the_latest_rows_are_found_without_reading_the_rest(engine):
+    analysis = "\n".join(line for (line,) in rows(engine, "EXPLAIN ANALYZE SELECT * FROM big ORDER BY id DESC LIMIT 5"))
+    assert int(re.search(r"scanned (\d+) rows", analysis)[1]) < SIZES["big"] / 2, analysis
+
+
 FRAMES = [
     "",
     "ROWS BETWEEN 3 PRECEDING AND 2 FOLLOWING",
