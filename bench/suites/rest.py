@@ -7,7 +7,6 @@ import os
 import re
 import time
 from contextlib import closing
-from pathlib import Path
 
 from bench import datasets
 from bench.engines import Ashlar, DuckDB, open_engines
@@ -27,8 +26,7 @@ def heap_megabytes(ashlar: Ashlar) -> int:
     """0 for a server that this run did not start."""
     if not isinstance(ashlar.server, Server) or not ashlar.server.process:
         return 0
-    [kilobytes] = re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{ashlar.server.process.pid}/status").read_text())
-    return int(kilobytes) >> 10
+    return ashlar.server.memory("RssAnon") >> 20
 
 
 def stream(ashlar: Ashlar, sql: str) -> float:

@@ -10,7 +10,7 @@
 
 enum {
     BIND_MAX_COLUMNS = TABLE_MAX_COLUMNS,
-    BIND_MAX_ITEMS = 10000 /* keys, aggregates or window calls in a SELECT; sub-queries in an expression */
+    BIND_MAX_ITEMS = 4096 /* keys, aggregates or window calls in a SELECT; sub-queries in an expression */
 };
 
 #define ADDRESS_COLUMN_NAME "$ADDRESS"

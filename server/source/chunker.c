@@ -87,10 +87,11 @@ static bool cut(Context *cx, Chunker *chunker, Buffer *buffer, TextCursor *curso
         return false;
     size_t whole = 0;
     do {
-        if (buffer->length > MAX_RECORD_BYTES)
+        if (buffer->length >= MAX_RECORD_BYTES)
             return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "%s, line %ju: the record is over %d MB; is a quote left open?",
                           chunker->input->file->name, (uintmax_t)chunker->line, MAX_RECORD_BYTES >> 20);
-        if (!context_check(cx) || !fill(cx, chunker, buffer, MAX(buffer->length, (size_t)CHUNK_BYTES)))
+        size_t more = MIN(MAX(buffer->length, (size_t)CHUNK_BYTES), MAX_RECORD_BYTES - buffer->length);
+        if (!context_check(cx) || !fill(cx, chunker, buffer, more))
             return false;
         drop_preamble(chunker, buffer);
         whole = chunker->has_ended ? text_of(buffer).length : csv_whole_records(&chunker->dialect, text_of(buffer));

@@ -1,56 +1,16 @@
 """Avatica's JSON by hand, for what its stock clients cannot be made to do. tests/clients runs those."""
 
-import http.client
 import json
 import time
-import uuid
 from decimal import Decimal
 
 import pytest
 
 from tests.support import rest
+from tests.support.avatica import Client
 from tests.support.queries import rows
-from tests.support.server import HOST
 
 NUMBERS = "SELECT n FROM (VALUES 1, 2, 3, 4, 5) AS v (n) ORDER BY n"
-
-
-class Client:
-    def __init__(self, project, /, **info):
-        self.link = http.client.HTTPConnection(HOST, project.port)
-        self.id, self.headers = str(uuid.uuid4()), {}
-        self.info = {"user": "ADMIN", "password": project.password, "project": project.name, **info}
-
-    def post(self, body):
-        self.link.request("POST", "/avatica", body, self.headers)
-        response = self.link.getresponse()
-        return response.status, json.loads(response.read(), parse_float=Decimal)
-
-    def send(self, request, **fields):
-        return self.post(json.dumps({"request": request, "connectionId": self.id, **fields}).encode())
-
-    def call(self, request, **fields):
-        status, answer = self.send(request, **fields)
-        assert status == 200, answer
-        return answer
-
-    def refusal(self, request, **fields):
-        status, answer = self.send(request, **fields)
-        assert (status, answer["response"]) == (500, "error")
-        return answer["sqlState"]
-
-    def open(self):
-        self.call("openConnection", info=self.info)
-        return self
-
-    def statement(self, sql, **fields):
-        return {"statementId": self.call("createStatement")["statementId"], "sql": sql, **fields}
-
-    def run(self, sql, **fields):
-        return self.call("prepareAndExecute", **self.statement(sql, **fields))["results"][0]
-
-    def begin(self):
-        self.call("connectionSync", connProps={"autoCommit": False})
 
 
 @pytest.fixture

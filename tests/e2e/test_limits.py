@@ -1,6 +1,5 @@
 """Timeouts, caps, queues and cancellation."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -134,14 +133,25 @@ def test_a_timeout_stops_every_operator_promptly(limited, operator):
     pytest.fail("it ran on for more than 100 ms")
 
 
-def test_cancelling_closes_the_socket_which_stops_the_query(limited):
-    db, cursor = limited.connect(), limited.connect().cursor()
-    canceller = threading.Thread(target=lambda: (rest.wait_until(lambda: running(db)), cursor.cancel()))
-    canceller.start()
-    with fails("HY008"):
-        cursor.execute(ENDLESS).fetchall()
-    canceller.join()
-    rest.wait_until(lambda: not running(db), seconds=2)
+def seconds_to_stop_after_cancelling(server, sql):
+    """The driver cancels by closing its socket."""
+    db, cursor = server.connect(), server.connect().cursor()
+    with ThreadPoolExecutor() as pool:
+        query = pool.submit(lambda: cursor.execute(sql).fetchall())
+        rest.wait_until(lambda: running(db))
+        time.sleep(0.1)
+        start = time.monotonic()
+        cursor.cancel()
+        rest.wait_until(lambda: not running(db))
+        stopped = time.monotonic()
+        with fails("HY008"):
+            query.result()
+    return stopped - start
+
+
+@pytest.mark.parametrize("operator", BUSY_OPERATORS)
+def test_cancelling_stops_every_operator_promptly(limited, operator):
+    assert any(seconds_to_stop_after_cancelling(limited, BUSY_OPERATORS[operator]) < 0.1 for _ in range(10))
 
 
 def test_a_slow_query_is_logged_while_it_runs_and_recorded(limited):

@@ -152,6 +152,18 @@ class Server(Project):
     def log(self) -> str:
         return self.log_path.read_text(errors="replace")
 
+    def cpu_seconds(self) -> float:
+        user, system = self.process_file("stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def memory(self, field: str) -> int:
+        """The bytes that a field of the process's status gives, such as RssAnon or VmHWM."""
+        return 1024 * int(self.process_file("status").read_text().partition(f"{field}:")[2].split()[0])
+
+    def process_file(self, name: str) -> Path:
+        assert self.process
+        return Path(f"/proc/{self.process.pid}/{name}")
+
     def start(self) -> None:
         """Returns once the server is ready."""
         with self.log_path.open("ab") as log:
