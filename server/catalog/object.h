@@ -5,6 +5,7 @@
 
 /* Unique among the objects of a data directory, and never given again. 0 is none. */
 typedef uint64_t ObjectId;
+typedef LIST(ObjectId) ObjectIdList;
 
 /* Stands for the commit number on whatever a transaction has written but not committed, and on temporary tables.
  * It is above every real one. */

@@ -69,6 +69,7 @@ typedef struct Table {
     bool view_names_columns; /* the view was made with a list of names */
     StoredColumnId last_column_id;
     ExternalTable external;
+    ObjectIdList refused_by; /* the tables, perhaps since dropped, whose rejects or dead letters it holds */
 
     PartList parts;
     uint64_t row_count; /* exact */

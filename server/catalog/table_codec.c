@@ -88,6 +88,9 @@ void table_encode(Encoder *out, const Table *table)
     encode_text(out, table->external.schema);
     encode_text(out, table->external.name);
     encode_number(out, table->external.estimated_rows);
+    encode_number(out, table->refused_by.count);
+    for (size_t i = 0; i < table->refused_by.count; i++)
+        encode_number(out, table->refused_by.items[i]);
 }
 
 /* Lists are left with no capacity, so that a copy of the table can be extended without touching this one. */
@@ -115,5 +118,8 @@ void table_decode(Context *cx, Decoder *in, const Object *object, Table *table)
     table->external.schema = decode_text(in);
     table->external.name = decode_text(in);
     table->external.estimated_rows = decode_number(in);
+    for (size_t count = decode_count(in); count > 0; count--)
+        list_push(cx, &table->refused_by, decode_number(in));
+    table->refused_by.capacity = 0;
     table->schema = table->is_temporary ? 0 : object->parent;
 }

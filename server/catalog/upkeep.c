@@ -109,8 +109,6 @@ void upkeep_after_commit(Database *database, DefinitionList touched)
         wake(&database->upkeep);
 }
 
-typedef LIST(ObjectId) ObjectIdList;
-
 static void list_tables_due(Context *cx, Database *database, ObjectIdList *tables)
 {
     const Snapshot *latest = database_acquire(database);

@@ -261,7 +261,7 @@ int load_command(int argc, char **argv)
     static const struct option options[] = {
         FLAG("create"), FLAG("replace"), FLAG("header"), FLAG("ignore-extra"),
         VALUE("format"), VALUE("encoding"), VALUE("delimiter"), VALUE("quote"), VALUE("escape"), VALUE("null"),
-        VALUE("decimal-mark"), VALUE("date-order"), VALUE("skip"), VALUE("sheet"), VALUE("rejects"),
+        VALUE("decimal-mark"), VALUE("date-order"), VALUE("totals"), VALUE("skip"), VALUE("sheet"), VALUE("rejects"),
         {"no-header", no_argument, NULL, OPTION_NO_HEADER},
         {"where", required_argument, NULL, OPTION_WHERE},
         {"columns", required_argument, NULL, OPTION_COLUMNS},

@@ -22,7 +22,7 @@ static const Command commands[] = {
      "TABLE FILE... [--create] [--replace [--where CONDITION]] [--header | --no-header]\n"
      "       [--columns A,B] [--ignore-extra] [--rejects TABLE] [--format csv|tsv|jsonl|xlsx|parquet] [--sheet NAME]\n"
      "       [--encoding NAME] [--delimiter C] [--quote C] [--escape C] [--null TEXT] [--skip LINES]\n"
-     "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd]\n       " LOGIN_USAGE},
+     "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd] [--totals skip|load]\n       " LOGIN_USAGE},
     {"import-kylin", import_kylin_command, "create the tables and models of Apache Kylin's metadata",
      "DIR " LOGIN_USAGE},
     {"backup", backup_command, "copy a running server's data to a new directory", "DIR " LOGIN_USAGE},

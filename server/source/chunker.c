@@ -98,7 +98,7 @@ static bool cut(Context *cx, Chunker *chunker, Buffer *buffer, TextCursor *curso
     } while (whole == 0 && !chunker->has_ended);
 
     char *text = buffer->data + TEXT_FRONT_SLACK;
-    *cursor = (TextCursor){text, text + whole, chunker->line};
+    *cursor = (TextCursor){text, text + whole, chunker->line, chunker->has_ended};
     chunker->line += count_byte((String){text, whole}, chunker->dialect.newline);
     chunker->rest.length = 0;
     return buffer_append(cx, &chunker->rest, cursor->end, text_of(buffer).length - whole);

@@ -9,7 +9,8 @@ typedef enum Flaw {
     FLAW_OPEN_QUOTE,
     FLAW_BAD_JSON,
     FLAW_UNKNOWN_KEY,
-    FLAW_REPEATED_KEY
+    FLAW_REPEATED_KEY,
+    FLAW_TOTALS
 } Flaw;
 
 typedef struct Record {
@@ -30,6 +31,7 @@ typedef struct FieldTable {
 typedef struct TextCursor {
     char *next, *end;
     uint64_t line;
+    bool ends_file;
 } TextCursor;
 
 enum {

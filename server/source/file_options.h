@@ -24,10 +24,18 @@ typedef enum DateOrder {
     DATE_ORDER_YMD
 } DateOrder;
 
+/* What to do with a last row that is labelled as totals. */
+typedef enum TotalsChoice {
+    TOTALS_UNSETTLED,
+    TOTALS_SKIP,
+    TOTALS_LOAD
+} TotalsChoice;
+
 typedef struct FileOptions {
     FileFormat format;
     HeaderChoice header;
     DateOrder date_order;
+    TotalsChoice totals;
     char delimiter, decimal_mark;
     char quote;  /* 0 for the double quote */
     char escape; /* within quotes, makes the next character plain; 0 if quotes are only doubled */

@@ -2,6 +2,7 @@
 
 #include "shared/ascii.h"
 #include "shared/number_text.h"
+#include "source/margin_rows.h"
 #include "source/spelling.h"
 
 enum {
@@ -80,17 +81,6 @@ static void add_plain_number(Survey *survey, const PlainNumber *number)
     add_reading(&survey->comma, number, false);
 }
 
-/* A row of totals must not turn a column of numbers into text: it would then load, and double every sum. */
-static bool labels_total(String text)
-{
-    static const char *const labels[] = {"Total", "Total:", "Totals", "Grand Total", "Subtotal", "Sum"};
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        if (ascii_equal_ignoring_case(text, string_of(labels[i])))
-            return true;
-    }
-    return false;
-}
-
 bool survey_shows_text(const Survey *survey)
 {
     return survey->values >
@@ -129,6 +119,7 @@ static void add_field(Survey *survey, Type type, const Spelling *spelling, Strin
         add_plain_number(survey, &number);
     } else if (type_is_datetime(type) || !add_plain_digits(survey, field)) {
         String text = spelling_trim(field);
+        /* A subtotal must not turn a column of numbers into text: it would then load, and double every sum. */
         if (!spelling_is_missing(text) && !labels_total(text))
             add_value(survey, type, text);
     }

@@ -17,11 +17,12 @@ static bool survey_fields(Context *cx, void *argument, size_t lane, FieldTable *
     (void)line;
     const Surveyor *surveyor = argument;
     size_t width = surveyor->file->columns.count;
+    size_t count = fields->count - (fields->records[fields->count - 1].flaw == FLAW_TOTALS);
     for (size_t i = 0; i < width; i++) {
         const FieldColumn *column = &surveyor->file->columns.items[i];
         if (surveyor->finds_types || column->place >= 0)
             survey_add(&surveyor->surveys[lane * width + i], column->type, &column->spelling, field_column(fields, i),
-                       fields->count);
+                       count);
     }
     return context_check(cx);
 }
@@ -140,6 +141,8 @@ static void explain_shape(const TextFile *file, const Record *record, char *reas
         [FLAW_UNKNOWN_KEY] =
             "the table has no column for a key, which the option IGNORE_EXTRA (--ignore-extra) would leave out",
         [FLAW_REPEATED_KEY] = "a key is repeated",
+        [FLAW_TOTALS] = "the last row looks like a row of totals, which would double every sum. Settle it with the "
+                        "option TOTALS 'skip' or 'load' (--totals)",
     };
     if (record->flaw != FLAW_NONE && record->flaw != FLAW_EXTRA_FIELD)
         snprintf(reason, REASON_SIZE, "%s", flaws[record->flaw]);

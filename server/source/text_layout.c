@@ -1,4 +1,5 @@
 #include "shared/ascii.h"
+#include "source/margin_rows.h"
 #include "source/spelling.h"
 #include "source/survey.h"
 #include "source/text_file.h"
@@ -65,6 +66,18 @@ static bool starts_like_json(String text, char opening)
     return text.length > 0 && text.data[0] == ':';
 }
 
+/* So that a comment or a code fence above the objects is reported as what it is, not as bad CSV. */
+static String after_comments(String text)
+{
+    for (;;) {
+        text = ascii_trim(text);
+        const char *end = text.length > 0 && strchr("#/`", text.data[0]) ? memchr(text.data, '\n', text.length) : NULL;
+        if (!end)
+            return text;
+        text = (String){end, text.length - (size_t)(end - text.data)};
+    }
+}
+
 bool text_layout_start(Context *cx, TextFile *file)
 {
     const FileOptions *options = &file->source.options;
@@ -82,7 +95,11 @@ bool text_layout_start(Context *cx, TextFile *file)
                       "%s: the file is one JSON array, and JSON Lines has an object on each line. "
                       "`jq -c '.[]'` converts it",
                       file->source.name);
-    file->is_json = options->format == FORMAT_JSON_LINES || (may_be_json && starts_like_json(sample_text(file), '{'));
+    file->is_json = options->format == FORMAT_JSON_LINES ||
+                    (may_be_json && starts_like_json(after_comments(sample_text(file)), '{'));
+    if (file->is_json && file->dialect.newline == '\r')
+        return reject(cx, SQLSTATE_BAD_DATA, "%s: its lines end in carriage returns, and JSON Lines needs line feeds",
+                      file->source.name);
     if (file->is_json)
         file->dialect = (CsvDialect){.newline = '\n', .quote = CSV_NO_CHARACTER};
     return true;
@@ -184,7 +201,9 @@ static bool has_spaces_after_delimiters(const Trial *trial)
     for (size_t row = 0; row < trial->rows.count; row++) {
         for (size_t column = 1; column < trial->rows.column_count; column++) {
             String field = field_column(&trial->rows, column)[row];
-            if (field.length > 0 && (field.data[0] != ' ' || field_was_quoted(field)))
+            if (field_was_quoted(field))
+                continue;
+            if (field.length > 0 && field.data[0] != ' ')
                 return false;
             if (field.length > 1 && field.data[1] == trial->dialect.quote)
                 return true;
@@ -271,6 +290,8 @@ static bool take_header(Context *cx, TextFile *file, const Trial *trial, size_t 
         file->first_line += count_byte(field_column(&trial->rows, column)[row], file->dialect.newline);
         list_push(cx, &file->headings, field_at(trial, row, column));
     }
+    if (row + 2 < trial->rows.count && is_units_row(&trial->rows, row + 1))
+        file->first_line = trial->rows.records[row + 2].line;
     while (file->headings.count > 1 && file->headings.items[file->headings.count - 1].length == 0)
         file->headings.count--;
     return !failed(cx);
@@ -314,6 +335,19 @@ static bool add_columns_by_name(Context *cx, TextFile *file, SourceColumnList ta
     return !failed(cx);
 }
 
+static bool has_keys_for_all(const TextFile *file, SourceColumnList table)
+{
+    for (size_t place = 0; place < table.count; place++) {
+        size_t i = 0;
+        while (i < file->headings.count &&
+               source_find_column((SourceColumnList){&table.items[place], 1}, file->headings.items[i]) < 0)
+            i++;
+        if (i == file->headings.count)
+            return false;
+    }
+    return true;
+}
+
 /* A key may first appear after the sample. Two spellings of one key share a column. */
 static bool add_json_columns(Context *cx, TextFile *file, SourceColumnList table)
 {
@@ -321,9 +355,10 @@ static bool add_json_columns(Context *cx, TextFile *file, SourceColumnList table
     if (!is_seen || !text_list_keys(cx, file, table.count == 0))
         return false;
     size_t kept = 0;
+    bool may_leave_out = file->source.left_out && has_keys_for_all(file, table);
     for (size_t i = 0; i < file->headings.count; i++) {
         ptrdiff_t place = source_find_column(table, file->headings.items[i]);
-        if (table.count == 0 || (place >= 0 && !is_seen[place]))
+        if (place >= 0 ? !is_seen[place] : table.count == 0 || may_leave_out)
             file->headings.items[kept++] = file->headings.items[i];
         if (place >= 0)
             is_seen[place] = true;

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "source/json_lines.h"
+#include "source/margin_rows.h"
 #include "source/text_file.h"
 
 enum {
@@ -47,6 +48,18 @@ static ptrdiff_t find_key(void *argument, String key, size_t expected)
     return found < 0 && source_may_ignore(&file->source, key) ? JSON_KEY_IGNORED : found;
 }
 
+static void check_for_totals(const TextFile *file, FieldTable *table)
+{
+    TotalsChoice choice = file->source.options.totals;
+    if (choice == TOTALS_LOAD || table->count == 0 || !is_totals_row(table, table->count - 1))
+        return;
+    Record *record = &table->records[table->count - 1];
+    if (choice == TOTALS_SKIP)
+        table->count--;
+    else
+        *record = (Record){record->line, record->width, FLAW_TOTALS, table->fields[table->count - 1]};
+}
+
 static bool visit_chunks(Context *cx, Pass *pass, size_t lane, Buffer *buffer, uint64_t *line)
 {
     const TextFile *file = pass->file;
@@ -66,6 +79,8 @@ static bool visit_chunks(Context *cx, Pass *pass, size_t lane, Buffer *buffer, u
                 json_lines_split(pass->keys, &cursor, &table);
             else
                 csv_split(&file->dialect, &cursor, &table);
+            if (!file->is_json && cursor.ends_file && cursor.next == cursor.end)
+                check_for_totals(file, &table);
             if (failed(cx) || (table.count > 0 && !pass->visit(cx, pass->argument, lane, &table, line)))
                 return false;
         }

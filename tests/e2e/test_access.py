@@ -8,6 +8,7 @@ import pyodbc
 import pytest
 
 from tests.support import rest
+from tests.support.kafka import MockCluster
 from tests.support.queries import fails, plan, rows, scalar
 
 PASSWORD = "a-secret-word"
@@ -217,3 +218,31 @@ def test_secrets_reach_no_file_and_no_view(start_server):
     audit = (server.data_dir / "audit.log").read_text()
     for event in ["login of ANN", "failed login of an unknown user", "CREATE USER", "GRANT READ ON PROJECT default"]:
         assert event in audit
+
+
+@pytest.mark.parametrize("by_stream", [False, True])
+def test_refused_input_is_hidden_from_whoever_sees_part_of_its_table(db, new_user, import_dir, by_stream):
+    if by_stream:
+        with contextlib.closing(MockCluster()) as cluster:
+            db.execute(
+                f"CREATE STREAM s INTO sales FROM KAFKA (BROKERS '{cluster.brokers}', TOPIC 't', DEAD_LETTERS 'bad')"
+            )
+            db.execute("DROP STREAM s")
+    else:
+        for table, text in (("other", "1\n"), ("sales", "west,secret,1\n")):
+            (import_dir / "in.csv").write_text(text)
+            db.execute(f"COPY {table} FROM '{import_dir}/in.csv' (REJECTS bad)")
+    query, expected = "SELECT COUNT(*) FROM bad", [(0 if by_stream else 1,)]
+    name, link = new_user("READ ON PROJECT {project}")
+    _, bystander = new_user("READ ON PROJECT {project}")
+    assert rows(link, query) == expected
+    db.execute(f"CREATE ROW POLICY east ON sales TO {name} USING (region = 'east')")
+    with fails("42S02"):
+        link.execute(query)
+    assert "BAD" not in [table.table_name for table in link.cursor().tables()]
+    db.execute(f"GRANT READ ON bad TO {name}")
+    assert rows(link, query) == rows(bystander, query) == expected
+    db.execute("DROP TABLE sales CASCADE")
+    with fails("42S02"):
+        bystander.execute(query)
+    assert rows(db, query) == expected

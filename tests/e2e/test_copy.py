@@ -26,6 +26,8 @@ SAVED = {
     "month names": "1|Zoë, A|1 234.5|March 25th, 2024|\n2||7-|03-Apr-24|\n",
     "another order": 'sold_on,AMOUNT, id ,full_name\n20240325,1234.5,1.0,"Zoë, A"\n2024/4/3 00:00:00,-7e0,2,\n',
     "typed with spaces": 'id, full_name, amount, sold_on\n1, "Zoë, A", 1234.50, 2024-03-25\n2, , -7, 2024-04-03\n',
+    "spaces, but not before quotes": 'id, full_name, amount, sold_on\n1,"Zoë, A", 1234.50, 2024-03-25\n2, , -7, 2024-04-03',
+    "a row of units": PLAIN.replace("\n1", "\n-,,EUR,(ISO)\n1"),
     "row numbers": ',id,full_name,amount,sold_on\n0,1,"Zoë, A",1234.50,2024-03-25\n1,2,,-7,2024-04-03\n',
     "json lines": '{"id":1,"full_name":"Zo\\u00eb, A","amount":1234.5,"sold_on":"2024-03-25"}\n\n'
     '{ "Sold_On": "2024-04-03", "amount": "-7", "id": 2 }',
@@ -137,9 +139,36 @@ def test_create_infers_types(db, copy):
     ]
 
 
-def test_a_row_of_totals_is_not_data(copy):
-    with fails("22018", "line 4, column id: 'Total'"):
-        copy("id,total\n1,5\n2,6\nTotal,11\n", "CREATE", "c")
+@pytest.mark.parametrize("labels", [("1", "2", "Total"), ("east", "west", "Grand total:"), ("东", "西", "合计")])
+def test_a_row_of_totals_is_not_data_unless_it_is_said_to_be(db, copy, labels):
+    text = "k,note,amount\n{},a,5\n{},b,6\n{},,11\n,,\n".format(*labels)
+    with fails("22000", "line 4: the last row looks like a row of totals"):
+        copy(text, "CREATE", "c")
+    copy(text, "CREATE, TOTALS skip", "c")
+    assert scalar(db, "SELECT SUM(amount) FROM c") == 11
+
+
+def test_rows_that_only_resemble_totals_or_units_load(db, copy):
+    copy("firm,town,amount\nBP,London,5\nTotal,Paris,6\n", "CREATE", "c")
+    copy("firm,amount\nTotal,7\n", "TOTALS load", "c")
+    assert scalar(db, "SELECT SUM(amount) FROM c") == 18
+    copy("name,size\nhat,m\nshoe,42\nring,7\n", "CREATE", "sizes")
+    copy("code\nA1\n12\n13\n", "CREATE", "codes")
+    assert scalar(db, "SELECT COUNT(*) FROM sizes") == scalar(db, "SELECT COUNT(*) FROM codes") == 3
+    with fails("22018", "line 3, column id: 'Subtotal'"):
+        copy("id,amount\n1,5\nSubtotal,5\n2,6\n", "CREATE", "d")
+
+
+def test_a_row_of_units_does_not_make_text_of_a_new_table(db, copy):
+    copy("item,qty,price,flow\n,-,$,l/min\na,1,2.5,3\nb,2,3.5,4\n", "CREATE", "c")
+    assert rows(db, "SELECT * FROM c ORDER BY 1") == [("a", 1, Decimal("2.5"), 3), ("b", 2, Decimal("3.5"), 4)]
+
+
+def test_what_spoils_json_lines_is_named(copy):
+    with fails("22000", "line 1: the line is not one JSON object: # export"):
+        copy('# export\n{"id": 1}\n')
+    with fails("22000", "carriage returns"):
+        copy('{"id": 1}\r{"id": 2}\r')
 
 
 def test_json_keeps_digits_and_nested_values(db, copy):

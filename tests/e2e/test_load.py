@@ -38,7 +38,9 @@ def test_extra_columns_are_named_and_left_out(project, db):
     assert "the table lacks: Remarks" in project.ashlar("load", "t", "-", stdin="b,Remarks,a\n2,x,1\n").stderr
     assert "42S22" in project.ashlar("load", "t", "-", "--header", stdin="bb,Remarks,a\n2,x,1\n").stderr
     assert "is empty" in project.ashlar("load", "t", "-", "--replace", stdin="").stderr
-    assert rows(db, "SELECT * FROM t") == [(1, 2)]
+    assert "the table lacks: c" in project.ashlar("load", "t", "-", stdin='{"a": 3, "b": 4}\n{"c": 0, "a": 5}').stderr
+    assert "IGNORE_EXTRA" in project.ashlar("load", "t", "-", stdin='{"a": 3, "bb": 4}').stderr
+    assert rows(db, "SELECT * FROM t ORDER BY a") == [(1, 2), (3, 4), (5, None)]
 
 
 def test_mistakes_are_named(project, tmp_path):

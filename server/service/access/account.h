@@ -15,7 +15,6 @@
 
 #define ADMIN_USER "ADMIN"
 
-typedef LIST(ObjectId) ObjectIdList;
 typedef LIST(StoredColumnId) StoredColumnList;
 
 typedef struct Token {

@@ -150,7 +150,7 @@ static Holding holding_on(Context *cx, const Caller *caller, const Table *table)
     return holding;
 }
 
-TableAccess caller_table_access(Context *cx, const Caller *caller, const Table *table)
+static TableAccess granted_access(Context *cx, const Caller *caller, const Table *table)
 {
     if (table->is_temporary)
         return (TableAccess){0};
@@ -163,6 +163,28 @@ TableAccess caller_table_access(Context *cx, const Caller *caller, const Table *
     access.policy = policy_condition(cx, caller, table);
     access.is_hidden = failed(cx);
     return access;
+}
+
+/* Rejects and dead letters show what was meant for other tables, and no policy or column grant can sift raw input. */
+static bool may_see_refused_input(Context *cx, const Caller *caller, const Table *table)
+{
+    Holding own = {0};
+    add_grants(cx, caller, table->id, &own);
+    if (own.level >= RIGHT_READ || own.columns.count > 0 || caller->level >= RIGHT_ADMINISTRATION)
+        return true;
+    for (size_t i = 0; i < table->refused_by.count; i++) {
+        const Table *target = snapshot_table(caller->snapshot, table->refused_by.items[i]);
+        if (target ? !table_access_is_whole(granted_access(cx, caller, target)) : caller->level < RIGHT_MANAGEMENT)
+            return false;
+    }
+    return true;
+}
+
+TableAccess caller_table_access(Context *cx, const Caller *caller, const Table *table)
+{
+    if (table->refused_by.count > 0 && !may_see_refused_input(cx, caller, table))
+        return (TableAccess){.is_hidden = true};
+    return granted_access(cx, caller, table);
 }
 
 /* A write to a view lands in the tables under it. */

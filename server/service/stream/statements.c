@@ -4,6 +4,7 @@
 #include "service/stream/dead_letters.h"
 #include "service/stream/options.h"
 #include "service/stream/streams.h"
+#include "service/write/copy_table.h"
 
 static bool check_name(Statement *statement)
 {
@@ -78,7 +79,8 @@ bool run_create_stream(Statement *statement)
     if (letters->id == stream.table)
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "a stream's dead letters need a table of their own");
     stream.dead_letters = letters->id;
-    return stream_definition_put(cx, statement->transaction, &stream, dependencies_of(cx, &stream, letters)) &&
+    return note_refused_input(statement, letters, table) &&
+           stream_definition_put(cx, statement->transaction, &stream, dependencies_of(cx, &stream, letters)) &&
            stream_progress_put(cx, statement->transaction, stream.id, &(StreamProgress){database_new_id(database)}) &&
            commit_and_start(statement);
 }

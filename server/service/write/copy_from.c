@@ -282,7 +282,7 @@ bool run_copy_from(Statement *statement)
             return false;
     }
     if (!finish_writer(&copy) ||
-        (copy.options.rejects && !rejects_write(statement, &copy.rejects, copy.options.rejects)))
+        (copy.options.rejects && !rejects_write(statement, &copy.rejects, copy.target.table, copy.options.rejects)))
         return false;
     return (!copy.options.rejects && !copy.left_out) || report(&copy);
 }

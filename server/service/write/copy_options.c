@@ -13,7 +13,8 @@ typedef enum OptionKind {
     OPTION_TEXT,
     OPTION_FORMAT,
     OPTION_HEADER,
-    OPTION_DATE_ORDER
+    OPTION_DATE_ORDER,
+    OPTION_TOTALS
 } OptionKind;
 
 enum {
@@ -40,6 +41,7 @@ static const Option known_options[] = {
     {"ENCODING", OPTION_TEXT, FROM, FIELD(file.encoding)},
     {"DECIMAL_MARK", OPTION_CHARACTER, FROM, FIELD(file.decimal_mark)},
     {"DATE_ORDER", OPTION_DATE_ORDER, FROM},
+    {"TOTALS", OPTION_TOTALS, FROM},
     {"SKIP", OPTION_COUNT, FROM, FIELD(file.skipped_lines)},
     {"SHEET", OPTION_TEXT, FROM, FIELD(file.sheet)},
     {"IGNORE_EXTRA", OPTION_FLAG, FROM, FIELD(file.ignore_extra)},
@@ -121,6 +123,9 @@ static const char *read_option(const Option *option, String value, CopyOptions *
     case OPTION_DATE_ORDER:
         file->date_order = find_word(value, (const char *[]){"dmy", "mdy", "ymd", NULL});
         return file->date_order ? NULL : "dmy, mdy or ymd";
+    case OPTION_TOTALS:
+        file->totals = find_word(value, (const char *[]){"skip", "load", NULL});
+        return file->totals ? NULL : "skip or load";
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "service/write/copy_table.h"
 
+#include "service/access/account.h"
 #include "service/access/permission.h"
 #include "service/ddl/support.h"
 #include "service/write/target.h"
@@ -71,6 +72,16 @@ bool copy_delete_rows(Statement *statement, AstPath name, const char *condition)
     return is_deleted && statement_refresh(statement);
 }
 
+bool note_refused_input(Statement *statement, const Table *holder, const Table *target)
+{
+    if (holder->is_temporary || target->is_temporary || object_id_listed(holder->refused_by, target->id))
+        return true;
+    Table changed = *holder;
+    return list_push(statement->cx, &changed.refused_by, target->id) &&
+           transaction_put_table(statement->cx, statement->transaction, &changed, table_object(holder)->dependencies) &&
+           statement_refresh(statement);
+}
+
 bool rejects_init(Context *cx, Rejects *rejects)
 {
     Physical physicals[REJECT_COLUMNS];
@@ -105,7 +116,7 @@ static bool suits_rejects(const Table *table)
     return table->columns.count == REJECT_COLUMNS && !table->view_text;
 }
 
-bool rejects_write(Statement *statement, const Rejects *rejects, const char *name)
+bool rejects_write(Statement *statement, const Rejects *rejects, const Table *refuser, const char *name)
 {
     Context *cx = statement->cx;
     const AstTable *named = parse_from_clause(cx, string_of(name));
@@ -121,6 +132,8 @@ bool rejects_write(Statement *statement, const Rejects *rejects, const char *nam
     if (!suits_rejects(target.named))
         return reject(cx, SQLSTATE_BAD_ARGUMENT,
                       "table \"%s\" cannot take rejects: name a new table, or one that COPY made", target.named->name);
+    if (!note_refused_input(statement, target.table, refuser) || !write_target_open(statement, 0, named, &target))
+        return false;
     TableWriter *writer = table_writer_new(cx, statement->transaction, &(WriteSpec){target.table});
     Vector columns[REJECT_COLUMNS];
     Batch batch = {columns, REJECT_COLUMNS};

@@ -18,6 +18,9 @@ MUST_USE bool copy_may_write(Statement *statement, AstPath name);
 /* Deletes the rows that meet the condition, or with NULL all of them. */
 MUST_USE bool copy_delete_rows(Statement *statement, AstPath name, const char *condition);
 
+/* Notes that `holder` gets input that `target` refused, which hides it from whoever sees only part of `target`. */
+MUST_USE bool note_refused_input(Statement *statement, const Table *holder, const Table *target);
+
 /* Bad rows, gathered from many threads. */
 typedef struct Rejects {
     pthread_mutex_t lock;
@@ -27,4 +30,4 @@ typedef struct Rejects {
 MUST_USE bool rejects_init(Context *cx, Rejects *rejects);
 MUST_USE bool rejects_add(Context *cx, Rejects *rejects, const BadRow *row);
 /* Appends them to the table of that name, as SQL spells it, creating it if need be. */
-MUST_USE bool rejects_write(Statement *statement, const Rejects *rejects, const char *name);
+MUST_USE bool rejects_write(Statement *statement, const Rejects *rejects, const Table *refuser, const char *name);
