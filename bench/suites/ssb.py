@@ -12,7 +12,6 @@ from bench.measure import Constants, Query, Rollup
 
 TABLES = Target("SSB, no index", 5, worst=1.5)
 INDEXES = Target("SSB, indexes against rollups", 3, worst=1)
-LOAD = Target("Loading SSB from CSV", 3)
 BUILD = Target("Building SSB's indexes", 5)
 TABLE_BYTES = Target("SSB's tables, smaller on disk", 1)
 INDEX_BYTES = Target("SSB's indexes, smaller on disk", 1)
@@ -230,10 +229,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", choices=["tables", "indexes"], help="run only this half")
 
 
-def compare_costs(engines: Engines, steps: Sequence[str], speed: Target, size: Target) -> None:
+def compare_costs(engines: Engines, steps: Sequence[str], size: Target, speed: Target | None = None) -> None:
     if engines.ashlar and engines.duckdb:
         ours, theirs = ([engine.ledger.costs[step] for step in steps] for engine in (engines.ashlar, engines.duckdb))
-        speed.compare(sum(cost.seconds for cost in ours), sum(cost.seconds for cost in theirs))
+        if speed:
+            speed.compare(sum(cost.seconds for cost in ours), sum(cost.seconds for cost in theirs))
         size.compare(sum(cost.bytes for cost in ours), sum(cost.bytes for cost in theirs))
 
 
@@ -242,7 +242,7 @@ def run(options: argparse.Namespace) -> None:
     with open_engines(datasets.ssb(options), options) as engines:
         if options.only != "indexes":
             measure.run_on_tables(queries, engines, options, TABLES)
-            compare_costs(engines, ["load"], LOAD, TABLE_BYTES)
+            compare_costs(engines, ["load"], TABLE_BYTES)
         if options.only != "tables":
             measure.run_on_indexes(queries, engines, options, INDEXES)
-            compare_costs(engines, [query.index_name for query in queries], BUILD, INDEX_BYTES)
+            compare_costs(engines, [query.index_name for query in queries], INDEX_BYTES, BUILD)

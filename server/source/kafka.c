@@ -157,16 +157,23 @@ static bool count_partitions(KafkaReader *reader, size_t *count)
     return is_answered(reader, code);
 }
 
-static bool ask_for_bounds(KafkaReader *reader, size_t partition, int64_t *low, int64_t *high)
+/* `end` is RD_KAFKA_OFFSET_BEGINNING or _END, which the protocol takes for a time. Before version 2.3, the library's
+ * own call for these ignores its timeout, and does not return while the broker is down. */
+static bool ask_for_offset(KafkaReader *reader, size_t partition, int64_t end, int64_t *offset)
 {
-    return is_answered(reader, rd_kafka_query_watermark_offsets(reader->client, rd_kafka_topic_name(reader->topic),
-                                                                (int32_t)partition, low, high, REQUEST_MILLISECONDS));
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(1);
+    rd_kafka_topic_partition_list_add(list, rd_kafka_topic_name(reader->topic), (int32_t)partition)->offset = end;
+    rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(reader->client, list, REQUEST_MILLISECONDS);
+    code = code ? code : list->elems->err;
+    *offset = list->elems->offset;
+    rd_kafka_topic_partition_list_destroy(list);
+    return is_answered(reader, !code && *offset < 0 ? RD_KAFKA_RESP_ERR__TIMED_OUT : code);
 }
 
 static bool place_partition(KafkaReader *reader, size_t partition, bool at_end, KafkaGapList *gaps)
 {
     int64_t low, high;
-    if (!ask_for_bounds(reader, partition, &low, &high) || !context_check(reader->cx))
+    if (!ask_for_offset(reader, partition, RD_KAFKA_OFFSET_BEGINNING, &low) || !ask_for_offset(reader, partition, RD_KAFKA_OFFSET_END, &high) || !context_check(reader->cx))
         return false;
     if (partition == reader->offsets.count)
         return list_push(reader->cx, &reader->offsets, at_end ? high : low);
@@ -224,9 +231,9 @@ static uint64_t partition_lag(const KafkaReader *reader, size_t partition)
 /* Once its queue has been full, the library sleeps for a second before it fetches again, unless a request wakes it. */
 static void wake_fetchers(KafkaReader *reader)
 {
-    int64_t low, high;
+    int64_t high;
     for (size_t i = 0; i < reader->started && rd_kafka_queue_length(reader->queue) == 0; i++)
-        if (partition_lag(reader, i) > 0 && !ask_for_bounds(reader, i, &low, &high))
+        if (partition_lag(reader, i) > 0 && !ask_for_offset(reader, i, RD_KAFKA_OFFSET_END, &high))
             return;
 }
 

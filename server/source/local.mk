@@ -21,7 +21,8 @@ libashlar_a_SOURCES += \
 	server/source/json_lines.h \
 	server/source/kafka.c \
 	server/source/kafka.h \
-	server/source/margin_rows.c server/source/margin_rows.h \
+	server/source/margin_rows.c \
+	server/source/margin_rows.h \
 	server/source/message_fields.c \
 	server/source/message_fields.h \
 	server/source/message_rows.c \

@@ -309,3 +309,16 @@ def test_secrets_are_never_shown(start_server, topic):
     )
     assert "CREATE STREAM s INTO t" in shown
     assert "hunter2" not in shown
+
+
+def test_a_broker_that_vanishes_as_a_stream_starts_does_not_hold_up_the_server(start_server):
+    server, random = start_server(), Random(1)
+    db = server.connect()
+    db.execute("CREATE TABLE t (a INT)")
+    for number in range(25):
+        with closing(MockCluster()) as mock:
+            db.execute(f"CREATE STREAM s{number} INTO t FROM KAFKA (BROKERS '{mock.brokers}', TOPIC 'events')")
+            time.sleep(random.uniform(0, 0.02))
+            db.execute(f"DROP STREAM s{number}")
+    server.stop()
+    assert "stopping" in server.log()
