@@ -3,7 +3,7 @@ ARFLAGS = cr
 
 # Server code includes "floor/file.h"; both server and driver include "shared/file.h".
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/server -I$(top_builddir)/server \
-	$(CLIENT_CFLAGS) $(SERVER_CFLAGS)
+	$(CLIENT_CFLAGS) $(SERVER_CFLAGS) $(ODBC_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(WARNING_CFLAGS) $(HARDENING_CFLAGS) \
 	$(SANITIZER_CFLAGS)
 
@@ -23,7 +23,7 @@ EXTRA_DIST = .ci .clang-format .clang-tidy CHANGELOG.md README.md docs mypy.ini 
 	$(wildcard $(addprefix $(top_srcdir)/,bench/*.py bench/*/*.py tests/*.py tests/*/*.py))
 TESTS = $(check_PROGRAMS)
 
-server_libs = libashlar.a $(SERVER_LIBS) $(CLIENT_LIBS) -lroaring -lm
+server_libs = libashlar.a $(SERVER_LIBS) $(CLIENT_LIBS) $(ODBC_LIBS) -lroaring -lm
 LDADD = $(server_libs) $(CMOCKA_LIBS)
 
 include shared/local.mk

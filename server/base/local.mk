@@ -1,6 +1,8 @@
 libashlar_a_SOURCES += \
 	server/base/arena.c \
 	server/base/arena.h \
+	server/base/base64.c \
+	server/base/base64.h \
 	server/base/block.c \
 	server/base/block.h \
 	server/base/budget.c \

@@ -6,7 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "service/scratch.h"
+#include "io/scratch.h"
 
 typedef struct Copy {
     const char *directory;

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "http/frames_face.h"
-#include "service/scratch.h"
+#include "io/scratch.h"
 
 enum {
     PIECE_BYTES = 512 << 10

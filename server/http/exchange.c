@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "http/base64.h"
+#include "base/base64.h"
 #include "http/console.h"
 #include "http/respond.h"
+#include "io/scratch.h"
 #include "service/access/caller.h"
 #include "service/access/tickets.h"
-#include "service/scratch.h"
 #include "shared/ascii.h"
 
 const char *exchange_header(const Exchange *exchange, const char *name)

@@ -18,8 +18,6 @@ libashlar_a_SOURCES += \
 	server/http/avatica/wire.c \
 	server/http/avatica/wire.h \
 	server/http/backup_route.c \
-	server/http/base64.c \
-	server/http/base64.h \
 	server/http/connections.c \
 	server/http/connections.h \
 	server/http/console.c \

@@ -1,7 +1,7 @@
 /* config.h: the server's settings, from its command line and its configuration file (docs/configuration.md).
  * They do not change while the server runs. A new setting is a field here and a line in config.c's table. */
 #pragma once
-#include "base/list.h"
+#include "io/file.h"
 
 typedef enum ServerMode {
     MODE_ALL,
@@ -23,12 +23,16 @@ typedef struct ProjectLimits {
     Limits limits;
 } ProjectLimits;
 
-typedef LIST(const char *) PathList;
+typedef FileNameList PathList;
 
 typedef struct Config {
     const char *data_directory, *spill_directory;
     PathList import_directories;
     const char *export_directory; /* may be NULL */
+
+    /* What sources may name. */
+    PathList trino_urls, odbc_dsns, spark_launchers;
+    const char *spark_directory; /* NULL for the spill directory */
 
     const char *listen;
     const char *tls_certificate, *tls_key; /* may be NULL */

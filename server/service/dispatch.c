@@ -6,6 +6,7 @@
 #include "service/monitor.h"
 #include "service/query.h"
 #include "service/settings.h"
+#include "service/source/statements.h"
 #include "service/stream/streams.h"
 #include "service/write/copy.h"
 #include "service/write/writes.h"
@@ -63,6 +64,12 @@ const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_VERIFY_QUERY] = {run_verify_query, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_VERIFY_MODEL] = {run_verify_model, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_VERIFY_HISTORY] = {run_verify_history, RIGHT_OPERATION, EFFECT_DEFINES},
+
+    [STATEMENT_CREATE_SOURCE] = {run_create_source, RIGHT_SERVER, EFFECT_DEFINES},
+    [STATEMENT_ALTER_SOURCE] = {run_alter_source, RIGHT_SERVER, EFFECT_DEFINES},
+    /* A sync opens to the project whatever the source's login can read. */
+    [STATEMENT_SYNC_SOURCE] = {run_sync_source, RIGHT_ADMINISTRATION, EFFECT_DEFINES},
+    [STATEMENT_DROP_SOURCE] = {run_drop_source, RIGHT_ADMINISTRATION, EFFECT_DEFINES},
 
     /* A stream makes the server connect to hosts of its author's choice. */
     [STATEMENT_CREATE_STREAM] = {run_create_stream, RIGHT_SERVER, EFFECT_BUILDS},

@@ -89,8 +89,6 @@ libashlar_a_SOURCES += \
 	server/service/run.c \
 	server/service/run.h \
 	server/service/run_record.c \
-	server/service/scratch.c \
-	server/service/scratch.h \
 	server/service/service.c \
 	server/service/service.h \
 	server/service/session.c \
@@ -99,6 +97,10 @@ libashlar_a_SOURCES += \
 	server/service/settings.h \
 	server/service/small_plan.c \
 	server/service/small_plan.h \
+	server/service/source/statements.c \
+	server/service/source/statements.h \
+	server/service/source/sync.c \
+	server/service/source/views.c \
 	server/service/statement.c \
 	server/service/statement.h \
 	server/service/stream/catalog.c \

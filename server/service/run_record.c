@@ -39,11 +39,13 @@ String text_without_secrets(const AstStatement *ast, String text)
     text = utf8_truncate(text, HISTORY_MAX_TEXT_BYTES);
     if (ast && ast->kind == STATEMENT_QUERY)
         return text;
-    if (ast && ast->kind == STATEMENT_CREATE_STREAM) /* up to its options */
+    if (ast && (ast->kind == STATEMENT_CREATE_STREAM || ast->kind == STATEMENT_CREATE_SOURCE ||
+                ast->kind == STATEMENT_ALTER_SOURCE)) /* up to its options */
         return ascii_trim(utf8_truncate(text, ast->options.items[0].span.offset - ast->span.offset));
     /* Text that did not parse may have misspelt the word that comes before a password. */
     bool is_suspect = mentions(text, STRING("PASSWORD")) || mentions(text, STRING("SECRET")) ||
-                      (!ast && (mentions(text, STRING("USER ")) || mentions(text, STRING("KAFKA"))));
+                      (!ast && (mentions(text, STRING("USER ")) || mentions(text, STRING("KAFKA")) ||
+                                mentions(text, STRING("TOKEN"))));
     return is_suspect ? first_words(text) : text;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "io/scratch.h"
 #include "service/access/account.h"
 #include "service/access/login.h"
 #include "service/access/tickets.h"
@@ -14,9 +15,9 @@
 #include "service/build/memory_pieces.h"
 #include "service/cache.h"
 #include "service/metrics.h"
-#include "service/scratch.h"
 #include "service/session.h"
 #include "service/stream/streams.h"
+#include "source/remote/remote.h"
 
 static void log_background_failure(void *unused, const Error *error)
 {
@@ -89,6 +90,8 @@ Service *service_open(Context *cx, const Config *config)
         return NULL;
     service->config = config;
     service->budget.limit = config->server_memory;
+    remote_start((RemoteRules){config->trino_urls, config->odbc_dsns, config->spark_launchers,
+                               config->spark_directory ? config->spark_directory : config->spill_directory});
     DatabaseOptions options = {.budget = &service->budget, .report = log_background_failure};
     service->database = database_open(cx, config->data_directory, &options);
     if (!service->database)
@@ -130,6 +133,7 @@ void service_close(Service *service)
     streams_stop(service->streams);
     job_worker_stop(service->job_worker);
     sessions_expire(service->sessions, 0);
+    remote_stop();
     save_history(service);
     close(service->audit_log);
     database_close(service->database);

@@ -169,3 +169,18 @@ void json_lines_split(JsonKeys keys, TextCursor *cursor, FieldTable *table)
         table->count++;
     }
 }
+
+String json_container(char *line)
+{
+    char *start = skip_blanks(line), *end = *start == '{' || *start == '[' ? skip_value(start, 0) : NULL;
+    return end && *skip_blanks(end) == '\n' ? (String){start, (size_t)(end - start)} : field_absent();
+}
+
+bool json_next_item(char **at, String *key, String *value)
+{
+    char *next = **at == '}' || **at == ']' ? *at : skip_blanks(*at + 1);
+    if (*next == '}' || *next == ']')
+        return false;
+    *at = skip_blanks(read_value(key ? read_key(next, key) : next, value));
+    return true;
+}

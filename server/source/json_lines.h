@@ -18,3 +18,10 @@ enum {
 
 /* Fills the table with the next lines that are not blank. */
 void json_lines_split(JsonKeys keys, TextCursor *cursor, FieldTable *table);
+
+/* The object or array that a line holds, as it was written; empty if the line is malformed. */
+String json_container(char *line);
+
+/* Steps through such a container, or one inside it. `*at` starts at its bracket. `key` is NULL for an array. False at
+ * the end. */
+bool json_next_item(char **at, String *key, String *value);

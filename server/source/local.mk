@@ -37,7 +37,21 @@ libashlar_a_SOURCES += \
 	server/source/parquet/thrift.c \
 	server/source/parquet/thrift.h \
 	server/source/parquet/writer.c \
+	server/source/remote/connector.h \
+	server/source/remote/describe.c \
+	server/source/remote/odbc.c \
+	server/source/remote/odbc_fetch.c \
+	server/source/remote/odbc_link.c \
+	server/source/remote/odbc_link.h \
+	server/source/remote/remote.c \
 	server/source/remote/remote.h \
+	server/source/remote/spark.c \
+	server/source/remote/spark_job.c \
+	server/source/remote/spark_job.h \
+	server/source/remote/trino.c \
+	server/source/remote/trino.h \
+	server/source/remote/trino_link.c \
+	server/source/remote/values.c \
 	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \

@@ -132,7 +132,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     GRANT GROUPING GROUPS HIERARCHY HISTORY IF IMMUTABLE INCLUDE INDEX INDEXES INSERT JOB JOINT KEY KILL LAST LOCAL
     MANDATORY MATCHED MERGE MODEL NEXT NO NULLS OJ ONLY PASSWORD PAUSE PLACING POLICY POSITION PRECEDING PRIMARY
     PROJECT QUERY RANGE RECOMMEND RECURSIVE REFERENCES REFRESH RENAME REPLACE RESET RESTRICT RESUME RETURN RETURNS
-    REVOKE ROLLBACK ROW ROWS SCHEMA SEGMENTS SETS SHOW SPLIT START STREAM TEMP TEMPORARY TIES TOKEN TRANSACTION
+    REVOKE ROLLBACK ROW ROWS SCHEMA SEGMENTS SETS SHOW SOURCE SPLIT START STREAM SYNC TEMP TEMPORARY TIES TOKEN TRANSACTION
     TRUNCATE UNKNOWN UPDATE UPDATE_ONLY UPSERT USER VERIFY VIEW WORK
 
 %type <flag> match match_ignoring_case negation symmetry set_quantifier direction unpivot_nulls
@@ -179,7 +179,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %type <principal> principal
 %type <principals> principals
 %type <kind> statement explainable write_statement insert_verb copy_statement session_statement definition_statement
-    creation model_statement index_kind segment_verb stream_statement access_statement dropped_kind
+    creation model_statement index_kind segment_verb source_statement stream_statement access_statement dropped_kind
 
 /* The EXCEPT after a star lists columns. */
 %precedence WHOLE_STAR
@@ -232,6 +232,7 @@ statement
     | session_statement
     | definition_statement
     | model_statement
+    | source_statement
     | stream_statement
     | access_statement
     ;
@@ -289,7 +290,7 @@ free_keyword
     | MERGE | MODEL | NEXT | NO | NULLS | OJ | ONLY | PASSWORD | PAUSE | PLACING | POLICY | POSITION %prec SHORTER | PRECEDING
     | PRIMARY | PROJECT | QUERY | RANGE | RECOMMEND | RECURSIVE | REFERENCES | REFRESH | RENAME | REPLACE | RESET
     | RESTRICT | RESUME | RETURN | RETURNS | REVOKE | ROLLBACK | ROW | ROWS | SCHEMA | SEGMENTS | SETS | SHOW | SPLIT
-    | START | STREAM | TEMP | TEMPORARY | TIES | TOKEN | TRANSACTION | TRUNCATE | UNKNOWN | UPDATE | UPDATE_ONLY
+    | SOURCE | START | STREAM | SYNC | TEMP | TEMPORARY | TIES | TOKEN | TRANSACTION | TRUNCATE | UNKNOWN | UPDATE | UPDATE_ONLY
     | UPSERT | USER | VERIFY | VIEW | WORK
     ;
 
@@ -1047,6 +1048,7 @@ dropped_kind
     | VIEW { $$ = STATEMENT_DROP_VIEW; }
     | FUNCTION { $$ = STATEMENT_DROP_FUNCTION; }
     | MODEL { $$ = STATEMENT_DROP_MODEL; }
+    | SOURCE { $$ = STATEMENT_DROP_SOURCE; }
     | STREAM { $$ = STATEMENT_DROP_STREAM; }
     ;
 
@@ -1064,6 +1066,8 @@ creation
         { STATEMENT->model.from = $4; STATEMENT->model.filter = $5; $$ = STATEMENT_CREATE_MODEL; }
     | index_kind new_object ON path "(" optional_exprs ")" index_clauses
         { STATEMENT->index.model = $4; STATEMENT->index.columns = $6; }
+    | SOURCE new_object FROM WORD option_list
+        { STATEMENT->source_kind = $4; STATEMENT->options = $5; $$ = STATEMENT_CREATE_SOURCE; }
     | STREAM new_object INTO path FROM WORD option_list
         {
             expect_word(parser, $6, "KAFKA");
@@ -1258,6 +1262,17 @@ segment_verb
 segment_range: %empty | FROM term TO term { STATEMENT->segments = (AstSegments){$2, $4}; } ;
 
 asynchrony: %empty | ASYNC { STATEMENT->segments.async = true; } ;
+
+source_statement
+    : ALTER SOURCE old_object SET changed_options { $$ = STATEMENT_ALTER_SOURCE; }
+    | SYNC SOURCE object synced_schema synced_tables sync_target drop_behaviour { $$ = STATEMENT_SYNC_SOURCE; }
+    ;
+
+synced_schema: %empty | SCHEMA name { STATEMENT->sync.schema = $2; } ;
+
+synced_tables: %empty | WORD name_list { expect_word(parser, $1, "TABLES"); STATEMENT->sync.tables = $2; } ;
+
+sync_target: %empty | INTO name { STATEMENT->sync.into = $2; } ;
 
 stream_statement
     : PAUSE STREAM object { $$ = STATEMENT_PAUSE_STREAM; }

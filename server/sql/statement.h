@@ -177,6 +177,12 @@ typedef struct AstSegments {
     bool async;
 } AstSegments;
 
+/* [SCHEMA schema] [TABLES (tables)] [INTO into] */
+typedef struct AstSync {
+    AstName schema, into;
+    AstNameList tables;
+} AstSync;
+
 typedef enum AstExplainStage {
     AST_EXPLAIN_PHYSICAL, /* the default */
     AST_EXPLAIN_SYNTAX,
@@ -284,7 +290,11 @@ typedef struct AstUser {
     X(VERIFY_MODEL)                                                                                              \
     X(VERIFY_HISTORY)                                                                                            \
     X(RECOMMEND_INDEXES) /* [WITHIN 'size']: text */                                                             \
-    X(CREATE_STREAM)     /* name INTO table FROM KAFKA (options): stream_table */                                \
+    X(CREATE_SOURCE)     /* name FROM kind (options): source_kind */                                             \
+    X(ALTER_SOURCE)      /* name SET options */                                                                  \
+    X(SYNC_SOURCE)       /* name sync [CASCADE] */                                                               \
+    X(DROP_SOURCE)                                                                                               \
+    X(CREATE_STREAM) /* name INTO table FROM KAFKA (options): stream_table */                                    \
     X(PAUSE_STREAM)                                                                                              \
     X(RESUME_STREAM)                                                                                             \
     X(DROP_STREAM)                                                                                               \
@@ -334,6 +344,8 @@ struct AstStatement {
         AstAlterModel alter_model;
         AstIndex index;
         AstSegments segments;
+        AstName source_kind;
+        AstSync sync;
         AstPath stream_table;
         AstUser user;
         AstNameList members;

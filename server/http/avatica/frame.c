@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/base64.h"
 #include "base/clock.h"
 #include "http/avatica/types.h"
-#include "http/base64.h"
 #include "http/plain_integer.h"
 #include "shared/json_text.h"
 #include "shared/value_text.h"

@@ -1,7 +1,7 @@
 #include "http/avatica/types.h"
 
+#include "base/base64.h"
 #include "base/clock.h"
-#include "http/base64.h"
 #include "http/query_body.h"
 #include "shared/value_text.h"
 

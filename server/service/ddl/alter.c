@@ -196,5 +196,10 @@ bool run_alter_table(Statement *statement)
     Table table;
     if (!original || !copy_table(statement->cx, original, &table))
         return !failed(statement->cx);
+    bool changes_columns = statement->ast->alter_table.action == AST_ALTER_ADD_COLUMNS ||
+                           statement->ast->alter_table.action == AST_ALTER_DROP_COLUMNS;
+    if (changes_columns && table_is_external(original))
+        return reject(statement->cx, SQLSTATE_NOT_SUPPORTED,
+                      "the columns of external table \"%s\" come from SYNC SOURCE", original->name);
     return actions[statement->ast->alter_table.action](statement, original, &table);
 }

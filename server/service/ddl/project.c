@@ -132,7 +132,7 @@ bool run_drop_project(Statement *statement)
     return project ? drop_unless_default(statement, project, DEFAULT_PROJECT) : !failed(statement->cx);
 }
 
-static ObjectId create_schema(Statement *statement, const char *name, Span span)
+ObjectId create_schema(Statement *statement, const char *name, Span span)
 {
     if (name_compare_ignoring_case(name, "SYSTEM") == 0 || name_compare_ignoring_case(name, "INFORMATION_SCHEMA") == 0)
         return reject_at(statement->cx, span, SQLSTATE_OBJECT_EXISTS, "schema \"%s\" belongs to the server", name);

@@ -12,6 +12,8 @@ typedef struct Place {
 
 MUST_USE bool statement_place(Statement *statement, Place *place);
 
+MUST_USE ObjectId create_schema(Statement *statement, const char *name, Span span);
+
 /* The schema that a new object goes in. A phoenix project creates it on the way. 0 on failure. */
 MUST_USE ObjectId schema_for_new_object(Statement *statement, Place place);
 

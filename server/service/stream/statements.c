@@ -33,8 +33,9 @@ static const Table *find_target(Statement *statement)
 {
     Binder *binder = statement_binder(statement, 0);
     const Table *table = binder ? binder_find_table(binder, statement->ast->stream_table) : NULL;
-    if (table && (table->view_text || table->is_temporary))
-        return fail(statement->cx, SQLSTATE_NOT_SUPPORTED, "a stream cannot write to a view or a temporary table");
+    if (table && (table->view_text || table->is_temporary || table_is_external(table)))
+        return fail(statement->cx, SQLSTATE_NOT_SUPPORTED,
+                    "a stream cannot write to a view, a temporary table or an external one");
     return table;
 }
 

@@ -31,6 +31,8 @@ typedef struct SystemView {
     X(indexes_view)              \
     X(segments_view)             \
     X(jobs_view)                 \
+    X(sources_view)              \
+    X(external_tables_view)      \
     X(streams_view)              \
     X(queries_view)              \
     X(history_view)              \

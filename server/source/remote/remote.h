@@ -3,6 +3,7 @@
  * 08001, and one that fails part-way 08S01. */
 #pragma once
 #include "catalog/source.h"
+#include "io/file.h"
 
 typedef struct RemoteQuery RemoteQuery;
 
@@ -19,3 +20,40 @@ MUST_USE bool remote_query_next(Context *cx, RemoteQuery *query, Batch *batch);
 
 /* Runs one statement, which the source commits. `changed` is -1 if the source does not tell. */
 MUST_USE bool remote_write(Context *cx, const Source *source, const char *sql, int64_t *changed);
+
+typedef struct RemoteColumn {
+    ExternalColumn external;
+    Type type; /* TYPE_NULL for one that SQL lacks here, such as an array */
+} RemoteColumn;
+
+typedef struct RemoteTable {
+    ExternalTable external;
+    LIST(RemoteColumn) columns;
+} RemoteTable;
+
+typedef LIST(RemoteTable) RemoteTableList;
+
+/* Appends the tables and views of the schema with this name, or else with this name in lower case. Only a source of
+ * the generic dialect takes NULL, for all that it has. */
+MUST_USE bool remote_describe(Context *cx, const Source *source, const char *schema, RemoteTableList *tables);
+
+/* Whether the source still has the column as it was synced. */
+bool remote_table_has_column(const RemoteTable *table, const TableColumn *column);
+
+/* Fills in the estimate of a table's rows, where that takes a query of its own. */
+MUST_USE bool remote_estimate(Context *cx, const Source *source, ExternalTable *table);
+
+/* Logs in, to check the settings, and settles the dialect and the quote. */
+MUST_USE bool remote_probe(Context *cx, Source *source);
+
+/* What the configuration lets sources name. */
+typedef struct RemoteRules {
+    FileNameList trino_urls, dsns;
+    FileNameList spark_launchers; /* each a name, a program and its arguments, separated by blanks */
+    const char *spark_directory;  /* where Spark leaves its results */
+} RemoteRules;
+
+/* Comes before any other call here. The lists must last. */
+void remote_start(RemoteRules rules);
+/* Gives the statements that were cancelled a moment to stop at their sources. */
+void remote_stop(void);

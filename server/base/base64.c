@@ -1,11 +1,16 @@
-#include "http/base64.h"
+#include "base/base64.h"
 
 #include <limits.h>
 #include <openssl/evp.h>
 
 bool base64_decode(Context *cx, String *text)
 {
-    unsigned char *bytes = text->length <= INT_MAX ? scratch_array(cx, &cx->arena, unsigned char, text->length) : NULL;
+    return base64_decode_in(cx, &cx->arena, text);
+}
+
+bool base64_decode_in(Context *cx, Arena *arena, String *text)
+{
+    unsigned char *bytes = text->length <= INT_MAX ? scratch_array(cx, arena, unsigned char, text->length) : NULL;
     int length = bytes ? EVP_DecodeBlock(bytes, (const unsigned char *)text->data, (int)text->length) : -1;
     if (length < 0)
         return false;
