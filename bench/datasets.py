@@ -3,7 +3,6 @@
 import argparse
 import shutil
 import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,5 +70,5 @@ def tpch(options: argparse.Namespace) -> Dataset:
 
 def weblog(options: argparse.Namespace) -> Dataset:
     dataset = Dataset("weblog", options.scale, options.work, has_header=False)
-    dataset.generate([sys.executable, DATA / "generate_weblog.py", str(options.scale)])
+    dataset.generate([BUILD / "bench" / "data" / "generate_weblog", str(options.scale)])
     return dataset

@@ -2,13 +2,16 @@ noinst_PROGRAMS += bench/data/generate_ssb
 bench_data_generate_ssb_SOURCES = bench/data/generate_ssb.c $(generator_sources)
 bench_data_generate_ssb_LDADD = -lm
 
+noinst_PROGRAMS += bench/data/generate_weblog
+bench_data_generate_weblog_SOURCES = bench/data/generate_weblog.c $(generator_sources)
+bench_data_generate_weblog_LDADD = -lm
+
 EXTRA_DIST += \
 	bench/README.md \
 	bench/__init__.py \
 	bench/__main__.py \
 	bench/chart.py \
 	bench/clickhouse.py \
-	bench/data/generate_weblog.py \
 	bench/data/ssb.sql \
 	bench/data/tpch.sql \
 	bench/data/weblog.sql \

@@ -3,7 +3,8 @@
 enum {
     MOST_SLOTS = 1 << 23,
     SLOTS_PER_ROW = 8, /* how many slots a row that was hashed pays to have cleared */
-    FEWEST_ROWS = 64
+    FEWEST_ROWS = 64,
+    BATCHES_AFTER_MISFIT = 15 /* that are hashed without a try, when the keys were far too many */
 };
 
 /* The values that one key may take: the codes of a dictionary, or integers from `lowest` and then NULL. */
@@ -20,6 +21,7 @@ struct GroupCache {
     Axis *axes, *wanted;
     Buffer slots;
     uint64_t credit; /* slots that may be cleared, so that refitting never costs more than hashing */
+    size_t batches_to_skip;
 };
 
 static void release(void *cache)
@@ -129,6 +131,8 @@ static bool refit(GroupCache *cache, const Vector *keys, size_t count)
         else
             return false;
         slot_count *= cache->wanted[i].size;
+        if (slot_count > MOST_SLOTS)
+            cache->batches_to_skip = BATCHES_AFTER_MISFIT;
         if (slot_count > MIN(cache->credit, (uint64_t)MOST_SLOTS))
             return false;
     }
@@ -145,6 +149,10 @@ static bool refit(GroupCache *cache, const Vector *keys, size_t count)
 uint32_t *group_cache_address(GroupCache *cache, const Vector *keys, size_t count, uint32_t *places)
 {
     cache->credit += count * SLOTS_PER_ROW;
+    if (cache->batches_to_skip > 0) {
+        cache->batches_to_skip--;
+        return NULL;
+    }
     if (cache->slots.length > 0 && address(cache, keys, count, places))
         return (uint32_t *)cache->slots.data;
     if (count < FEWEST_ROWS || !refit(cache, keys, count) || !address(cache, keys, count, places))

@@ -7,21 +7,21 @@ enum {
     SPILL_BATCH_BYTES = 8 << 20 /* gathered before rows are split, so that each partition gets a fair piece */
 };
 
-static bool should_write_partitions(const JoinOperator *self, const JoinSide *side)
+static bool should_write_partitions(const JoinOperator *self, const Splitter *side)
 {
     size_t bytes = column_store_bytes(side->rows);
     return (self->is_partitioned && bytes >= SPILL_BATCH_BYTES) || runtime_should_spill(self->base.runtime, bytes);
 }
 
-static bool spill_right(const JoinOperator *self, JoinSide *side)
+static bool spill_right(const JoinOperator *self, Splitter *side)
 {
     Batch rows = {arena_array(side->cx, Vector, side->rows->column_count)};
     for (size_t first = 0; first < side->rows->count && rows.columns; first += rows.count) {
         column_store_view(side->rows, first, &rows);
-        if (!join_side_hash(side, rows.columns, self->plan.key_count, rows.count))
+        if (!splitter_hash(side, rows.columns, self->plan.key_count, rows.count))
             return false;
     }
-    return rows.columns && join_side_spill(side);
+    return rows.columns && splitter_flush(side);
 }
 
 static void summarise(JoinOperator *self, const Batch *batch)
@@ -37,8 +37,8 @@ static void summarise(JoinOperator *self, const Batch *batch)
 static bool accept_right(Operator *base, Lane *lane, const Batch *batch)
 {
     JoinOperator *self = (JoinOperator *)base;
-    JoinSide *side = &((JoinLane *)lane->state)->right;
-    if (!side->rows && !join_side_init(lane, base, self->plan.right->columns, side))
+    Splitter *side = &((JoinLane *)lane->state)->right;
+    if (!side->rows && !splitter_init(lane, base, self->plan.right->columns, side))
         return false;
     if (self->plan.key_is_mark_test)
         summarise(self, batch);
@@ -120,12 +120,12 @@ static bool prepare(Operator *base, OperatorList *sources)
 static bool set_left_aside(JoinOperator *self, Lane *lane)
 {
     JoinLane *own = lane->state;
-    if (!own->left.rows && !join_side_init(lane, &self->base, self->plan.left->columns, &own->left))
+    if (!own->left.rows && !splitter_init(lane, &self->base, self->plan.left->columns, &own->left))
         return false;
     const Vector *keys = join_probe_keys(own->probe, &lane->input);
-    return keys && join_side_hash(&own->left, keys, self->plan.key_count, lane->input.count) &&
+    return keys && splitter_hash(&own->left, keys, self->plan.key_count, lane->input.count) &&
            column_store_append(lane->cx, own->left.rows, lane->input.columns, NULL, lane->input.count) &&
-           (!should_write_partitions(self, &own->left) || join_side_spill(&own->left));
+           (!should_write_partitions(self, &own->left) || splitter_flush(&own->left));
 }
 
 static bool step(Operator *base, Lane *lane, Batch *out)
@@ -190,8 +190,8 @@ static void release(Operator *base)
     for (size_t number = 0; number < base->runtime->lane_count; number++) {
         JoinLane *lane = operator_lane_state(base, number);
         if (lane) {
-            join_side_release(&lane->left);
-            join_side_release(&lane->right);
+            splitter_release(&lane->left);
+            splitter_release(&lane->right);
         }
     }
 }

@@ -8,7 +8,7 @@
  * joins the partitions, one pair at a time. */
 #pragma once
 #include "exec/join_probe.h"
-#include "exec/join_side.h"
+#include "exec/splitter.h"
 
 typedef struct JoinOperator {
     Operator base;
@@ -20,7 +20,7 @@ typedef struct JoinOperator {
 } JoinOperator;
 
 typedef struct JoinLane {
-    JoinSide left, right;
+    Splitter left, right;
     JoinProbe *probe;
 } JoinLane;
 

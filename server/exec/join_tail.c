@@ -23,7 +23,7 @@ static bool start(Operator *base, size_t *rows)
     *rows = join->is_partitioned ? SIZE_MAX : join->table.rows->count;
     for (size_t number = 0; number < base->runtime->lane_count; number++) {
         JoinLane *lane = operator_lane_state(&join->base, number);
-        if (lane && !join_side_spill(&lane->left))
+        if (lane && !splitter_flush(&lane->left))
             return context_take_error(operator_context(base), lane->left.cx);
     }
     return true;
@@ -46,15 +46,8 @@ static bool load_partition(const JoinOperator *join, Lane *lane, size_t partitio
     if (!join_table_init(lane->cx, &own->table, &join->plan, true))
         return false;
     for (size_t writer = 0; writer < join->base.runtime->lane_count; writer++) {
-        const Spool *spool = partitions_of(join, writer, true);
-        for (size_t chunk = 0; chunk < spool_chunk_count(spool, partition); chunk++) {
-            Batch rows;
-            arena_reset(&lane->scratch);
-            if (!context_check(lane->cx) ||
-                !spool_read(lane->cx, &lane->scratch, spool, partition, chunk, &rows, NULL) ||
-                !column_store_append(lane->cx, own->table.rows, rows.columns, NULL, rows.count))
-                return false;
-        }
+        if (!spool_load(lane->cx, &lane->scratch, partitions_of(join, writer, true), partition, own->table.rows))
+            return false;
     }
     return join_table_build(lane->cx, &own->table);
 }

@@ -9,19 +9,20 @@ libashlar_a_SOURCES += \
 	server/exec/group_cache.h \
 	server/exec/grouping.c \
 	server/exec/grouping.h \
+	server/exec/grouping_merge.c \
 	server/exec/join.c \
 	server/exec/join.h \
 	server/exec/join_plan.c \
 	server/exec/join_plan.h \
 	server/exec/join_probe.c \
 	server/exec/join_probe.h \
-	server/exec/join_side.c \
-	server/exec/join_side.h \
 	server/exec/join_table.c \
 	server/exec/join_table.h \
 	server/exec/join_tail.c \
 	server/exec/key_packer.c \
 	server/exec/key_packer.h \
+	server/exec/lane_groups.c \
+	server/exec/lane_groups.h \
 	server/exec/limit.c \
 	server/exec/operator.c \
 	server/exec/operator.h \
@@ -35,6 +36,10 @@ libashlar_a_SOURCES += \
 	server/exec/sort.c \
 	server/exec/sort_merge.c \
 	server/exec/sort_merge.h \
+	server/exec/sorted_buckets.c \
+	server/exec/sorted_buckets.h \
+	server/exec/splitter.c \
+	server/exec/splitter.h \
 	server/exec/spool.c \
 	server/exec/spool.h \
 	server/exec/stream.c \

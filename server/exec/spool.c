@@ -285,3 +285,15 @@ bool spool_read(Context *cx, Arena *arena, const Spool *spool, size_t partition,
         *extra = piece;
     return piece != NULL;
 }
+
+bool spool_load(Context *cx, Arena *arena, const Spool *spool, size_t partition, ColumnStore *store)
+{
+    for (size_t chunk = 0; chunk < spool_chunk_count(spool, partition); chunk++) {
+        Batch rows;
+        arena_reset(arena);
+        if (!context_check(cx) || !spool_read(cx, arena, spool, partition, chunk, &rows, NULL) ||
+            !column_store_append(cx, store, rows.columns, NULL, rows.count))
+            return false;
+    }
+    return true;
+}

@@ -3,6 +3,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "exec/operator.h"
+#include "vector/column_store.h"
 
 /* How many ways spool_scatter splits rows. */
 enum {
@@ -43,3 +44,6 @@ void spool_release(Spool *spool);
 /* Reads one chunk. What it needs of memory comes from `arena`. `extra` may be NULL. */
 MUST_USE bool spool_read(Context *cx, Arena *arena, const Spool *spool, size_t partition, size_t chunk, Batch *batch,
                          char **extra);
+
+/* Appends a partition's rows to the store. It resets the arena. The spool may be NULL. */
+MUST_USE bool spool_load(Context *cx, Arena *arena, const Spool *spool, size_t partition, ColumnStore *store);

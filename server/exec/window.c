@@ -1,12 +1,16 @@
 /* Window functions: a source that reads its input sorted by partition and order, holds a few whole partitions at a
- * time, and yields them with the results. The sort may spill, and a partition that is too large is mapped from disk. */
+ * time, and yields them with the results. A large input with partitions is split among the lanes by their keys. The
+ * sort may spill, and a partition that is too large is mapped from disk. */
 #include "exec/compile.h"
+#include "exec/pipeline.h"
+#include "exec/sorted_buckets.h"
 #include "exec/stream.h"
 #include "exec/window_rows.h"
 #include "vector/column_store.h"
 
 enum {
-    ROWS_AT_ONCE = 8 * VECTOR_CAPACITY /* partitions are gathered until they have this many */
+    ROWS_AT_ONCE = 2 * VECTOR_CAPACITY, /* partitions are gathered until they have this many */
+    FEWEST_ROWS_TO_SPLIT = 30000
 };
 
 typedef struct WindowOperator {
@@ -15,8 +19,11 @@ typedef struct WindowOperator {
     SortOrder partition, order;
     WindowCallPlan *calls;
     size_t call_count;
+    SortedBuckets *buckets; /* the input comes from these, */
+    Stream *stream;         /* or from this, on one lane */
+} WindowOperator;
 
-    Stream *input;
+typedef struct WindowLane {
     Batch ahead;    /* read from the input but not yet gathered */
     Context holder; /* of what grows with a partition */
     Budget budget;
@@ -24,38 +31,76 @@ typedef struct WindowOperator {
     Arena memory; /* for the results of the gathered rows */
     Vector *results;
     size_t next_row;
-} WindowOperator;
+} WindowLane;
+
+static bool accept(Operator *base, Lane *lane, const Batch *batch)
+{
+    return sorted_buckets_add(((WindowOperator *)base)->buckets, lane, batch);
+}
 
 static bool start(Operator *base, size_t *rows)
 {
     WindowOperator *self = (WindowOperator *)base;
     *rows = 0;
-    return stream_next(self->input, &self->ahead);
+    return !self->buckets || (consume_input(base, base->inputs.items[0], (Sink){.accept = accept}) &&
+                              sorted_buckets_finish(self->buckets, rows));
+}
+
+static void free_lane(void *argument)
+{
+    WindowLane *own = argument;
+    arena_free(&own->memory);
+    context_free(&own->holder);
+}
+
+static bool open_lane(Operator *base, Lane *lane)
+{
+    WindowLane *own = lane->state;
+    ColumnList columns = base->inputs.items[0]->columns;
+    const Physical *physicals = physicals_of_columns(lane->cx, columns);
+    own->results = arena_array(lane->cx, Vector, ((WindowOperator *)base)->call_count);
+    context_init_overflowing(&own->holder, &own->budget, lane->cx);
+    own->memory.budget = &own->budget;
+    if (failed(lane->cx) || !context_defer(lane->cx, free_lane, own))
+        return false;
+    own->gathered = column_store_new(&own->holder, physicals, columns.count);
+    return context_take_error(lane->cx, &own->holder);
+}
+
+static bool read_ahead(WindowOperator *self, Lane *lane)
+{
+    Batch *ahead = &((WindowLane *)lane->state)->ahead;
+    return self->buckets ? sorted_buckets_next(self->buckets, lane, ahead) : stream_next(self->stream, ahead);
 }
 
 /* How many of the rows ahead belong with those gathered. */
-static size_t rows_to_gather(const WindowOperator *self)
+static size_t rows_to_gather(const WindowOperator *self, const WindowLane *own)
 {
-    const ColumnStore *gathered = self->gathered;
-    size_t count = self->ahead.count;
-    if (gathered->count < ROWS_AT_ONCE)
+    const ColumnStore *gathered = own->gathered;
+    size_t count = own->ahead.count;
+    if (gathered->count < ROWS_AT_ONCE ||
+        compare_rows(self->partition, own->ahead.columns, count - 1, gathered->columns, gathered->count - 1) == 0)
         return count;
     uint32_t last[VECTOR_CAPACITY] = {0};
     uint8_t is_changed[VECTOR_CAPACITY] = {0};
     for (size_t i = 0; i < count; i++)
         last[i] = (uint32_t)gathered->count - 1;
-    mark_changed_keys(self->partition, self->ahead.columns, 0, gathered->columns, last, count, is_changed);
+    mark_changed_keys(self->partition, own->ahead.columns, 0, gathered->columns, last, count, is_changed);
     const uint8_t *first_changed = memchr(is_changed, 1, count);
     return first_changed ? (size_t)(first_changed - is_changed) : count;
 }
 
-static bool gather_partitions(WindowOperator *self, Context *cx)
+static bool gather_partitions(WindowOperator *self, Lane *lane)
 {
-    Batch *ahead = &self->ahead;
-    column_store_clear(self->gathered);
+    WindowLane *own = lane->state;
+    Batch *ahead = &own->ahead;
+    column_store_clear(own->gathered);
+    own->next_row = 0;
+    if (ahead->count == 0 && !read_ahead(self, lane))
+        return false;
     while (ahead->count > 0) {
-        size_t count = rows_to_gather(self);
-        if (!column_store_append(cx, self->gathered, ahead->columns, NULL, count))
+        size_t count = rows_to_gather(self, own);
+        if (!column_store_append(lane->cx, own->gathered, ahead->columns, NULL, count))
             return false;
         if (count < ahead->count) {
             for (size_t i = 0; i < ahead->column_count; i++)
@@ -63,7 +108,7 @@ static bool gather_partitions(WindowOperator *self, Context *cx)
             ahead->count -= count;
             break;
         }
-        if (!stream_next(self->input, ahead))
+        if (!read_ahead(self, lane))
             return false;
     }
     return true;
@@ -87,16 +132,17 @@ static bool compute_call(const WindowRows *rows, const WindowCallPlan *plan, Vec
     }
 }
 
-static bool compute_results(WindowOperator *self, Context *cx)
+static bool compute_results(const WindowOperator *self, Lane *lane)
 {
-    arena_reset(&self->memory);
-    WindowRows rows = {cx, &self->memory, self->gathered->columns, self->gathered->count, self->order};
+    WindowLane *own = lane->state;
+    arena_reset(&own->memory);
+    WindowRows rows = {lane->cx, &own->memory, own->gathered->columns, own->gathered->count, self->order};
     if (!window_rows_divide(&rows, self->partition))
         return false;
     for (size_t i = 0; i < self->call_count; i++) {
-        if (!compute_call(&rows, &self->calls[i], &self->results[i]))
+        if (!compute_call(&rows, &self->calls[i], &own->results[i]))
             return false;
-        vector_drop_unused_nulls(&self->results[i], rows.count);
+        vector_drop_unused_nulls(&own->results[i], rows.count);
     }
     return true;
 }
@@ -104,30 +150,40 @@ static bool compute_results(WindowOperator *self, Context *cx)
 static bool step(Operator *base, Lane *lane, Batch *out)
 {
     WindowOperator *self = (WindowOperator *)base;
-    if (self->next_row == self->gathered->count) {
-        if (self->ahead.count == 0)
+    WindowLane *own = lane->state;
+    if (own->next_row == own->gathered->count) {
+        if (!gather_partitions(self, lane))
+            return false;
+        if (own->gathered->count == 0)
             return true;
-        self->next_row = 0;
-        if (!gather_partitions(self, lane->cx) || !compute_results(self, lane->cx))
+        if (!compute_results(self, lane))
             return false;
     }
     for (size_t i = 0; i < out->column_count; i++) {
-        Vector column = i < self->passed_count ? self->gathered->columns[i] : self->results[i - self->passed_count];
-        out->columns[i] = vector_slice(column, self->next_row);
+        Vector column = i < self->passed_count ? own->gathered->columns[i] : own->results[i - self->passed_count];
+        out->columns[i] = vector_slice(column, own->next_row);
     }
-    out->count = MIN(self->gathered->count - self->next_row, (size_t)VECTOR_CAPACITY);
-    self->next_row += out->count;
+    out->count = MIN(own->gathered->count - own->next_row, (size_t)VECTOR_CAPACITY);
+    own->next_row += out->count;
     return true;
 }
 
 static void release(Operator *base)
 {
-    WindowOperator *self = (WindowOperator *)base;
-    arena_free(&self->memory);
-    context_free(&self->holder);
+    sorted_buckets_release(((WindowOperator *)base)->buckets);
+    for (size_t number = 0; number < base->runtime->lane_count; number++) {
+        if (base->lanes[number])
+            free_lane(base->lanes[number]->state);
+    }
 }
 
-static const OperatorClass window_class = {.start = start, .step = step, .release = release};
+static const OperatorClass window_class = {
+    .lane_state_size = sizeof(WindowLane),
+    .start = start,
+    .open = open_lane,
+    .step = step,
+    .release = release,
+};
 
 static bool plan_call(Context *cx, const WindowCall *call, Type type, ExprList *exprs, WindowCallPlan *plan)
 {
@@ -160,8 +216,14 @@ static Operator *compile_sorted_input(WindowOperator *self, ExprList exprs)
     self->partition = (SortOrder){keys, split};
     self->order = (SortOrder){keys + split, window->order.count};
     Operator *input = compile_exprs(self->base.runtime, rel, rel->inputs[0], exprs);
-    if (key_count == 0)
+    if (!input || key_count == 0)
         return input;
+    if (split > 0 && rel->inputs[0]->estimated_rows >= FEWEST_ROWS_TO_SPLIT) {
+        self->buckets = sorted_buckets_new(&self->base, input->columns, (SortOrder){keys, key_count}, split);
+        self->base.profile.method = "partitioned";
+        self->base.drops_rows = true;
+        return self->buckets ? input : NULL;
+    }
     Operator *sort =
         sort_operator_new(rel, input, (SortOrder){keys, key_count}, exprs.count, (SortPlaces){0, NO_LIMIT});
     if (sort)
@@ -186,16 +248,10 @@ Operator *compile_window(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     self->passed_count = exprs.count;
     self->call_count = window->call_count;
     self->calls = arena_array(cx, WindowCallPlan, window->call_count);
-    self->results = arena_array(cx, Vector, window->call_count);
-    context_init_overflowing(&self->holder, &self->budget, cx);
-    self->memory.budget = &self->budget;
     for (size_t i = 0; i < window->call_count && !failed(cx); i++)
         plan_call(cx, &window->calls[i], results[i].type, &exprs, &self->calls[i]);
     Operator *input = failed(cx) ? NULL : compile_sorted_input(self, exprs);
-    const Physical *physicals = input ? physicals_of_columns(cx, input->columns) : NULL;
-    if (!physicals || !operator_add_input(&self->base, input))
+    if (!operator_add_input(&self->base, input))
         return NULL;
-    self->input = stream_new(input);
-    self->gathered = column_store_new(&self->holder, physicals, input->columns.count);
-    return context_take_error(cx, &self->holder) ? &self->base : NULL;
+    return self->buckets || (self->stream = stream_new(input)) ? &self->base : NULL;
 }

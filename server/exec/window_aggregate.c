@@ -7,7 +7,8 @@
 #include "vector/key_table.h"
 
 enum {
-    MOST_LEVELS = 33
+    MOST_LEVELS = 33,
+    RESULTS_AT_ONCE = 256 /* some states hold all their frame's values */
 };
 
 typedef struct Framing {
@@ -201,29 +202,36 @@ static bool queue_range(StateTree *tree, RowRange range, size_t target)
     return true;
 }
 
+/* Neighbours with the same frame, as peers have, share one result. */
 static bool aggregate_batch_by_tree(StateTree *tree, size_t first, size_t count)
 {
     Framing *framing = tree->framing;
     arena_reset(&tree->frames);
     arena_reset(&framing->work);
     tree->results = new_states(framing, &tree->frames, count);
-    for (size_t i = 0; i < count; i++) {
-        Frame frame;
+    uint16_t result_of[RESULTS_AT_ONCE];
+    size_t result_count = 0;
+    Frame frame, previous = {0};
+    for (size_t i = 0; i < count; i++, previous = frame) {
         if (!tree->results.base || !window_frame_of(framing->rows, framing->plan, first + i, &frame))
             return false;
-        for (size_t piece = 0; piece < FRAME_PIECES; piece++) {
-            if (!queue_range(tree, frame.pieces[piece], i))
+        bool is_new = i == 0 || memcmp(&frame, &previous, sizeof frame) != 0;
+        for (size_t piece = 0; piece < FRAME_PIECES && is_new; piece++) {
+            if (!queue_range(tree, frame.pieces[piece], result_count))
                 return false;
         }
+        result_count += is_new;
+        result_of[i] = (uint16_t)(result_count - 1);
     }
-    return merge_queued(tree) && finish_rows(framing, tree->results, first, count);
+    if (!merge_queued(tree) || !finish_rows(framing, tree->results, first, result_count))
+        return false;
+    for (size_t i = count; i-- > 0 && result_of[i] != i;)
+        vector_set(framing->out, first + i, vector_get(framing->out, first + result_of[i]));
+    return true;
 }
 
 static bool aggregate_by_tree(Framing *framing)
 {
-    enum {
-        RESULTS_AT_ONCE = 256
-    }; /* some states hold all their frame's values */
     size_t count = framing->rows->count;
     StateTree tree = {framing, {new_states(framing, &framing->states, count)}, 1, {.budget = framing->states.budget}};
     tree.queued = new_states(framing, &framing->states, VECTOR_CAPACITY);

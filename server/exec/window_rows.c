@@ -36,8 +36,8 @@ static bool find_runs(const WindowRows *rows, SortOrder keys, uint8_t *is_start,
     runs->starts = scratch_array(rows->cx, rows->arena, uint32_t, (size_t)run_count + 1);
     if (!runs->starts)
         return false;
-    for (size_t row = rows->count; row-- > 0;)
-        runs->starts[runs->of_row[row]] = (uint32_t)row;
+    for (size_t row = 0, run = 0; row < rows->count; run += is_start[row++])
+        runs->starts[run] = (uint32_t)row;
     runs->starts[run_count] = (uint32_t)rows->count;
     return true;
 }
@@ -52,20 +52,36 @@ bool window_rows_divide(WindowRows *rows, SortOrder partition)
            find_runs(rows, rows->order, is_start, &rows->peers);
 }
 
-/* The first row of the partition that is not before the bound or, for a frame's end, that is after it. */
-static uint32_t search_range(const WindowRows *rows, RowRange partition, const Vector *bounds, size_t row, bool is_end)
+typedef struct RangeSearch {
+    const WindowRows *rows;
+    Value bound;
+    bool is_end;
+} RangeSearch;
+
+/* Whether a group of peers lies before the bound or, for a frame's end, at it. */
+static bool is_passed(const RangeSearch *search, size_t group)
 {
-    SortColumn key = rows->order.keys[0];
-    const Vector *values = &rows->columns[key.column];
-    key.column = 0;
-    while (partition.start < partition.end) {
-        uint32_t middle = partition.start + (partition.end - partition.start) / 2;
-        if (compare_rows((SortOrder){&key, 1}, values, middle, bounds, row) < (is_end ? 1 : 0))
-            partition.start = middle + 1;
-        else
-            partition.end = middle;
+    SortColumn key = search->rows->order.keys[0];
+    const Vector *values = &search->rows->columns[key.column];
+    Value value = vector_get(values, search->rows->peers.starts[group]);
+    return compare_keys(key, values->physical, value, search->bound) < search->is_end;
+}
+
+/* The first row of the partition that is not passed. It is usually near the row, so the search widens from there. */
+static uint32_t search_range(const RangeSearch *search, RowRange partition, size_t row)
+{
+    const uint32_t *group_of = search->rows->peers.of_row;
+    size_t low = group_of[partition.start], high = (size_t)group_of[partition.end - 1] + 1;
+    size_t group = group_of[row];
+    for (size_t stride = 1; low < high; stride *= 2) {
+        bool is_later = is_passed(search, group);
+        low = is_later ? group + 1 : low;
+        high = is_later ? high : group;
+        size_t step = MIN(stride - 1, (high - low) / 2);
+        group = is_later ? low + step : high - 1 - step;
+        stride = MIN(stride, high);
     }
-    return partition.start;
+    return search->rows->peers.starts[low];
 }
 
 static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
@@ -86,7 +102,7 @@ static bool find_bound(const WindowRows *rows, const WindowCallPlan *plan, size_
     if (kind != BOUND_CURRENT_ROW) {
         const Vector *bounds = &rows->columns[is_end ? plan->end_bound : plan->start_bound];
         if (frame->unit == FRAME_RANGE) {
-            *found = search_range(rows, partition, bounds, row, is_end);
+            *found = search_range(&(RangeSearch){rows, vector_get(bounds, row), is_end}, partition, row);
             return true;
         }
         if ((bounds->nulls && bounds->nulls[row]) || bounds->integers[row] < 0)

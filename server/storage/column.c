@@ -71,6 +71,8 @@ Int128 column_first_image(const PartColumn *column, Value value, bool above)
 {
     if (column->header.physical == PHYSICAL_INT64)
         return (Int128)value.integer + above;
+    if (column->header.form == FORM_BYTES)
+        return above;
     Int128 low = column->header.min, high = (Int128)column->header.max + 1;
     while (low < high) {
         Int128 middle = (low + high) >> 1;

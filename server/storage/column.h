@@ -44,7 +44,8 @@ static inline Block column_block(const PartColumn *column, size_t block)
     return block_view(&column->blocks[block], column->data, column_block_rows(column, block));
 }
 
-/* These two are for any form but FORM_BYTES. A dictionary must be loaded. */
+/* These two are for any form but FORM_BYTES, in which the second takes only the empty text. A dictionary must be
+ * loaded. */
 Value column_value_of(const PartColumn *column, int64_t image);
 /* The least image that stands for a value at least this one, or with `above` a greater one. It may lie past the
  * column's images, and past 64 bits. */

@@ -44,6 +44,17 @@ bool condition_has_ranges(const Expr *condition)
     }
 }
 
+bool condition_reads_only_length(const Expr *condition)
+{
+    if (condition->kind == EXPR_CONSTANT && !condition->constant.is_null)
+        return physical_of(condition->type) == PHYSICAL_STRING && condition->constant.string.length == 0;
+    for (size_t i = 0; i < condition->operand_count; i++) {
+        if (!condition_reads_only_length(condition->operands[i]))
+            return false;
+    }
+    return true;
+}
+
 static void add_range(Collector *collector, Int128 low, Int128 high)
 {
     if (low <= high)

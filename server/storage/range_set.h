@@ -28,7 +28,11 @@ extern const uint8_t comparison_zones[];
 /* For a condition that reads one column. */
 bool condition_has_ranges(const Expr *condition);
 
-/* The column is of any form but FORM_BYTES. For PHYSICAL_INT64 the result holds in every part. */
+/* For a condition that has ranges: whether it only tells apart NULL, empty text and other text, as lengths do. */
+bool condition_reads_only_length(const Expr *condition);
+
+/* The column is of any form but FORM_BYTES, unless the condition reads only lengths. For PHYSICAL_INT64 the result
+ * holds in every part. */
 MUST_USE bool range_set_of(Context *cx, const Expr *condition, const PartColumn *column, RangeSet *set);
 
 MUST_USE bool range_set_intersect(Context *cx, RangeSet a, RangeSet b, RangeSet *set);

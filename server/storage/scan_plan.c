@@ -37,6 +37,7 @@ static bool add_filter(Context *cx, Scan *scan, const Expr *condition)
     if (!place_columns(cx, &scan->spec, &filter))
         return false;
     filter.has_ranges = filter.ids.count == 1 && condition_has_ranges(condition);
+    filter.reads_only_length = filter.has_ranges && condition_reads_only_length(condition);
     if (filter.has_ranges && physical_of(scan->spec.columns[filter.places[0]].type) == PHYSICAL_INT64 &&
         !range_set_of(cx, condition, &any_integers, &filter.ranges))
         return false;

@@ -18,7 +18,7 @@ typedef struct ScanFilter {
     const Expr *condition;
     ColumnIdList ids; /* the columns that it reads, */
     size_t *places;   /* and their places in the spec */
-    bool has_ranges;
+    bool has_ranges, reads_only_length;
     RangeSet ranges; /* worked out once, if its column is PHYSICAL_INT64 */
 } ScanFilter;
 
@@ -71,5 +71,6 @@ static inline size_t scan_test_numbers(const Scan *scan)
 /* Whether the plan's tests stand for the filter. */
 static inline bool scan_filter_is_planned(const ScanFilter *filter, const PartPlan *plan)
 {
-    return filter->has_ranges && plan->columns[filter->places[0]]->header.form != FORM_BYTES;
+    return filter->reads_only_length ||
+           (filter->has_ranges && plan->columns[filter->places[0]]->header.form != FORM_BYTES);
 }

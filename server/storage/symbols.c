@@ -78,7 +78,7 @@ typedef struct Window {
     const uint8_t *codes;
     size_t count;
     bool is_escaped;                       /* whether the next window starts with a literal */
-    uint8_t sizes[WINDOW_CODES + 8];       /* of each code's text; once it is copied, of that before it in its group */
+    uint8_t sizes[WINDOW_CODES + 32];      /* of each code's text; once it is copied, of that before it in its group */
     uint16_t starts[WINDOW_CODES / 8 + 1]; /* of the text of each group of eight codes */
     uint16_t literals[WINDOW_CODES / 2 + 1];
     size_t literal_count;
@@ -89,9 +89,7 @@ static void measure_codes(const SymbolTable *table, Window *window)
     const uint8_t *codes = window->codes;
     uint8_t *restrict sizes = window->sizes;
     size_t count = window->count, at = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        sizes[i] = table->lengths[codes[i]];
+    packing->translate(table->lengths, codes, count, sizes);
     memset(sizes + count, 0, 8);
     for (window->literal_count = 0; at < count;) {
         if (window->is_escaped) {

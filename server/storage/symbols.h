@@ -27,7 +27,7 @@ bool symbols_pay(const SymbolEncoder *encoder);
 size_t symbols_compress(const SymbolEncoder *encoder, String text, uint8_t *out);
 
 /* As symbols_expand, for strings that lie end to end, and much faster than one by one. `offsets` has count + 1 places
- * among the codes, from 0, and gets those in `out`. It reads eight codes more, and `out` needs room for one more. */
+ * among the codes, from 0, and gets those in `out`. It reads 32 codes more, and `out` needs room for one more. */
 void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out);
 
 /* `out` needs SYMBOL_MAX_LENGTH bytes for each code. Returns the end of the text. */

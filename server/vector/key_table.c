@@ -5,7 +5,7 @@
 
 enum {
     FEWEST_SLOTS = 16,
-    PREFETCH_DISTANCE = 16
+    PREFETCH_DISTANCE = 24
 };
 
 static const uint64_t TAG_MASK = ~(uint64_t)UINT32_MAX;
@@ -59,12 +59,32 @@ bool key_table_reserve(Context *cx, KeyTable *table, size_t keys)
     return true;
 }
 
-static void probe_start(Probe *probe, const uint64_t *hashes, size_t count)
+/* Settles most rows by their first two slots. No branch depends on what those hold, so many loads are under way at
+ * once, and the rows that are left pending find their slots in the cache. */
+static ALWAYS_INLINE void probe_start(const KeyTable *table, Probe *probe, const uint64_t *hashes, size_t count,
+                                      uint32_t *restrict numbers, bool inserting)
 {
-    memcpy(probe->pending, all_rows, count * sizeof *all_rows);
-    for (size_t row = 0; row < count; row++)
-        probe->places[row] = (uint32_t)hashes[row];
-    probe->pending_count = count;
+    const uint64_t *slots = (const uint64_t *)table->slots.data;
+    size_t mask = table->slot_mask, candidates = 0, pending = 0;
+    uint8_t has_tag[VECTOR_CAPACITY];
+    for (size_t row = 0; row < count; row++) {
+        __builtin_prefetch(&slots[hashes[MIN(row + PREFETCH_DISTANCE, count - 1)] & mask]);
+        uint64_t hash = hashes[row], slot = slots[hash & mask];
+        size_t place = (hash + ((slot != 0) & ((slot ^ hash) >> 32 != 0))) & mask;
+        slot = slots[place];
+        bool is_tagged = (slot != 0) & ((slot ^ hash) >> 32 == 0);
+        numbers[row] = (uint32_t)slot - 1;
+        has_tag[row] = is_tagged;
+        probe->places[row] = (uint32_t)place + is_tagged;
+    }
+    for (uint32_t row = 0; row < count; row++) {
+        size_t is_tagged = has_tag[row], is_open = inserting || numbers[row] != KEY_NOT_FOUND;
+        probe->candidates[candidates] = probe->pending[pending] = row;
+        candidates += is_tagged;
+        pending += is_open & (is_tagged ^ 1);
+    }
+    probe->candidate_count = candidates;
+    probe->pending_count = pending;
 }
 
 /* Takes each pending row to a slot with its tag, or to an empty one, which it claims if `inserting`. */
@@ -73,10 +93,8 @@ static ALWAYS_INLINE void probe_slots(const KeyTable *table, Probe *probe, const
 {
     uint64_t *slots = (uint64_t *)table->slots.data;
     size_t mask = table->slot_mask, first_new = table->keys->count, count = probe->pending_count;
-    size_t candidates = 0, added = 0;
+    size_t candidates = probe->candidate_count, added = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(&slots[probe->places[probe->pending[i + PREFETCH_DISTANCE]] & mask]);
         uint32_t row = probe->pending[i];
         uint64_t tag = hashes[row] & TAG_MASK;
         size_t place = probe->places[row] & mask;
@@ -105,6 +123,7 @@ static void probe_compare(const KeyTable *table, Probe *probe, const Vector *key
         probe->candidate_count = vector_match(&keys[i], &table->keys->columns[i], numbers, probe->candidates,
                                               probe->candidate_count, probe->pending, &probe->pending_count);
     }
+    probe->candidate_count = 0;
 }
 
 static bool store_added(Context *cx, KeyTable *table, const Probe *probe, const Vector *keys, const uint64_t *hashes)
@@ -123,8 +142,8 @@ bool key_table_insert(Context *cx, KeyTable *table, const Vector *keys, const ui
     if (!key_table_reserve(cx, table, table->keys->count + count))
         return false;
     Probe probe;
-    probe_start(&probe, hashes, count);
-    while (probe.pending_count > 0) {
+    probe_start(table, &probe, hashes, count, numbers, true);
+    while (probe.pending_count + probe.candidate_count > 0) {
         probe_slots(table, &probe, hashes, numbers, true);
         if (probe.added_count > 0 && !store_added(cx, table, &probe, keys, hashes))
             return false;
@@ -140,8 +159,8 @@ void key_table_find(const KeyTable *table, const Vector *keys, const uint64_t *h
         return;
     }
     Probe probe;
-    probe_start(&probe, hashes, count);
-    while (probe.pending_count > 0) {
+    probe_start(table, &probe, hashes, count, numbers, false);
+    while (probe.pending_count + probe.candidate_count > 0) {
         probe_slots(table, &probe, hashes, numbers, false);
         probe_compare(table, &probe, keys, numbers);
     }

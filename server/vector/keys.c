@@ -109,6 +109,11 @@ uint64_t value_hash(Physical physical, Value value)
     return hash;
 }
 
+static bool are_plain_integers(const Vector *vector)
+{
+    return vector->shape == VECTOR_FLAT && vector->physical == PHYSICAL_INT64 && !vector->nulls;
+}
+
 SIMD_CLONES static void hash_plain_integers(const int64_t *values, size_t count, uint64_t *restrict hashes)
 {
     for (size_t i = 0; i < count; i++)
@@ -126,7 +131,7 @@ static void hash_column(const Vector *column, size_t count, uint64_t *hashes)
         kernels[column->physical].hash((Indirect){in.flat, all_rows}, distinct, entry_hashes);
         for (size_t i = 0; i < count; i++)
             hashes[i] = entry_hashes[in.places[i]];
-    } else if (column->shape == VECTOR_FLAT && column->physical == PHYSICAL_INT64 && !column->nulls) {
+    } else if (are_plain_integers(column)) {
         hash_plain_integers(column->integers, count, hashes);
     } else {
         kernels[column->physical].hash(in, count, hashes);
@@ -151,13 +156,30 @@ void vector_hash(const Vector *keys, size_t key_count, size_t count, uint64_t *h
 /* Comparing text branches too much for its loads to overlap by themselves. */
 static void prefetch_strings(const Vector *text, const uint32_t *places, const uint32_t *rows, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        String string = text->strings[places[rows[i]]];
+        __builtin_prefetch(string.data);
+        __builtin_prefetch(string.data + string.length / 2);
+        __builtin_prefetch(string.data + string.length);
+    }
+}
+
+/* Candidates that a hash chose nearly always match, and this finds that out with no stores and no branches. */
+static bool all_integers_match(const int64_t *a, const int64_t *b, const uint32_t *b_rows, const uint32_t *candidates,
+                               size_t count)
+{
+    int64_t difference = 0;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(text->strings[places[rows[i]]].data);
+        difference |= a[candidates[i]] ^ b[b_rows[candidates[i]]];
+    return difference == 0;
 }
 
 size_t vector_match(const Vector *a, const Vector *b, const uint32_t *b_rows, uint32_t *candidates, size_t count,
                     uint32_t *rejected, size_t *rejected_count)
 {
+    if (are_plain_integers(a) && are_plain_integers(b) &&
+        all_integers_match(a->integers, b->integers, b_rows, candidates, count))
+        return count;
     if (b->physical == PHYSICAL_STRING)
         prefetch_strings(b, b_rows, candidates, count);
     size_t kept = kernels[a->physical].match(indirect(a), *b, b_rows, candidates, count,

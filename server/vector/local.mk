@@ -7,6 +7,8 @@ libashlar_a_SOURCES += \
 	server/vector/dictionary_encode.h \
 	server/vector/key_filter.c \
 	server/vector/key_filter.h \
+	server/vector/key_runs.c \
+	server/vector/key_runs.h \
 	server/vector/key_table.c \
 	server/vector/key_table.h \
 	server/vector/keys.c \

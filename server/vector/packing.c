@@ -74,6 +74,13 @@ static void list_bits(const uint64_t *mask, size_t words, size_t count, uint16_t
         scalar_list_bits(mask, words, 4, rows);
 }
 
+static void translate(const uint8_t *table, const uint8_t *bytes, size_t count, uint8_t *restrict out)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        out[i] = table[bytes[i]];
+}
+
 const PackingKernels packing_baseline = {
     .unpack = scalar_unpack,
     .unpack_narrow = unpack_narrow,
@@ -87,6 +94,7 @@ const PackingKernels packing_baseline = {
     .find_runs = scalar_find_runs,
     .intersect = scalar_intersect,
     .list_bits = list_bits,
+    .translate = translate,
 };
 
 const PackingKernels *packing = &packing_baseline;

@@ -98,6 +98,8 @@ typedef struct PackingKernels {
     size_t (*intersect)(uint64_t *mask, const uint64_t *other, size_t words);
     /* Lists the `count` bits that are set. */
     void (*list_bits)(const uint64_t *mask, size_t words, size_t count, uint16_t *rows);
+    /* out[i] = table[bytes[i]], for a table of 256. It may read and write 31 bytes more. */
+    void (*translate)(const uint8_t *table, const uint8_t *bytes, size_t count, uint8_t *out);
 } PackingKernels;
 
 typedef enum SimdLevel {

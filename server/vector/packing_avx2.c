@@ -340,6 +340,28 @@ AVX2 static void list_bits(const uint64_t *mask, size_t words, size_t count, uin
         list_many_bits((const uint8_t *)mask, words * sizeof *mask, rows);
 }
 
+/* A shuffle reads sixteen entries, and gives 0 for a negative place. So with a byte lowered by 16 each time, the rows
+ * of its half of the table answer up to its own. Each is stored as its difference from the one before. */
+AVX2 static void translate(const uint8_t *table, const uint8_t *bytes, size_t count, uint8_t *out)
+{
+    __m256i rows[16];
+    for (size_t row = 0; row < 16; row++)
+        rows[row] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table + row));
+    for (size_t row = 16; row-- > 0;)
+        rows[row] = row % 8 ? _mm256_xor_si256(rows[row], rows[row - 1]) : rows[row];
+    for (size_t i = 0; i < count; i += sizeof(__m256i)) {
+        __m256i codes = _mm256_loadu_si256((const __m256i *)(bytes + i));
+        __m256i places = _mm256_and_si256(codes, _mm256_set1_epi8(0x7F));
+        __m256i lower = _mm256_setzero_si256(), upper = lower;
+        for (size_t row = 0; row < 8; row++) {
+            lower = _mm256_xor_si256(lower, _mm256_shuffle_epi8(rows[row], places));
+            upper = _mm256_xor_si256(upper, _mm256_shuffle_epi8(rows[8 + row], places));
+            places = _mm256_sub_epi8(places, _mm256_set1_epi8(16));
+        }
+        _mm256_storeu_si256((__m256i *)(out + i), _mm256_blendv_epi8(lower, upper, codes));
+    }
+}
+
 const PackingKernels packing_avx2 = {
     .unpack = unpack,
     .unpack_narrow = unpack_narrow,
@@ -353,5 +375,6 @@ const PackingKernels packing_avx2 = {
     .find_runs = find_runs,
     .intersect = intersect,
     .list_bits = list_bits,
+    .translate = translate,
 };
 #endif

@@ -14,6 +14,7 @@ from tests.support.queries import fails, rows, scalar
 
 COLUMNS = "id INTEGER, few INTEGER, dense INTEGER, gappy BIGINT, wild BIGINT, word VARCHAR(20), name VARCHAR(40)"
 SIZES = {"big": 120_000, "mid": 40_000, "small": 300}
+TEXTS = "SELECT id, CASE WHEN few = 2 THEN '' ELSE name || CAST(id AS VARCHAR(9)) END AS t FROM big"
 
 
 def random_rows(random, count):
@@ -70,6 +71,7 @@ def engine(memory, tables, tmp_path_factory):
         with path.open("w", newline="") as file:
             csv.writer(file).writerows(content)
         server.execute(f"CREATE TABLE {name} ({COLUMNS})", f"COPY {name} FROM '{path}' (FORMAT csv, HEADER false)")
+    server.execute(f"CREATE TABLE texts AS {TEXTS}")
     if memory == "tight":
         server.config["query_memory"] = "12MB"
         server.restart()
@@ -121,7 +123,12 @@ def test_join_without_keys(engine, expected):
     assert_same_rows(engine, expected, sql)
 
 
-@pytest.mark.parametrize("keys", ["few", "word, few", "dense", "wild", "name", "id", "name, gappy, word", "id / 3"])
+CLUSTERED = "NULLIF(id / 4 % 3, 0), id / 9 * 10000000007, CASE WHEN few = 1 THEN name END, id / 50 * 0.5e0"
+
+
+@pytest.mark.parametrize(
+    "keys", ["few", "word, few", "dense", "wild", "name", "id", "name, gappy, word", "id / 3", CLUSTERED]
+)
 def test_grouping(engine, expected, keys):
     calls = "COUNT(*) AS n, SUM(gappy) AS s, MAX(name) AS m, COUNT(DISTINCT dense) AS d, SUM(id) FILTER (WHERE few > 2) AS f"
     sql = f"SELECT n, d, COUNT(*), SUM(s), MIN(m), SUM(f % 1009) FROM (SELECT {calls} FROM big GROUP BY {keys}) t GROUP BY n, d"
@@ -214,6 +221,30 @@ def test_ranking_and_offsets(engine, expected):
     calls = ("ROW_NUMBER()", "NTILE(7)", "LAG(name)", "LEAD(gappy, 3, -1)")
     by_rows = [f"{call} OVER (PARTITION BY word ORDER BY id)" for call in calls]
     assert_same_rows(engine, expected, f"SELECT id, {', '.join(by_peers + by_rows)} FROM mid")
+
+
+@pytest.mark.parametrize("partition", ["dense", "name", "few, word", "id / 100000", "wild * 0.5e0"])
+def test_partitions_are_shared_among_threads(engine, expected, partition):
+    window = f"(PARTITION BY {partition} ORDER BY id DESC)"
+    calls = f"ROW_NUMBER() OVER {window} AS n, LAG(name) OVER {window} AS p, SUM(few) OVER {window} AS s"
+    sql = f"SELECT n % 97, COUNT(*), SUM(id), MAX(p), SUM(s) FROM (SELECT id, {calls} FROM big) t GROUP BY n % 97"
+    assert_same_rows(engine, expected, sql)
+
+
+@pytest.mark.parametrize("direction", ["NULLS FIRST", "DESC NULLS LAST"])
+@pytest.mark.parametrize("frame", ["900 PRECEDING AND 70 FOLLOWING", "3000 FOLLOWING AND 90000 FOLLOWING"])
+def test_wide_range_frames(engine, expected, direction, frame):
+    window = f"(PARTITION BY id % 2 ORDER BY dense / 7 * 7 {direction} RANGE BETWEEN {frame})"
+    assert_same_rows(engine, expected, f"SELECT id, SUM(id) OVER {window} FROM mid WHERE id < 9000")
+
+
+@pytest.mark.parametrize(
+    "test",
+    ["t IS NULL", "t IS NOT NULL", "t <> ''", "t = '' OR t IS NULL", "NOT t > ''", "t >= ''", "t IN ('')", "'' > t"],
+)
+def test_text_is_tested_by_its_length(engine, expected, test):
+    sql = f"SELECT COUNT(*), SUM(id), MAX(t) FROM {{}} WHERE {test}"
+    assert_same_rows(engine, expected, sql.format("texts"), sql.format(f"({TEXTS})"))
 
 
 def test_one_large_partition(engine, expected):

@@ -85,6 +85,18 @@ static void check_set(Sample *sample)
     assert_int_equal(kept, next);
 }
 
+static void check_translation(Sample *sample)
+{
+    uint8_t table[256], bytes[MOST + 32] = {0}, out[MOST + 32];
+    for (size_t i = 0; i < sizeof table; i++)
+        table[i] = (uint8_t)draw(sample);
+    for (size_t i = 0; i < sample->packed.count; i++)
+        bytes[i] = (uint8_t)draw(sample);
+    packing->translate(table, bytes, sample->packed.count, out);
+    for (size_t i = 0; i < sample->packed.count; i++)
+        assert_int_equal(out[i], table[bytes[i]]);
+}
+
 static void check_level(SimdLevel level)
 {
     static Sample sample;
@@ -94,6 +106,7 @@ static void check_level(SimdLevel level)
         unsigned width = packed_width(low_bits(round % 65));
         fill(&sample, width);
         check_reading(&sample);
+        check_translation(&sample);
         if (width > 0)
             check_range(&sample);
         if (width > 0 && width <= 28)
