@@ -66,6 +66,7 @@ function toResult(data) {
     milliseconds: data.duration,
     queryId: data.queryId,
     fromCache: data.storageCacheUsed,
+    pushedDown: data.pushDown,
     indexes: /^CUBE\[name=([^]*)\]$/.exec(data.cube)?.[1],
   };
 }

@@ -30,8 +30,9 @@ async function runTimed(sql, options) {
   };
 }
 
-function sourceBadge({ fromCache, indexes, scannedRows }) {
+function sourceBadge({ fromCache, pushedDown, indexes, scannedRows }) {
   if (fromCache) return badge('Cache', 'good');
+  if (pushedDown) return badge(indexes ? `Index ${indexes} and source` : 'Source', 'warn');
   if (indexes) return badge(`Index ${indexes}`, 'good');
   return scannedRows > 0 && badge('Table', 'warn');
 }
@@ -182,6 +183,7 @@ class QueryPage {
           ? badge(entry.error_state, 'bad')
           : sourceBadge({
               fromCache: entry.from_cache === 'true',
+              pushedDown: entry.pushed_down === 'true',
               indexes: entry.indexes_used,
               scannedRows: entry.rows_scanned,
             }),

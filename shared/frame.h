@@ -64,5 +64,6 @@ typedef struct FrameEnd {
     bool has_session;      /* the server now holds state for this connection */
     bool in_transaction;   /* there are writes to commit or roll back */
     bool from_cache;
+    bool is_pushed_down; /* a source ran some of the last statement */
     uint64_t elapsed_microseconds, scanned_rows;
 } FrameEnd;

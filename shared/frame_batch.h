@@ -15,7 +15,8 @@ enum {
 enum {
     END_HAS_SESSION = 1,
     END_IN_TRANSACTION = 2,
-    END_FROM_CACHE = 4
+    END_FROM_CACHE = 4,
+    END_PUSHED_DOWN = 8
 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "frames are copied as little-endian");

@@ -99,6 +99,7 @@ static void read_end(FrameInput *input, FrameEnd *end)
     end->has_session = flags & END_HAS_SESSION;
     end->in_transaction = flags & END_IN_TRANSACTION;
     end->from_cache = flags & END_FROM_CACHE;
+    end->is_pushed_down = flags & END_PUSHED_DOWN;
     end->elapsed_microseconds = frame_take(input, 8);
     end->scanned_rows = frame_take(input, 8);
 }

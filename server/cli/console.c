@@ -30,7 +30,7 @@ static void print_timing(const FrameEnd *end, int64_t micros)
     if (end->from_cache)
         fprintf(stderr, "from the cache)\n");
     else
-        fprintf(stderr, "%" PRIu64 " rows scanned)\n", end->scanned_rows);
+        fprintf(stderr, "%" PRIu64 " rows scanned%s)\n", end->scanned_rows, end->is_pushed_down ? ", pushed down" : "");
 }
 
 static void exchange(Context *cx, Console *console, String statement)

@@ -1,19 +1,13 @@
 #include "exec/compile.h"
 
 static Operator *(*const compilers[])(Runtime *, const Rel *, ColumnIdList) = {
-    [REL_SCAN] = compile_scan,
-    [REL_VALUES] = compile_values,
-    [REL_FILTER] = compile_filter,
-    [REL_PROJECT] = compile_project,
-    [REL_JOIN] = compile_join,
-    [REL_AGGREGATE] = compile_aggregate,
-    [REL_WINDOW] = compile_window,
-    [REL_SORT] = compile_sort,
-    [REL_LIMIT] = compile_limit,
-    [REL_SET] = compile_union,
-    [REL_WITH] = compile_with,
-    [REL_RECURSIVE] = compile_recursive,
-    [REL_BUFFER_SCAN] = compile_buffer_scan,
+    [REL_SCAN] = compile_scan,           [REL_REMOTE] = compile_remote_scan,
+    [REL_VALUES] = compile_values,       [REL_FILTER] = compile_filter,
+    [REL_PROJECT] = compile_project,     [REL_JOIN] = compile_join,
+    [REL_AGGREGATE] = compile_aggregate, [REL_WINDOW] = compile_window,
+    [REL_SORT] = compile_sort,           [REL_LIMIT] = compile_limit,
+    [REL_SET] = compile_union,           [REL_WITH] = compile_with,
+    [REL_RECURSIVE] = compile_recursive, [REL_BUFFER_SCAN] = compile_buffer_scan,
 };
 
 Operator *compile(Runtime *runtime, const Rel *rel, ColumnIdList needed)

@@ -16,6 +16,7 @@ MUST_USE Operator *compile_for(Runtime *runtime, const Rel *input, ExprList expr
 MUST_USE Operator *compile_exprs(Runtime *runtime, const Rel *rel, const Rel *input, ExprList exprs);
 
 Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed);
+Operator *compile_remote_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 Operator *compile_values(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 Operator *compile_filter(Runtime *runtime, const Rel *rel, ColumnIdList needed);
 Operator *compile_project(Runtime *runtime, const Rel *rel, ColumnIdList needed);

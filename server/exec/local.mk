@@ -30,6 +30,7 @@ libashlar_a_SOURCES += \
 	server/exec/pipeline.h \
 	server/exec/project.c \
 	server/exec/recursive.c \
+	server/exec/remote_scan.c \
 	server/exec/runtime.c \
 	server/exec/runtime.h \
 	server/exec/scan.c \

@@ -1,5 +1,7 @@
 #include "exec/runtime.h"
 
+#include <inttypes.h>
+
 #include "base/pool.h"
 #include "exec/operator.h"
 #include "exec/stream.h"
@@ -90,4 +92,17 @@ bool runtime_should_spill(const Runtime *runtime, size_t bytes)
     const Control *control = runtime->context.control;
     return bytes > SMALLEST_SPILL && control && control->spill_directory &&
            bytes * SPILL_HEADROOM * runtime->lane_count > budget_available(&control->budget);
+}
+
+static bool charge(Context *cx, _Atomic uint64_t *total, uint64_t amount, uint64_t cap, const char *unit)
+{
+    if (cap == 0 || atomic_fetch_add(total, amount) + amount <= cap)
+        return true;
+    return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "the query scans more than the limit of %" PRIu64 " %s", cap, unit);
+}
+
+bool runtime_charge_scan(Context *cx, Runtime *runtime, uint64_t rows, uint64_t bytes)
+{
+    return charge(cx, &runtime->rows_scanned, rows, runtime->options.max_rows_scanned, "rows") &&
+           charge(cx, &runtime->bytes_scanned, bytes, runtime->options.max_bytes_scanned, "bytes");
 }

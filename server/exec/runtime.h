@@ -51,5 +51,8 @@ MUST_USE bool runtime_run_lanes(Runtime *runtime, size_t lanes, void (*work)(voi
  * context's own, and must last as long. */
 void context_init_overflowing(Context *child, Budget *budget, const Context *parent);
 
+/* Counts so many more against the statement's caps. Any thread may call it. */
+MUST_USE bool runtime_charge_scan(Context *cx, Runtime *runtime, uint64_t rows, uint64_t bytes);
+
 /* Whether a lane that holds so many bytes for one operator should move them to disk. */
 bool runtime_should_spill(const Runtime *runtime, size_t bytes);

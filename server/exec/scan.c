@@ -1,6 +1,5 @@
 /* The source that reads a table or an index. */
-#include <inttypes.h>
-
+#include "catalog/table.h"
 #include "exec/compile.h"
 #include "storage/part.h"
 
@@ -27,15 +26,6 @@ static bool open_lane(Operator *base, Lane *lane)
     return (*scanner = scanner_new(lane->cx, ((ScanOperator *)base)->scan)) != NULL;
 }
 
-static bool charge(Context *cx, _Atomic uint64_t *total, _Atomic uint64_t *charged, uint64_t amount, uint64_t cap,
-                   const char *unit)
-{
-    uint64_t change = amount - atomic_exchange(charged, amount);
-    if (cap == 0 || atomic_fetch_add(total, change) + change <= cap)
-        return true;
-    return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "the query scans more than the limit of %" PRIu64 " %s", cap, unit);
-}
-
 static bool step(Operator *base, Lane *lane, Batch *out)
 {
     ScanOperator *self = (ScanOperator *)base;
@@ -46,10 +36,9 @@ static bool step(Operator *base, Lane *lane, Batch *out)
     if (!caps->max_rows_scanned && !caps->max_bytes_scanned)
         return true;
     ScanCounters read = scan_counters(self->scan);
-    return charge(lane->cx, &runtime->rows_scanned, &self->rows_charged, read.rows_scanned, caps->max_rows_scanned,
-                  "rows") &&
-           charge(lane->cx, &runtime->bytes_scanned, &self->bytes_charged, read.bytes_scanned, caps->max_bytes_scanned,
-                  "bytes");
+    return runtime_charge_scan(lane->cx, runtime,
+                               read.rows_scanned - atomic_exchange(&self->rows_charged, read.rows_scanned),
+                               read.bytes_scanned - atomic_exchange(&self->bytes_charged, read.bytes_scanned));
 }
 
 static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filter)
@@ -98,6 +87,9 @@ static const OperatorClass scan_class = {
 Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed)
 {
     (void)needed;
+    if (rel->scan.table && table_is_external(rel->scan.table))
+        return fail(&runtime->context, SQLSTATE_NOT_SUPPORTED, "this statement cannot read external table \"%s\"",
+                    rel->scan.name);
     ScanOperator *self = operator_new(runtime, &scan_class, sizeof *self, rel, rel->columns);
     if (!self || !(self->scan = scan_new(&runtime->context, &rel->scan.spec)))
         return NULL;
@@ -108,5 +100,5 @@ Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed)
 ScanCounters scan_operator_counters(const Operator *self)
 {
     const Scan *scan = self->kind == &scan_class ? ((const ScanOperator *)self)->scan : NULL;
-    return scan ? scan_counters(scan) : (ScanCounters){0};
+    return scan ? scan_counters(scan) : self->profile.scan;
 }

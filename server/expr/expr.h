@@ -138,6 +138,8 @@ bool expr_is_volatile(const Expr *expr);
 bool expr_reads_session(const Expr *expr);
 /* Whether some input could make it raise an error. */
 bool expr_can_fail(const Expr *expr);
+/* The same for the node alone, whatever its operands do. */
+bool node_can_fail(const Expr *expr);
 /* Adds the columns that it reads and that the list lacks. */
 bool expr_collect_columns(Context *cx, const Expr *expr, ColumnIdList *columns);
 /* Adds the operands of an AND, or else the expression; TRUE adds nothing. */

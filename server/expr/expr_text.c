@@ -202,10 +202,16 @@ static void write_side(const ExprWriter *writer, const Expr *side)
         write_compared(writer, side);
 }
 
+const char *comparison_text(Comparison comparison)
+{
+    static const char *const texts[] = {"=", "<>", "<", "<=", ">", ">=", "IS NOT DISTINCT FROM", "IS DISTINCT FROM"};
+    return texts[comparison];
+}
+
 void expr_write(const ExprWriter *writer, const Expr *expr)
 {
-    static const char *const comparisons[] = {
-        " = ", " <> ", " < ", " <= ", " > ", " >= ", " IS NOT DISTINCT FROM ", " IS DISTINCT FROM "};
+    if (writer->write_foreign && writer->write_foreign(writer, expr))
+        return;
     switch (expr->kind) {
     case EXPR_CONSTANT:
         value_write(writer, expr->type, expr->constant);
@@ -230,7 +236,7 @@ void expr_write(const ExprWriter *writer, const Expr *expr)
         break;
     case EXPR_COMPARE:
         write_side(writer, expr->operands[0]);
-        put(writer, comparisons[expr->comparison]);
+        buffer_printf(writer->cx, writer->out, " %s ", comparison_text(expr->comparison));
         write_side(writer, expr->operands[1]);
         break;
     case EXPR_AND:

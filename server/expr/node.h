@@ -9,10 +9,9 @@ bool operands_present(const Expr *const *operands, size_t count);
 /* A copy of `node` over a copy of the operands, with its nullability worked out. */
 const Expr *node_new(Context *cx, Expr node, const Expr *const *operands, size_t count);
 
-/* These three look at the node alone, not into its operands. */
+/* These two look at the node alone, not into its operands. */
 bool node_equal(const Expr *a, const Expr *b);
 uint64_t node_hash(const Expr *expr);
-bool node_can_fail(const Expr *expr);
 
 /* Sets up the kernel of an EXPR_CALL or an EXPR_CAST. */
 MUST_USE bool node_start_call(Context *cx, const Expr *expr, Call *call);

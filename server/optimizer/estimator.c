@@ -10,7 +10,8 @@
 #include "storage/part.h"
 
 enum {
-    RECURSION_ROUNDS = 10
+    RECURSION_ROUNDS = 10,
+    UNCOUNTED_EXTERNAL_ROWS = 1000000
 };
 
 static ColumnEstimate *define(Estimator *estimator, ColumnId id, ColumnEstimate estimate)
@@ -57,6 +58,9 @@ ColumnEstimate *estimator_column(Estimator *estimator, ColumnId id)
 
 double scan_row_count(const Rel *scan)
 {
+    const Table *table = scan->scan.table;
+    if (table && table_is_external(table))
+        return table->external.estimated_rows ? (double)table->external.estimated_rows : UNCOUNTED_EXTERNAL_ROWS;
     size_t rows = 0;
     PartList parts = scan->scan.spec.parts;
     for (size_t i = 0; i < parts.count; i++)
@@ -239,6 +243,9 @@ static double estimate_rows(Estimator *estimator, const Rel *rel)
     switch (rel->kind) {
     case REL_SCAN:
         return estimate_scan(estimator, rel);
+    case REL_REMOTE:
+        define_unknown(estimator, rel, 0, rel->estimated_rows);
+        return rel->estimated_rows;
     case REL_VALUES:
     case REL_RECURSIVE:
         rows = rel->kind == REL_VALUES ? (double)rel->values.row_count : rows * RECURSION_ROUNDS;

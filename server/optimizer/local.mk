@@ -25,6 +25,14 @@ libashlar_a_SOURCES += \
 	server/optimizer/null_rejection.h \
 	server/optimizer/optimizer.c \
 	server/optimizer/optimizer.h \
+	server/optimizer/push_down/aggregates.c \
+	server/optimizer/push_down/expressions.c \
+	server/optimizer/push_down/joins.c \
+	server/optimizer/push_down/placer.c \
+	server/optimizer/push_down/placer.h \
+	server/optimizer/push_down/push_down.c \
+	server/optimizer/push_down/push_down.h \
+	server/optimizer/push_down/windows.c \
 	server/optimizer/rule_planner.c \
 	server/optimizer/rule_planner.h \
 	server/optimizer/rules/add_as_date_range.c \

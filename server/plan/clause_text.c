@@ -92,6 +92,11 @@ void write_window_call(const ExprWriter *writer, const RelWindow *window, const 
         write_exprs(writer, call->arguments);
         write_text(writer, call->ignore_nulls ? ") IGNORE NULLS" : ")");
     }
+    write_over_clause(writer, window, call);
+}
+
+void write_over_clause(const ExprWriter *writer, const RelWindow *window, const WindowCall *call)
+{
     write_text(writer, window->partition.count ? " OVER (PARTITION BY " : " OVER (");
     write_exprs(writer, window->partition);
     if (window->order.count)

@@ -10,5 +10,6 @@ void write_exprs(const ExprWriter *writer, ExprList exprs);
 void write_sort_keys(const ExprWriter *writer, SortKeyList order);
 /* (a, b), (a), () */
 void write_grouping_sets(const ExprWriter *writer, const RelAggregate *aggregate);
+void write_over_clause(const ExprWriter *writer, const RelWindow *window, const WindowCall *call);
 /* The call with its OVER clause. */
 void write_window_call(const ExprWriter *writer, const RelWindow *window, const WindowCall *call);

@@ -18,6 +18,15 @@ libashlar_a_SOURCES += \
 	server/plan/binding.h \
 	server/plan/clause_text.c \
 	server/plan/clause_text.h \
+	server/plan/dialect/dialect.h \
+	server/plan/dialect/form.c \
+	server/plan/dialect/form.h \
+	server/plan/dialect/generic.c \
+	server/plan/dialect/postgresql.c \
+	server/plan/dialect/spark.c \
+	server/plan/dialect/spelling.c \
+	server/plan/dialect/standard.c \
+	server/plan/dialect/trino.c \
 	server/plan/key_match.c \
 	server/plan/lift.c \
 	server/plan/near_name.c \
@@ -31,4 +40,8 @@ libashlar_a_SOURCES += \
 	server/plan/rel_copy.c \
 	server/plan/rel_map.c \
 	server/plan/scope.c \
-	server/plan/scope.h
+	server/plan/scope.h \
+	server/plan/sql_joins.c \
+	server/plan/sql_writer.c \
+	server/plan/sql_writer.h \
+	server/plan/sql_writes.c

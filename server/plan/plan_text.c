@@ -1,5 +1,6 @@
 #include "plan/plan_text.h"
 
+#include "catalog/source.h"
 #include "plan/clause_text.h"
 
 #include <inttypes.h>
@@ -210,6 +211,12 @@ static void write_details(Printer *printer, const Rel *rel)
     case REL_SCAN:
         write_scan(printer, &rel->scan);
         break;
+    case REL_REMOTE:
+        buffer_printf(cx, writer->out, " %s", rel->remote.source->name);
+        write_columns(printer, rel->columns);
+        if (!rel->remote.hides_sql)
+            buffer_printf(cx, writer->out, ": %s", rel->remote.sql);
+        break;
     case REL_VALUES:
         write_values(printer, rel);
         break;
@@ -255,10 +262,11 @@ static void write_details(Printer *printer, const Rel *rel)
 static const char *title_of(const Rel *rel)
 {
     static const char *const titles[] = {
-        [REL_SCAN] = "TableScan",  [REL_VALUES] = "Values",       [REL_FILTER] = "Filter",
-        [REL_PROJECT] = "Project", [REL_JOIN] = "Join",           [REL_AGGREGATE] = "Aggregate",
-        [REL_WINDOW] = "Window",   [REL_SORT] = "Sort",           [REL_LIMIT] = "Limit",
-        [REL_WITH] = "With",       [REL_RECURSIVE] = "Recursive", [REL_BUFFER_SCAN] = "BufferScan",
+        [REL_SCAN] = "TableScan",    [REL_VALUES] = "Values",       [REL_FILTER] = "Filter",
+        [REL_PROJECT] = "Project",   [REL_JOIN] = "Join",           [REL_AGGREGATE] = "Aggregate",
+        [REL_WINDOW] = "Window",     [REL_SORT] = "Sort",           [REL_LIMIT] = "Limit",
+        [REL_WITH] = "With",         [REL_RECURSIVE] = "Recursive", [REL_BUFFER_SCAN] = "BufferScan",
+        [REL_REMOTE] = "RemoteScan",
     };
     static const char *const sets[] = {"Union", "Intersect", "Except"};
     if (rel->kind == REL_SET)

@@ -124,6 +124,12 @@ const Rel *rel_scan(Context *cx, const RelScan *scan)
     return make(cx, &(Rel){.kind = REL_SCAN, .columns = {columns, count}, .scan = *scan}, NULL, 0);
 }
 
+const Rel *rel_remote(Context *cx, const Source *source, const Rel *plan)
+{
+    return plan ? make(cx, &(Rel){.kind = REL_REMOTE, .columns = plan->columns, .remote = {source, plan}}, NULL, 0)
+                : NULL;
+}
+
 const Rel *rel_values(Context *cx, ColumnList columns, const Expr *const *cells, size_t row_count)
 {
     return make(cx, &(Rel){.kind = REL_VALUES, .columns = columns, .values = {cells, row_count}}, NULL, 0);

@@ -11,6 +11,7 @@
 #include "expr/expr.h"
 #include "storage/scanner.h"
 
+typedef struct Source Source;
 typedef struct Table Table;
 
 typedef struct Column {
@@ -23,6 +24,7 @@ typedef LIST(const Rel *) RelList;
 
 typedef enum RelKind {
     REL_SCAN,
+    REL_REMOTE,
     REL_VALUES,
     REL_FILTER,
     REL_PROJECT,
@@ -47,6 +49,14 @@ typedef struct RelScan {
     const char *note;                /* more for EXPLAIN, such as segments read or why no index fits; may be NULL */
     bool is_index;
 } RelScan;
+
+/* One statement that a source runs. It gives the node's columns in their order, or a constant if there are none. */
+typedef struct RelRemote {
+    const Source *source;
+    const Rel *plan; /* what the statement does */
+    const char *sql;
+    bool hides_sql; /* from EXPLAIN */
+} RelRemote;
 
 /* Expressions that read no column, row after row, in the types of the node's columns. */
 typedef struct RelValues {
@@ -186,6 +196,7 @@ struct Rel {
     double estimated_rows; /* set by the cost planner; 0 before */
     union {
         RelScan scan;
+        RelRemote remote;
         RelValues values;
         const Expr *condition;    /* REL_FILTER */
         const Expr *const *exprs; /* REL_PROJECT: one for each column; a column that passes through keeps its id */
@@ -210,6 +221,8 @@ ptrdiff_t column_find(ColumnList columns, ColumnId id);
 bool expr_contains(const Expr *expr, ExprKind kind);
 
 const Rel *rel_scan(Context *cx, const RelScan *scan);
+/* Has no SQL yet. */
+const Rel *rel_remote(Context *cx, const Source *source, const Rel *plan);
 const Rel *rel_values(Context *cx, ColumnList columns, const Expr *const *cells, size_t row_count);
 /* Returns the input if the condition is TRUE. */
 const Rel *rel_filter(Context *cx, const Rel *input, const Expr *condition);

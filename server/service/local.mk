@@ -132,6 +132,8 @@ libashlar_a_SOURCES += \
 	server/service/write/copy_table.c \
 	server/service/write/copy_table.h \
 	server/service/write/copy_to.c \
+	server/service/write/external.c \
+	server/service/write/external.h \
 	server/service/write/insert.c \
 	server/service/write/target.c \
 	server/service/write/target.h \

@@ -1,6 +1,7 @@
 /* The stages between the validator and the executor, in turn. */
 #include "cube/cube.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/push_down/push_down.h"
 #include "service/build/memory_pieces.h"
 #include "service/run.h"
 
@@ -93,6 +94,11 @@ const Rel *statement_plan(Statement *statement, const Rel *bound)
         run_end_stage(run, STAGE_OPTIMIZE);
         plan = match_indexes(run, plan);
         run_end_stage(run, STAGE_MATCH);
+    }
+    if (plan && run->reads_external) {
+        plan = optimizer_push_down(statement->cx, statement->snapshot, plan, run->is_restricted);
+        run->record.figures.is_pushed_down |=
+            plan && plan_reads_source(plan) && (!run->explains || statement->ast->explain.analyze);
     }
     plan = optimizer_optimize(statement->cx, plan);
     if (plan && (run->toggles.no_skip_scan || (run->explains && run->is_restricted)))

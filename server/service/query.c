@@ -105,6 +105,8 @@ static bool run_scans(Run *run, const Rel *rel)
     for (size_t i = 0; i < rel->input_count; i++)
         if (!run_scans(run, rel->inputs[i]))
             return false;
+    if (rel->kind == REL_REMOTE)
+        return run_to_nowhere(statement_execute(&run->statement, rel));
     if (rel->kind != REL_SCAN)
         return true;
     RelScan scan = rel->scan;
@@ -144,7 +146,7 @@ bool run_query(Statement *statement)
     const Rel *bound = binder ? bind_query(binder, statement->ast->query) : NULL;
     if (!bound || !check_server_answers_queries(statement) || !set_columns(run, binder, bound))
         return false;
-    if (key.data && run->system_views_read == 0 && binder_is_repeatable(binder)) {
+    if (key.data && run->system_views_read == 0 && !run->reads_external && binder_is_repeatable(binder)) {
         run->filling = cache_begin(statement->service->cache, key, statement->snapshot, run->tables, &run->result);
         if (!run->filling && answer_from_cache(run, key))
             return true;

@@ -25,6 +25,7 @@ typedef struct QueryFigures {
     uint64_t parts_read, parts_pruned, segments_read, segments_pruned;
     uint64_t from_cache, is_slow;
     uint64_t load_percent, free_memory; /* of the machine, if the statement was slow */
+    uint64_t is_pushed_down;
 } QueryFigures;
 
 typedef struct QueryRecord {

@@ -37,7 +37,7 @@ bool reply_next_batch(Reply *reply, Batch *batch);
 
 typedef struct Outcome {
     const Error *error; /* NULL for success */
-    bool has_session, in_transaction, from_cache;
+    bool has_session, in_transaction, from_cache, is_pushed_down;
     uint64_t elapsed, scanned_rows, scanned_bytes;
     const char *indexes; /* those that the last statement read, separated by commas */
 } Outcome;

@@ -25,8 +25,9 @@ typedef struct Run {
     /* What validation met. */
     TableVersionList tables;
     size_t system_views_read;
-    bool is_restricted; /* the caller sees only part of some table */
-    bool explains;      /* asks index matching for its reasons */
+    bool is_restricted;  /* the caller sees only part of some table */
+    bool reads_external; /* it names an external table, whose rows may change unseen */
+    bool explains;       /* asks index matching for its reasons */
     LIST(const char *) remarks;
     const Type *parameter_types; /* of a described statement; may be NULL */
 

@@ -30,6 +30,7 @@ static bool authorize(Context *cx, void *argument, const Table *table, TableAcce
 {
     Run *run = argument;
     *access = caller_table_access(cx, &run->caller, table);
+    run->reads_external |= table_is_external(table);
     run->is_restricted |= access->readable || access->policy;
     return !failed(cx) && (note_table(run, table) || context_take_error(cx, run->cx));
 }

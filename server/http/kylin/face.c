@@ -169,7 +169,8 @@ static void put_ending(JsonStream *json, const Outcome *outcome)
     json_put_integer(out, "totalScanCount", (int64_t)outcome->scanned_rows);
     json_put_integer(out, "totalScanBytes", (int64_t)outcome->scanned_bytes);
     json_put_flag(out, "storageCacheUsed", outcome->from_cache);
-    bytes_append_text(out, ",\"partial\":false,\"pushDown\":false,\"hitExceptionCache\":false}");
+    json_put_flag(out, "pushDown", outcome->is_pushed_down);
+    bytes_append_text(out, ",\"partial\":false,\"hitExceptionCache\":false}");
     bytes_append_text(out, json->has_envelope ? "}" : "");
 }
 

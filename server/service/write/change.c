@@ -6,7 +6,7 @@
 #include "catalog/table_deleter.h"
 #include "exec/execution.h"
 #include "plan/scope.h"
-#include "service/write/target.h"
+#include "service/write/external.h"
 
 static const Rel *project_values(Context *cx, const Rel *input, ExprList values)
 {
@@ -55,6 +55,21 @@ static const Rel *bind_limit(Context *cx, const WriteTarget *target, const Rel *
     return rel_limit(cx, input, 0, (uint64_t)limit->constant.integer);
 }
 
+/* A source needs only the values that are assigned, and checks the length of text itself. */
+static ExprList values_for_source(Context *cx, WriteTarget *target, const AstChange *change, ExprList values)
+{
+    ExprList assigned = {0};
+    if (!write_target_assigned(cx, target, change->assignments, change->target->alias.text, &target->assigned))
+        return assigned;
+    for (size_t i = 0; i < target->assigned.count; i++) {
+        const Expr *value = values.items[target->assigned.items[i]];
+        bool checks_length = value->kind == EXPR_CAST && value->cast == CAST_ASSIGN && type_is_text(value->type) &&
+                             type_is_text(value->operands[0]->type);
+        list_push(cx, &assigned, checks_length ? value->operands[0] : value);
+    }
+    return assigned;
+}
+
 static const Rel *bind_update_or_delete(Statement *statement, const AstStatement *ast, WriteTarget *target)
 {
     Context *cx = statement->cx;
@@ -65,7 +80,9 @@ static const Rel *bind_update_or_delete(Statement *statement, const AstStatement
     if (failed(cx) || (ast->kind == STATEMENT_UPDATE &&
                        !bind_assignments(cx, target, change->target, change->assignments, values.items)))
         return NULL;
-    if (ast->kind == STATEMENT_DELETE)
+    if (table_is_external(target->table))
+        values = values_for_source(cx, target, change, values);
+    else if (ast->kind == STATEMENT_DELETE)
         values = (ExprList){values.items + values.count - 1, 1};
     const Rel *rows = target->rows;
     if (change->where)
@@ -198,6 +215,8 @@ static const Rel *bind_change(Statement *statement, const AstStatement *ast, siz
     bool is_merge = ast->kind == STATEMENT_MERGE;
     if (!write_target_open(statement, parameter_row, is_merge ? ast->merge.target : ast->change.target, target))
         return NULL;
+    if (table_is_external(target->table) && !writable_source(statement, ast, target))
+        return NULL;
     return is_merge ? bind_merge(statement->cx, ast, target) : bind_update_or_delete(statement, ast, target);
 }
 
@@ -261,7 +280,10 @@ static bool change_rows(Statement *statement, size_t parameter_row, void *argume
 {
     (void)argument;
     WriteTarget target;
-    const Rel *planned = statement_plan(statement, bind_change(statement, statement->ast, parameter_row, &target));
+    const Rel *bound = bind_change(statement, statement->ast, parameter_row, &target);
+    if (bound && table_is_external(target.table))
+        return external_change(statement, &target, bound);
+    const Rel *planned = statement_plan(statement, bound);
     return planned && apply_plan(statement, &target, planned);
 }
 

@@ -1,7 +1,7 @@
 /* INSERT and UPSERT. Rows of plain VALUES go straight to the writer, with no plan and no execution. */
 #include "catalog/key_search.h"
 #include "expr/evaluator.h"
-#include "service/write/target.h"
+#include "service/write/external.h"
 
 typedef struct Insert {
     const AstStatement *ast;
@@ -54,6 +54,8 @@ static bool prepare(Statement *statement, const AstStatement *ast, size_t parame
     *insert = (Insert){ast, {AST_TABLE_NAMED, .span = ast->name.items[0].span, .path = ast->name}};
     if (!write_target_open(statement, parameter_row, &insert->from, &insert->target) ||
         !choose_positions(statement, insert))
+        return false;
+    if (table_is_external(insert->target.table) && !writable_source(statement, ast, &insert->target))
         return false;
     if (ast->insert.on_duplicate && !insert->target.table->key.count)
         return reject_at(cx, insert->from.span, SQLSTATE_SYNTAX, "ON DUPLICATE KEY needs a table with a primary key");
@@ -179,8 +181,16 @@ static bool gather_parameters(Statement *statement, const Insert *insert, Gather
     return cells;
 }
 
+static const Rel *bind_external_rows(Statement *statement, size_t parameter_row, const void *insert)
+{
+    Binder *binder = statement_binder(statement, parameter_row);
+    return binder ? bind_source(statement->cx, binder, insert, parameter_row) : NULL;
+}
+
 static bool insert_all(Statement *statement, const Insert *insert)
 {
+    if (table_is_external(insert->target.table))
+        return external_insert(statement, &insert->target, insert->positions, bind_external_rows, insert);
     const AstQuery *source = insert->ast->insert.source;
     size_t parameter_rows = statement->parameters.row_count;
     Gathering gathering;

@@ -11,8 +11,9 @@ typedef struct WriteTarget {
     Binder *binder;
     /* Set by write_target_bind_rows, or by opening a view. */
     Scope *scope;
-    const Rel *rows;   /* of the named table or view, with `stored` among their columns */
-    ColumnList stored; /* each column of the table, then the row's address */
+    const Rel *rows;       /* of the named table or view, with `stored` among their columns */
+    ColumnList stored;     /* each column of the table, then the row's address */
+    PositionList assigned; /* by the SET of an UPDATE of an external table */
     /* NULL unless a view is named. */
     const ptrdiff_t *positions; /* in the table, of each of the view's columns; -1 for one that is computed */
     const Expr **fixed;         /* for each column of the table: the constant that the view demands, or NULL */

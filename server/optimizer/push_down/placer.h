@@ -1,0 +1,64 @@
+/* placer.h: what the files of the push-down planner share. It goes up the tree and decides where each node runs. What
+ * a source runs is held in a REL_REMOTE, which takes in the node above it whenever that can go too. */
+#pragma once
+#include "optimizer/tree.h"
+#include "plan/dialect/dialect.h"
+
+/* A WITH whose definition goes along with each statement that reads it. */
+typedef struct SentBuffer {
+    uint32_t id;
+    const Rel *definition; /* a REL_REMOTE */
+} SentBuffer;
+
+typedef struct Placer {
+    Context *cx;
+    const Snapshot *snapshot;
+    bool hides_rows;
+    ColumnSet opaque; /* columns whose values a source can only pass on */
+    LIST(SentBuffer) buffers;
+} Placer;
+
+/* The result has the node's columns and maybe more, in any order. NULL on failure. */
+const Rel *place(Placer *placer, const Rel *rel);
+const Rel *place_join(Placer *placer, const Rel *join);
+/* These take the node's input as it was placed. */
+const Rel *place_filter(Placer *placer, const Rel *input, ExprList conjuncts);
+const Rel *place_project(Placer *placer, const Rel *project, const Rel *input);
+const Rel *place_aggregate(Placer *placer, const Rel *aggregate, const Rel *input);
+const Rel *place_window(Placer *placer, const Rel *window, const Rel *input);
+
+static inline bool is_remote(const Rel *rel)
+{
+    return rel && rel->kind == REL_REMOTE;
+}
+
+static inline bool share_a_source(const Rel *a, const Rel *b)
+{
+    return is_remote(a) && is_remote(b) && a->remote.source->id == b->remote.source->id;
+}
+
+static inline const Dialect *remote_dialect(const Rel *remote)
+{
+    return dialect_of(remote->remote.source);
+}
+
+/* The node, which has one input, over the plan of `remote`, and run at its source. */
+static inline const Rel *sent_over(Context *cx, const Rel *rel, const Rel *remote)
+{
+    return rel ? rel_remote(cx, remote->remote.source, rel_with_input(cx, rel, remote->remote.plan)) : NULL;
+}
+
+/* These give the expression as it must be sent, or NULL if it cannot be. */
+const Expr *sent_value(Placer *placer, const Dialect *dialect, const Expr *expr);
+const Expr *sent_condition(Placer *placer, const Dialect *dialect, const Expr *expr);
+const Expr *sent_group_key(Placer *placer, const Dialect *dialect, const Expr *expr);
+/* These are false if some part cannot be sent. */
+bool sent_call(Placer *placer, const Dialect *dialect, const AggregateCall *call, AggregateCall *sent);
+bool sent_order(Placer *placer, const Dialect *dialect, SortKeyList order, SortKeyList *sent);
+
+typedef struct Conjuncts {
+    ExprList there, here;
+} Conjuncts;
+
+/* Divides the conjuncts of a condition on the rows of `rows`, a plan that the source runs. */
+Conjuncts divide_conjuncts(Placer *placer, const Dialect *dialect, const Rel *rows, ExprList conjuncts);
