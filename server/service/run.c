@@ -109,11 +109,19 @@ static bool call_definer(Run *run, const Dispatch *dispatch)
                                              : call_until_no_conflict(run, dispatch->handler, NULL);
 }
 
+/* Bringing a transaction up to date can find a conflict, which must not keep COMMIT or ROLLBACK from ending it. */
+static const Snapshot *first_snapshot(Run *run, Effect effect)
+{
+    const Statement *statement = &run->statement;
+    return effect == EFFECT_SESSION ? database_snapshot(run->cx, statement->service->database)
+                                    : transaction_snapshot(run->cx, statement->transaction);
+}
+
 static bool call_handler(Run *run, const Dispatch *dispatch)
 {
     Statement *statement = &run->statement;
     const Table *target = NULL;
-    if (!run_use_snapshot(run, transaction_snapshot(run->cx, statement->transaction)) ||
+    if (!run_use_snapshot(run, first_snapshot(run, dispatch->effect)) ||
         !apply_settings(run, dispatch->effect) || !check_permission(statement, statement->ast, &target))
         return false;
     if (run->is_described)

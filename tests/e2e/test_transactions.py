@@ -77,6 +77,24 @@ def test_the_second_to_commit_loses_everything(accounts, manual, ours, theirs):
     assert scalar(manual, "SELECT COUNT(*) FROM journal") == 0
 
 
+def test_a_rollback_succeeds_whatever_others_have_committed(accounts, manual):
+    manual.execute("UPDATE account SET balance = 1 WHERE id = 1")
+    accounts.execute("UPDATE account SET balance = 2 WHERE id = 1")
+    manual.rollback()
+    assert scalar(manual, "SELECT balance FROM account WHERE id = 1") == 2
+
+
+def test_a_commit_that_conflicts_still_returns_to_autocommit(project, accounts):
+    loser = project.connect()
+    loser.execute("BEGIN")
+    loser.execute("UPDATE account SET balance = 1 WHERE id = 1")
+    accounts.execute("UPDATE account SET balance = 2 WHERE id = 1")
+    with fails("40001"):
+        loser.execute("COMMIT")
+    loser.execute("UPDATE account SET balance = 3 WHERE id = 1")
+    assert scalar(accounts, "SELECT balance FROM account WHERE id = 1") == 3
+
+
 def test_autocommit_increments_never_conflict(project, accounts):
     def add(statement):
         connection = project.connect()
