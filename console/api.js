@@ -67,6 +67,7 @@ function toResult(data) {
     queryId: data.queryId,
     fromCache: data.storageCacheUsed,
     pushedDown: data.pushDown,
+    asOf: data.asOf,
     indexes: /^CUBE\[name=([^]*)\]$/.exec(data.cube)?.[1],
   };
 }

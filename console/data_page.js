@@ -1,4 +1,4 @@
-// Loading files, and the project's tables and streams.
+// Loading files, and the project's tables, sources and streams.
 import { execute, readTables, recordsIfAllowed } from './api.js';
 import { fill, h } from './dom.js';
 import { count } from './format.js';
@@ -39,6 +39,23 @@ function tablesCard(tables) {
   return card('Tables', table(tables, columns, empty('No tables yet', 'Drop a file above to make the first.')));
 }
 
+function sourcesCard(sources, refresh) {
+  // Only those who may sync a source are told its address.
+  const sync = (source) =>
+    source.address &&
+    button('Sync', () => execute(`SYNC SOURCE ${quote(source.source_name)}`).then(refresh), '.quiet');
+  const columns = {
+    Source: (source) => [source.source_name, ' ', source.is_writable === 'true' && badge('writable')],
+    Kind: (source) => source.kind,
+    Address: (source) => source.address,
+    Catalog: (source) => source.remote_catalog,
+    '#Tables': (source) => count(source.table_count),
+    '#': sync,
+  };
+  const none = empty('No sources', 'CREATE SOURCE reads the tables of Trino, Spark or an ODBC database.');
+  return sources && card('Sources', table(sources, columns, none));
+}
+
 function streamsCard(streams, refresh) {
   function toggle(stream) {
     const verb = stream.state === 'PAUSED' ? 'Resume' : 'Pause';
@@ -67,7 +84,8 @@ export async function dataPage() {
       dropZone((file) => fill(loader, loadForm(file, reset))),
     );
     const streams = live(() => recordsIfAllowed('SELECT * FROM system.streams'), streamsCard, POLL_MILLISECONDS);
-    fill(lists, await Promise.all([live(readTables, tablesCard), streams]));
+    const sources = live(() => recordsIfAllowed('SELECT * FROM system.sources'), sourcesCard);
+    fill(lists, await Promise.all([live(readTables, tablesCard), sources, streams]));
   }
   await reset();
   return [heading('Data'), loader, lists];

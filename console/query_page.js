@@ -30,9 +30,10 @@ async function runTimed(sql, options) {
   };
 }
 
-function sourceBadge({ fromCache, pushedDown, indexes, scannedRows }) {
+function sourceBadge({ fromCache, pushedDown, asOf, indexes, scannedRows }) {
   if (fromCache) return badge('Cache', 'good');
   if (pushedDown) return badge(indexes ? `Index ${indexes} and source` : 'Source', 'warn');
+  if (asOf) return badge(`Index ${indexes}, as of ${new Date(asOf).toLocaleString()}`, 'good');
   if (indexes) return badge(`Index ${indexes}`, 'good');
   return scannedRows > 0 && badge('Table', 'warn');
 }

@@ -520,6 +520,7 @@ components:
         duration: {type: integer}
         cube: {type: string}
         storageCacheUsed: {type: boolean}
+        asOf: {type: string, format: date-time, description: "Present if an index over a source answered: when it was built."}
     Login:
       type: object
       required: [userDetails]

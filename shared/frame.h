@@ -66,4 +66,5 @@ typedef struct FrameEnd {
     bool from_cache;
     bool is_pushed_down; /* a source ran some of the last statement */
     uint64_t elapsed_microseconds, scanned_rows;
+    uint64_t as_of; /* microseconds since 1970, if an index gave a source's rows as they were then; otherwise 0 */
 } FrameEnd;

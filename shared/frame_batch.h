@@ -16,7 +16,8 @@ enum {
     END_HAS_SESSION = 1,
     END_IN_TRANSACTION = 2,
     END_FROM_CACHE = 4,
-    END_PUSHED_DOWN = 8
+    END_PUSHED_DOWN = 8,
+    END_HAS_AS_OF = 16
 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "frames are copied as little-endian");

@@ -102,6 +102,7 @@ static void read_end(FrameInput *input, FrameEnd *end)
     end->is_pushed_down = flags & END_PUSHED_DOWN;
     end->elapsed_microseconds = frame_take(input, 8);
     end->scanned_rows = frame_take(input, 8);
+    end->as_of = flags & END_HAS_AS_OF ? frame_take(input, 8) : 0;
 }
 
 static FrameReadStatus read_payload(FrameReader *reader, FrameInput *input, Frame *frame)

@@ -140,10 +140,13 @@ FrameWriteStatus frame_write_end(FrameWriter *writer, const FrameEnd *end)
     frame_put(out, end->column, 4);
     frame_put(out,
               (end->has_session ? END_HAS_SESSION : 0U) | (end->in_transaction ? END_IN_TRANSACTION : 0U) |
-                  (end->from_cache ? END_FROM_CACHE : 0U) | (end->is_pushed_down ? END_PUSHED_DOWN : 0U),
+                  (end->from_cache ? END_FROM_CACHE : 0U) | (end->is_pushed_down ? END_PUSHED_DOWN : 0U) |
+                  (end->as_of ? END_HAS_AS_OF : 0U),
               1);
     frame_put(out, end->elapsed_microseconds, 8);
     frame_put(out, end->scanned_rows, 8);
+    if (end->as_of)
+        frame_put(out, end->as_of, 8);
     return finish_frame(writer, start);
 }
 

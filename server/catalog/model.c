@@ -146,7 +146,7 @@ static void collect_field_columns(Context *cx, const ModelField *field, ColumnId
     }
 }
 
-static DependencyList dependencies_of(Context *cx, const Model *model)
+DependencyList model_dependencies(Context *cx, const Model *model)
 {
     DependencyList dependencies = {0};
     ColumnIdList columns = {0};
@@ -192,7 +192,7 @@ bool transaction_put_model(Context *cx, Transaction *transaction, const Model *m
                      .parent = model->project,
                      .name = model->name,
                      .payload = {payload.data, payload.length},
-                     .dependencies = dependencies_of(cx, model)};
+                     .dependencies = model_dependencies(cx, model)};
     bool is_put = !failed(cx) && reads_back_the_same(cx, &object) && transaction_put(cx, transaction, &object);
     buffer_free(&payload);
     return is_put;

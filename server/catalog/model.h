@@ -99,6 +99,9 @@ typedef struct Model {
     bool is_automatic; /* made for a query, and dropped with any of its tables */
     ObjectId view;     /* if it was made for queries of a view, it is dropped with that too */
     bool is_paused;    /* nothing is built in the background */
+    /* Of a model over a source: how often its newest rows, and all its segments, are built. In microseconds; 0 for
+     * never. */
+    int64_t build_every, refresh_every;
     LIST(ModelTable) tables;
     ExprList filter;          /* conjuncts */
     StoredColumnId partition; /* of the fact table; 0 for none */
@@ -128,7 +131,10 @@ MUST_USE bool project_models(Context *cx, const Snapshot *snapshot, ObjectId pro
 /* A copy whose lists, but not what their items point to, can be changed. */
 MUST_USE Model *model_copy(Context *cx, const Model *model);
 
-/* Creates or replaces it, as dependent on the tables and columns that it reads. */
+/* The tables and columns that it reads. A failure is left in cx. */
+DependencyList model_dependencies(Context *cx, const Model *model);
+
+/* Creates or replaces it, as dependent on those. */
 MUST_USE bool transaction_put_model(Context *cx, Transaction *transaction, const Model *model);
 
 /* NULL if there is none. A name ignores case. */

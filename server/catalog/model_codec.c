@@ -171,6 +171,8 @@ void encode_model(Encoder *out, const Model *model)
     encode_number(out, model->is_automatic);
     encode_number(out, model->view);
     encode_number(out, model->is_paused);
+    encode_signed(out, model->build_every);
+    encode_signed(out, model->refresh_every);
     encode_number(out, model->partition);
     encode_number(out, model->last_index_id);
     encode_exprs(out, model->filter);
@@ -187,6 +189,8 @@ void decode_model(Context *cx, Decoder *in, Model *model)
     model->is_automatic = decode_number(in);
     model->view = decode_number(in);
     model->is_paused = decode_number(in);
+    model->build_every = decode_signed(in);
+    model->refresh_every = decode_signed(in);
     model->partition = (StoredColumnId)decode_number(in);
     model->last_index_id = (uint32_t)decode_number(in);
     model->filter = decode_exprs(cx, in);

@@ -16,6 +16,7 @@ static void encode_segment(Encoder *out, const Segment *segment)
     encode_number(out, segment->read_at);
     encode_number(out, segment->unique);
     encode_number(out, segment->matched);
+    encode_signed(out, segment->built_at);
     encode_number(out, segment->pieces.count);
     for (size_t i = 0; i < segment->pieces.count; i++) {
         const Piece *piece = &segment->pieces.items[i];
@@ -56,6 +57,7 @@ static const void *decode_segment(Context *cx, const Object *object)
     segment->read_at = decode_number(&in);
     segment->unique = decode_number(&in);
     segment->matched = decode_number(&in);
+    segment->built_at = decode_signed(&in);
     for (size_t left = decode_count(&in); left > 0; left--)
         list_push(cx, &segment->pieces, decode_piece(cx, &in, object->parts.count));
     segment->pieces.capacity = 0;

@@ -29,6 +29,7 @@ typedef struct Segment {
     /* The joins under which no row has two matches; and those under which each row has one at least, unless an inner
      * join on the way there from the fact table drops the row. */
     RoleSet unique, matched;
+    int64_t built_at;   /* on clock_wall(): what it holds of a source is as of then. Of a merged one, the earliest */
     LIST(Piece) pieces; /* in order of index */
     PartList parts;
 } Segment;

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "cli/progress.h"
+#include "shared/time_text.h"
 #include "shared/utf8.h"
 #include "sql/parser.h"
 
@@ -27,6 +28,9 @@ static void print_timing(const FrameEnd *end, int64_t micros)
     fflush(stdout);
     fprintf(stderr, "Time: %.3f ms (server %.3f ms, ", (double)micros / MICROS_PER_MILLI,
             (double)end->elapsed_microseconds / MICROS_PER_MILLI);
+    char time[TIME_TEXT_SIZE];
+    if (end->as_of)
+        fprintf(stderr, "as of %.*s UTC, ", (int)format_timestamp((int64_t)end->as_of, time), time);
     if (end->from_cache)
         fprintf(stderr, "from the cache)\n");
     else

@@ -22,6 +22,7 @@ typedef struct Candidate {
     SegmentList segments;
     LIST(const Segment *) usable; /* fresh, with the proofs that the match needs, and within `wanted` */
     RoleSet unique, matched;      /* as all of those have proved */
+    RoleSet external;
     RowRegion wanted;
     FieldSet fixed, ranged; /* the dimensions that conjuncts hold to some values, or to a range */
     double join_cost;
@@ -68,7 +69,8 @@ static double cost_of_joining(OccurrenceList occurrences, OccurrenceSet skipped)
     double cost = 0;
     for (size_t i = 0; i < occurrences.count; i++)
         if (!(skipped & occurrence_bit(i)))
-            cost += JOIN_COST + (occurrences.items[i].table ? (double)occurrences.items[i].table->row_count : 0);
+            cost +=
+                JOIN_COST + (occurrences.items[i].table ? (double)table_expected_rows(occurrences.items[i].table) : 0);
     return cost;
 }
 
@@ -84,9 +86,20 @@ static double share_scanned(const Candidate *candidate, const ModelIndex *index)
     return share;
 }
 
+/* A source's estimate may be missing or old, and what was built has been counted. */
+static uint64_t fact_rows(const Candidate *candidate)
+{
+    if (!table_is_external(candidate->fact))
+        return candidate->fact->row_count;
+    uint64_t built = 0;
+    for (size_t i = 0; i < candidate->segments.count; i++)
+        built += candidate->segments.items[i].fact_rows;
+    return MAX(built, candidate->fact->external.estimated_rows);
+}
+
 static double cost_of_index(const Candidate *candidate, const ModelIndex *index)
 {
-    uint64_t rows = 0, uncovered = candidate->fact->row_count;
+    uint64_t rows = 0, uncovered = fact_rows(candidate);
     for (size_t i = 0; i < candidate->usable.count; i++) {
         const Segment *segment = candidate->usable.items[i];
         const Piece *piece = segment_piece(segment, index->id);
@@ -129,6 +142,8 @@ static bool gather_pieces(const Candidate *candidate, Choice *choice)
             !list_push(candidate->cx, &covered, segment->region))
             return false;
         choice->index_rows += piece->rows;
+        if (candidate->external && (!choice->as_of || segment->built_at < choice->as_of))
+            choice->as_of = segment->built_at;
     }
     choice->segments_read = covered.count;
     return find_gaps(candidate, covered, choice);
@@ -277,12 +292,14 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, dou
     }
     candidate.wanted =
         star_partition_range(match, region_with_commits(model_whole_region(match->model), 0, fact->last_append));
+    candidate.external = model_external_roles(chooser->snapshot, match->model);
     find_usable_segments(&candidate);
     if (!chooser->miss && !candidate.usable.count && candidate.wanted.low == INT64_MIN &&
         candidate.wanted.high == INT64_MAX)
         return !failed(cx);
     find_restricted_dimensions(&candidate);
-    RoleSet joinable = candidate.unique & match->taken & ~role_bit(FACT_ROLE);
+    /* A key of a source may have stopped being unique since it was proved so. */
+    RoleSet joinable = candidate.unique & match->taken & ~role_bit(FACT_ROLE) & ~candidate.external;
     return try_indexes(&candidate, 0) && (!joinable || try_indexes(&candidate, joinable));
 }
 

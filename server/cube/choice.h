@@ -13,6 +13,7 @@ typedef struct Choice {
     RoleSet matched;   /* as the usable segments have proved */
     RowRegion wanted;  /* where the star's rows can lie */
     RegionList gaps;   /* what the index leaves of that */
+    int64_t as_of;     /* when its oldest segment was built, if the model reads a source; otherwise 0 */
     bool reads_memory; /* pieces in memory have closed the gaps */
 } Choice;
 

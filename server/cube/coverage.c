@@ -5,6 +5,14 @@ const Table *model_table(const Snapshot *snapshot, const Model *model, size_t ro
     return snapshot_table(snapshot, model->tables.items[role].table);
 }
 
+RoleSet model_external_roles(const Snapshot *snapshot, const Model *model)
+{
+    RoleSet roles = 0;
+    for (size_t role = 0; role < model->tables.count; role++)
+        roles |= table_is_external(model_table(snapshot, model, role)) ? role_bit(role) : 0;
+    return roles;
+}
+
 static bool joins_on_column(const Model *model, size_t role, StoredColumnId column)
 {
     ExprList on = model->tables.items[role].on;
@@ -49,7 +57,7 @@ RoleSet segment_changed_roles(const Snapshot *snapshot, const Model *model, cons
 bool region_of_rows(Context *cx, const Model *model, const Table *fact, RowRegion *region)
 {
     *region = region_with_commits(model_whole_region(model), 0, fact->last_append);
-    if (!model->partition)
+    if (!model->partition || table_is_external(fact))
         return true;
     const ColumnStatistics *values = table_statistics(cx, fact, (size_t)table_column_by_id(fact, model->partition));
     if (values && values->has_bounds)
@@ -139,7 +147,7 @@ bool region_scan(Context *cx, const Rel *scan, StoredColumnId partition, RegionS
                                     wider.table->columns.items[position].name);
     }
     ScanColumn commit = {context_new_id(cx), STORED_COLUMN_COMMIT, type_with_nullable(type_of(TYPE_BIGINT), false)};
-    out->commit = add_output(cx, &wider, commit, "$COMMIT");
+    out->commit = table_is_external(wider.table) ? NULL : add_output(cx, &wider, commit, "$COMMIT");
     out->rel = rel_scan(cx, &wider);
     return !failed(cx);
 }

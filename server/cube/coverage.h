@@ -11,6 +11,15 @@ typedef LIST(RowRegion) RegionList;
 
 const Table *model_table(const Snapshot *snapshot, const Model *model, size_t role);
 
+/* The roles whose tables are in a source. Nothing tells of their changes, so their segments stay fresh. */
+RoleSet model_external_roles(const Snapshot *snapshot, const Model *model);
+
+/* For an external table, what its source last estimated. */
+static inline uint64_t table_expected_rows(const Table *table)
+{
+    return table_is_external(table) ? table->external.estimated_rows : table->row_count;
+}
+
 /* Whether the role's join equates every column of its table's primary key. */
 bool model_joins_on_primary_key(const Model *model, size_t role, const Table *table);
 
@@ -45,7 +54,7 @@ MUST_USE bool regions_subtract(Context *cx, RowRegion wanted, RegionList covered
 typedef struct RegionScan {
     const Rel *rel;
     const Expr *partition; /* NULL if the model has no partition column */
-    const Expr *commit;
+    const Expr *commit;    /* NULL for an external table, whose regions each span every commit */
 } RegionScan;
 
 MUST_USE bool region_scan(Context *cx, const Rel *scan, StoredColumnId partition, RegionScan *out);

@@ -32,6 +32,7 @@ static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *
                             .index = reader->index->name,
                             .segments_read = choice->segments_read,
                             .segments_pruned = choice->segments.count - choice->segments_read,
+                            .as_of = choice->as_of,
                             .reads_table = choice->gaps.count > 0};
     if (!list_push(cx, matching->outcomes, outcome))
         return NULL;

@@ -1,5 +1,6 @@
 #include "cube/design_joins.h"
 
+#include "cube/coverage.h"
 #include "cube/model_edit.h"
 
 enum {
@@ -97,7 +98,7 @@ bool model_add_occurrence(Context *cx, Model *model, JoinMatch *match, size_t nu
 
 static StoredColumnId partition_column(const Table *fact)
 {
-    for (size_t i = 0; fact->row_count >= MIN_PARTITIONED_ROWS && i < fact->columns.count; i++) {
+    for (size_t i = 0; table_expected_rows(fact) >= MIN_PARTITIONED_ROWS && i < fact->columns.count; i++) {
         const TableColumn *column = &fact->columns.items[i];
         if ((column->type.id == TYPE_DATE || column->type.id == TYPE_TIMESTAMP) && !column->view)
             return column->id;

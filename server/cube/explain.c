@@ -2,6 +2,7 @@
 
 #include "cube/model_text.h"
 #include "expr/expr_text.h"
+#include "shared/time_text.h"
 #include "sql/parser.h"
 
 #include <inttypes.h>
@@ -15,6 +16,10 @@ const char *explain_choice(Context *cx, const Choice *choice)
     if (reader->index->cuboid)
         buffer_printf(cx, &text, ", cuboid %" PRIu64, reader->index->cuboid);
     buffer_printf(cx, &text, ", %zu of %zu segments", choice->segments_read, choice->segments.count);
+    char time[TIME_TEXT_SIZE];
+    if (choice->as_of)
+        buffer_printf(cx, &text, ", as of %.*s UTC",
+                      (int)format_timestamp(choice->as_of - choice->as_of % MICROS_PER_SECOND, time), time);
     if (choice->gaps.count)
         buffer_append_text(cx, &text, ", other rows from the table");
     if (choice->reads_memory)

@@ -16,7 +16,7 @@ static const Rel *scan_of(Context *cx, const Table *table, const char *alias)
 
 bool model_rows_open(Context *cx, const Snapshot *snapshot, const Model *model, ModelRows *rows)
 {
-    *rows = (ModelRows){cx, model};
+    *rows = (ModelRows){cx, model, .snapshot = snapshot};
     for (size_t role = 0; role < model->tables.count; role++)
         rows->scans[role] = scan_of(cx, model_table(snapshot, model, role), model->tables.items[role].alias);
     return !failed(cx) && region_scan(cx, rows->scans[FACT_ROLE], model->partition, &rows->fact);

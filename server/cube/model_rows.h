@@ -7,6 +7,7 @@ typedef struct ModelRows {
     const Model *model;
     const Rel *scans[MODEL_MAX_TABLES];
     RegionScan fact;
+    const Snapshot *snapshot;
 } ModelRows;
 
 MUST_USE bool model_rows_open(Context *cx, const Snapshot *snapshot, const Model *model, ModelRows *rows);

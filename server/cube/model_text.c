@@ -3,7 +3,10 @@
 #include "cube/coverage.h"
 #include "cube/cuboids.h"
 #include "expr/expr_text.h"
+#include "shared/calendar.h"
 #include "sql/parser.h"
+
+#include <inttypes.h>
 
 typedef struct ModelWriter {
     Context *cx;
@@ -182,6 +185,22 @@ static void put_declared_dimensions(ModelWriter *writer)
     put(writer, count ? ")" : "");
 }
 
+static void put_interval(ModelWriter *writer, size_t *count, const char *option, int64_t micros)
+{
+    if (micros)
+        buffer_printf(writer->cx, &writer->text, "%s%s '%" PRId64 "s'", (*count)++ ? ", " : " WITH (", option,
+                      micros / MICROS_PER_SECOND);
+}
+
+static void put_options(ModelWriter *writer, const Model *model)
+{
+    size_t count = model->is_paused;
+    put(writer, model->is_paused ? " WITH (AUTO_REFRESH FALSE" : "");
+    put_interval(writer, &count, "BUILD_EVERY", model->build_every);
+    put_interval(writer, &count, "REFRESH_EVERY", model->refresh_every);
+    put(writer, count ? ")" : "");
+}
+
 static const char *model_statement(ModelWriter *writer)
 {
     const Model *model = writer->model;
@@ -199,7 +218,7 @@ static const char *model_statement(ModelWriter *writer)
         put(writer, ", ");
         put_expr(writer, model->fields.items[model->subpartitions.items[i]].expr);
     }
-    put(writer, model->is_paused ? " WITH (AUTO_REFRESH FALSE)" : "");
+    put_options(writer, model);
     return finish(writer);
 }
 

@@ -102,7 +102,7 @@ bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model 
     ModelRows rows;
     if (!model_rows_open(cx, snapshot, model, &rows))
         return false;
-    *plan = (PiecePlan){.is_numbered = regions.count > 1, .code = code};
+    *plan = (PiecePlan){.snapshot = snapshot, .is_numbered = regions.count > 1, .code = code};
     Draft draft = {cx, plan};
     if (plan->is_numbered)
         list_push(cx, &draft.keys, model_rows_region_number(&rows, regions));

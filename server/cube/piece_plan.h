@@ -6,7 +6,8 @@
 
 typedef struct PiecePlan {
     const Rel *rel;
-    bool is_numbered; /* its first column is the number of the row's region, and is not stored */
+    const Snapshot *snapshot; /* NULL if it reads no table */
+    bool is_numbered;         /* its first column is the number of the row's region, and is not stored */
     /* The stored columns: the dimensions in the index's order, then the rest. */
     LIST(StoredColumnId) stored;
     FieldList marked;

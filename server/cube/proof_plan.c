@@ -81,6 +81,14 @@ const Rel *plan_orphans(const ModelRows *rows, RegionList regions)
     return plan_grouped(cx, joined, list_of(cx, model_rows_region_number(rows, regions)), calls);
 }
 
+const Rel *plan_partition_bounds(const ModelRows *rows, RowRegion region)
+{
+    CallList calls = {0};
+    push_call(rows->cx, &calls, "MIN", rows->fact.partition, NULL);
+    push_call(rows->cx, &calls, "MAX", rows->fact.partition, NULL);
+    return plan_grouped(rows->cx, model_rows_fact(rows, (RegionList){&region, 1}), (ExprList){0}, calls);
+}
+
 const Rel *plan_census(const ModelRows *rows, RowRegion region, int64_t step)
 {
     Context *cx = rows->cx;

@@ -11,6 +11,9 @@ const Rel *plan_repeated_key(const ModelRows *rows, size_t role);
 /* (region's number, then for each role after the first the rows that reach its join and find no match). */
 const Rel *plan_orphans(const ModelRows *rows, RegionList regions);
 
+/* One row: the least and the greatest value of the partition column. */
+const Rel *plan_partition_bounds(const ModelRows *rows, RowRegion region);
+
 /* (bucket, rows), in order and with NULL last. A bucket is the partition column's day, or if that is an integer its
  * quotient by `step`. */
 const Rel *plan_census(const ModelRows *rows, RowRegion region, int64_t step);

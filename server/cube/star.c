@@ -1,5 +1,6 @@
 #include "cube/star.h"
 
+#include "cube/coverage.h"
 /* Inlining can double an expression at each level of derived tables. Past this size a projection stays a plan. */
 enum {
     MAX_INLINED_NODES = 4000
@@ -248,7 +249,8 @@ ptrdiff_t star_largest_table(const Star *star)
     const Occurrence *occurrences = star->occurrences.items;
     for (size_t i = 0; i < star->occurrences.count; i++)
         if (occurrences[i].table && occurrences[i].kind == JOIN_INNER &&
-            (largest < 0 || occurrences[i].table->row_count > occurrences[largest].table->row_count))
+            (largest < 0 ||
+             table_expected_rows(occurrences[i].table) > table_expected_rows(occurrences[largest].table)))
             largest = (ptrdiff_t)i;
     return largest;
 }

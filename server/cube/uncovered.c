@@ -73,7 +73,8 @@ bool close_gaps(Context *cx, const Snapshot *snapshot, PieceSource source, Choic
     const Model *model = reader->match->model;
     UncoveredRows rows = {snapshot, model, reader->index, .version = version_of(snapshot, model)};
     SegmentList segments = {0};
-    if (rows.version == COMMIT_PENDING || !find_uncovered_regions(cx, choice, &rows))
+    if (rows.version == COMMIT_PENDING || model_external_roles(snapshot, model) ||
+        !find_uncovered_regions(cx, choice, &rows))
         return !failed(cx);
     return source.find(cx, source.argument, &rows, &segments) &&
            (!segments.count || restate_with(cx, segments, choice));

@@ -64,5 +64,7 @@ libashlar_a_SOURCES += \
 	server/function/total.h \
 	server/function/value_set.c \
 	server/function/value_set.h \
+	server/function/weighted.c \
+	server/function/weighted.h \
 	server/function/zone_rule.c \
 	server/function/zone_rule.h

@@ -33,6 +33,7 @@ void frames_write_end(FrameWriter *writer, const Outcome *outcome)
     FrameEnd end = {.has_session = outcome->has_session,
                     .in_transaction = outcome->in_transaction,
                     .from_cache = outcome->from_cache,
+                    .as_of = outcome->as_of,
                     .is_pushed_down = outcome->is_pushed_down,
                     .elapsed_microseconds = outcome->elapsed,
                     .scanned_rows = outcome->scanned_rows};

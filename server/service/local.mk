@@ -33,8 +33,11 @@ libashlar_a_SOURCES += \
 	server/service/build/merge.c \
 	server/service/build/pieces.c \
 	server/service/build/proofs.c \
+	server/service/build/schedule.c \
+	server/service/build/schedule.h \
 	server/service/build/sink.c \
 	server/service/build/sink.h \
+	server/service/build/sources.c \
 	server/service/build/state.h \
 	server/service/build/statements.c \
 	server/service/build/targets.c \

@@ -93,17 +93,18 @@ bool statement_history(Statement *statement, QueryRecordList *records)
 static void add_record(Rows *rows, const QueryRecord *record)
 {
     const QueryFigures *figures = &record->figures;
-    rows_add(
-        rows, count_value(figures->id), text_value(record->user), count_value(figures->started_at),
-        millis_value(figures->elapsed), {.string = record->sql}, text_value(record->sqlstate),
-        text_value(record->error), count_value(figures->from_cache), count_value(figures->is_pushed_down),
-        text_value(record->indexes), text_value(record->missed), count_value(figures->segments_read),
-        count_value(figures->segments_pruned), count_value(figures->parts_read), count_value(figures->parts_pruned),
-        count_value(figures->rows_scanned), count_value(figures->rows_filtered), count_value(figures->rows_aggregated),
-        count_value(figures->rows_returned), count_value(figures->bytes_scanned), count_value(figures->bytes_spilled),
-        count_value(figures->peak_memory), HISTORY_STAGES(STAGE_VALUE) count_value(figures->is_slow),
-        figures->is_slow ? double_value((double)figures->load_percent / 100) : NULL_VALUE,
-        figures->is_slow ? count_value(figures->free_memory) : NULL_VALUE, text_value(record->version));
+    rows_add(rows, count_value(figures->id), text_value(record->user), count_value(figures->started_at),
+             millis_value(figures->elapsed), {.string = record->sql}, text_value(record->sqlstate),
+             text_value(record->error), count_value(figures->from_cache), count_value(figures->is_pushed_down),
+             figures->as_of ? count_value(figures->as_of) : NULL_VALUE, text_value(record->indexes),
+             text_value(record->missed), count_value(figures->segments_read), count_value(figures->segments_pruned),
+             count_value(figures->parts_read), count_value(figures->parts_pruned), count_value(figures->rows_scanned),
+             count_value(figures->rows_filtered), count_value(figures->rows_aggregated),
+             count_value(figures->rows_returned), count_value(figures->bytes_scanned),
+             count_value(figures->bytes_spilled), count_value(figures->peak_memory),
+             HISTORY_STAGES(STAGE_VALUE) count_value(figures->is_slow),
+             figures->is_slow ? double_value((double)figures->load_percent / 100) : NULL_VALUE,
+             figures->is_slow ? count_value(figures->free_memory) : NULL_VALUE, text_value(record->version));
 }
 
 static void fill_history(Statement *statement, Rows *rows)
@@ -114,32 +115,21 @@ static void fill_history(Statement *statement, Rows *rows)
             add_record(rows, &records.items[i]);
 }
 
-static const RowsColumn history_columns[] = {{"QUERY_ID", TYPE_BIGINT},
-                                             {"USER_NAME", TYPE_VARCHAR},
-                                             {"STARTED_AT", TYPE_TIMESTAMP},
-                                             {"ELAPSED_MS", TYPE_DOUBLE},
-                                             {"SQL_TEXT", TYPE_VARCHAR},
-                                             {"ERROR_STATE", TYPE_VARCHAR},
-                                             {"ERROR_MESSAGE", TYPE_VARCHAR},
-                                             {"FROM_CACHE", TYPE_BOOLEAN},
-                                             {"PUSHED_DOWN", TYPE_BOOLEAN},
-                                             {"INDEXES_USED", TYPE_VARCHAR},
-                                             {"INDEXES_WANTED", TYPE_VARCHAR},
-                                             {"SEGMENTS_READ", TYPE_BIGINT},
-                                             {"SEGMENTS_PRUNED", TYPE_BIGINT},
-                                             {"PARTS_READ", TYPE_BIGINT},
-                                             {"PARTS_PRUNED", TYPE_BIGINT},
-                                             {"ROWS_SCANNED", TYPE_BIGINT},
-                                             {"ROWS_FILTERED", TYPE_BIGINT},
-                                             {"ROWS_AGGREGATED", TYPE_BIGINT},
-                                             {"ROWS_RETURNED", TYPE_BIGINT},
-                                             {"BYTES_SCANNED", TYPE_BIGINT},
-                                             {"BYTES_SPILLED", TYPE_BIGINT},
-                                             {"PEAK_MEMORY_BYTES", TYPE_BIGINT},
-                                             HISTORY_STAGES(STAGE_COLUMN){"IS_SLOW", TYPE_BOOLEAN},
-                                             {"CPU_LOAD", TYPE_DOUBLE},
-                                             {"FREE_MEMORY_BYTES", TYPE_BIGINT},
-                                             {"SERVER_VERSION", TYPE_VARCHAR}};
+static const RowsColumn history_columns[] = {
+    {"QUERY_ID", TYPE_BIGINT},          {"USER_NAME", TYPE_VARCHAR},
+    {"STARTED_AT", TYPE_TIMESTAMP},     {"ELAPSED_MS", TYPE_DOUBLE},
+    {"SQL_TEXT", TYPE_VARCHAR},         {"ERROR_STATE", TYPE_VARCHAR},
+    {"ERROR_MESSAGE", TYPE_VARCHAR},    {"FROM_CACHE", TYPE_BOOLEAN},
+    {"PUSHED_DOWN", TYPE_BOOLEAN},      {"AS_OF", TYPE_TIMESTAMP},
+    {"INDEXES_USED", TYPE_VARCHAR},     {"INDEXES_WANTED", TYPE_VARCHAR},
+    {"SEGMENTS_READ", TYPE_BIGINT},     {"SEGMENTS_PRUNED", TYPE_BIGINT},
+    {"PARTS_READ", TYPE_BIGINT},        {"PARTS_PRUNED", TYPE_BIGINT},
+    {"ROWS_SCANNED", TYPE_BIGINT},      {"ROWS_FILTERED", TYPE_BIGINT},
+    {"ROWS_AGGREGATED", TYPE_BIGINT},   {"ROWS_RETURNED", TYPE_BIGINT},
+    {"BYTES_SCANNED", TYPE_BIGINT},     {"BYTES_SPILLED", TYPE_BIGINT},
+    {"PEAK_MEMORY_BYTES", TYPE_BIGINT}, HISTORY_STAGES(STAGE_COLUMN){"IS_SLOW", TYPE_BOOLEAN},
+    {"CPU_LOAD", TYPE_DOUBLE},          {"FREE_MEMORY_BYTES", TYPE_BIGINT},
+    {"SERVER_VERSION", TYPE_VARCHAR}};
 
 const SystemView history_view = {"SYSTEM",    "HISTORY",       "Recent statements of the project",
                                  RIGHT_READ,  history_columns, COUNT_OF(history_columns),

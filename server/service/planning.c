@@ -39,6 +39,9 @@ static void note_outcome(Run *run, const IndexOutcome *outcome)
 {
     run->record.figures.segments_read += outcome->segments_read;
     run->record.figures.segments_pruned += outcome->segments_pruned;
+    uint64_t *as_of = &run->record.figures.as_of;
+    if (outcome->as_of && (!*as_of || (uint64_t)outcome->as_of < *as_of))
+        *as_of = (uint64_t)outcome->as_of;
     if (outcome->index)
         add_name(run, &run->record.indexes, outcome->model, outcome->index);
     else

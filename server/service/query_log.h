@@ -26,6 +26,7 @@ typedef struct QueryFigures {
     uint64_t from_cache, is_slow;
     uint64_t load_percent, free_memory; /* of the machine, if the statement was slow */
     uint64_t is_pushed_down;
+    uint64_t as_of; /* on clock_wall(): the earliest build of a source's rows that it read; 0 for none */
 } QueryFigures;
 
 typedef struct QueryRecord {

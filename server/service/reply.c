@@ -224,6 +224,7 @@ static void end_statement(Reply *reply)
     const QueryRecord *record = &reply->run.record;
     reply->control.deadline = 0;
     reply->outcome.from_cache = record->figures.from_cache;
+    reply->outcome.as_of = record->figures.as_of;
     reply->outcome.is_pushed_down = record->figures.is_pushed_down;
     reply->outcome.indexes = record->indexes;
     reply->outcome.scanned_rows += record->figures.rows_scanned;

@@ -39,6 +39,7 @@ typedef struct Outcome {
     const Error *error; /* NULL for success */
     bool has_session, in_transaction, from_cache, is_pushed_down;
     uint64_t elapsed, scanned_rows, scanned_bytes;
+    uint64_t as_of;      /* as in QueryFigures */
     const char *indexes; /* those that the last statement read, separated by commas */
 } Outcome;
 

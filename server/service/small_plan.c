@@ -1,10 +1,11 @@
 #include "service/small_plan.h"
 
 #include "optimizer/optimizer.h"
+#include "optimizer/push_down/push_down.h"
 
-Execution *execute_logical_plan(Context *cx, const Rel *plan)
+Execution *execute_logical_plan(Context *cx, const Snapshot *snapshot, const Rel *plan)
 {
-    plan = optimizer_optimize(cx, optimizer_normalize(cx, plan));
+    plan = optimizer_optimize(cx, optimizer_push_down(cx, snapshot, optimizer_normalize(cx, plan), false));
     return plan ? execution_new(cx, plan, NULL) : NULL;
 }
 
@@ -15,9 +16,9 @@ static void add_cell(Context *cx, ValueRows *rows, const Vector *column, size_t 
         list_push(cx, &rows->cells, value);
 }
 
-bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows)
+bool run_small_plan(Context *cx, const Snapshot *snapshot, const Rel *plan, ValueRows *rows)
 {
-    Execution *execution = execute_logical_plan(cx, plan);
+    Execution *execution = execute_logical_plan(cx, snapshot, plan);
     if (!execution)
         return false;
     *rows = (ValueRows){.column_count = plan->columns.count};

@@ -1,9 +1,10 @@
 /* small_plan.h: runs plans that the server makes for itself. They never use an index unless they name one. */
 #pragma once
+#include "catalog/snapshot.h"
 #include "exec/execution.h"
 
-/* Optimises a logical plan. Passes a NULL on. */
-MUST_USE Execution *execute_logical_plan(Context *cx, const Rel *plan);
+/* Optimises a logical plan over the snapshot's tables, and sends sources their parts of it. Passes a NULL on. */
+MUST_USE Execution *execute_logical_plan(Context *cx, const Snapshot *snapshot, const Rel *plan);
 
 typedef struct ValueRows {
     LIST(Value) cells; /* row after row */
@@ -16,4 +17,4 @@ static inline const Value *value_row(const ValueRows *rows, size_t row)
 }
 
 /* Keeps all the rows in cx. The execution ends before it returns. */
-MUST_USE bool run_small_plan(Context *cx, const Rel *plan, ValueRows *rows);
+MUST_USE bool run_small_plan(Context *cx, const Snapshot *snapshot, const Rel *plan, ValueRows *rows);

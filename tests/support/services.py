@@ -23,7 +23,8 @@ from tests.support.paths import ROOT
 from tests.support.server import HOST, PATIENCE_SECONDS, free_port
 
 SERVICES = Path(os.environ.get("ASHLAR_SERVICES") or ROOT / "build" / "services")
-SMALL_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+QUICK_START = "-XX:TieredStopAtLevel=1"
+SMALL_JVM = f"{QUICK_START} -XX:+UseSerialGC"
 
 
 def wait_until(is_ready: Callable[[], object], process: subprocess.Popen[bytes], log: Path) -> None:
@@ -141,7 +142,7 @@ class Trino:
 
 
 @contextmanager
-def start_trino(directory: Path) -> Iterator[Trino]:
+def start_trino(directory: Path, java_options: Sequence[str] = (QUICK_START,)) -> Iterator[Trino]:
     """Uses the one that ASHLAR_TRINO_URL names, if that is set."""
     if url := os.environ.get("ASHLAR_TRINO_URL"):
         yield Trino(url)
@@ -162,7 +163,7 @@ def start_trino(directory: Path) -> Iterator[Trino]:
     write_properties(
         etc / "config.properties", {**settings, "discovery.uri": trino.url, "plugin.dir": directory / "plugins"}
     )
-    (etc / "jvm.config").write_text("-Xmx2G\n-XX:TieredStopAtLevel=1\n-Djdk.attach.allowAttachSelf=true\n")
+    (etc / "jvm.config").write_text("\n".join(["-Xmx2G", "-Djdk.attach.allowAttachSelf=true", *java_options]))
     command = ["python3", home / "bin" / "launcher.py", "run", "--etc-dir", etc]
     environment = {**os.environ, "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
     with running(command, directory / "log", lambda: trino.execute("SELECT * FROM tpch.tiny.region"), env=environment):

@@ -152,6 +152,16 @@ static void put_heading(JsonStream *json)
     bytes_append_text(out, "],\"results\":[");
 }
 
+/* As RFC 3339 has it. */
+static void put_instant(Bytes *out, const char *name, int64_t instant)
+{
+    char text[TIME_TEXT_SIZE + 1];
+    size_t length = format_timestamp(instant, text);
+    *(char *)memchr(text, ' ', length) = 'T';
+    text[length++] = 'Z';
+    json_put_string(out, name, (String){text, length});
+}
+
 static void put_ending(JsonStream *json, const Outcome *outcome)
 {
     Bytes *out = json->stream.out;
@@ -170,6 +180,8 @@ static void put_ending(JsonStream *json, const Outcome *outcome)
     json_put_integer(out, "totalScanBytes", (int64_t)outcome->scanned_bytes);
     json_put_flag(out, "storageCacheUsed", outcome->from_cache);
     json_put_flag(out, "pushDown", outcome->is_pushed_down);
+    if (outcome->as_of)
+        put_instant(out, "asOf", (int64_t)outcome->as_of);
     bytes_append_text(out, ",\"partial\":false,\"hitExceptionCache\":false}");
     bytes_append_text(out, json->has_envelope ? "}" : "");
 }

@@ -1,6 +1,7 @@
 /* Which aggregates go to a source. An aggregate that cannot go whole may still have the source shrink its
  * input: the source groups by the columns that it cannot compute with, and gives the partial results that an index
- * would store. They are rolled up and finished here. */
+ * would store. They are rolled up and finished here. A median, say, comes back as each value with its count. */
+#include "function/weighted.h"
 #include "optimizer/push_down/placer.h"
 
 /* FILTER becomes a CASE, which every source has, and which keeps an argument that can fail from the other rows. */
@@ -70,6 +71,7 @@ typedef struct Splitting {
     Placer *placer;
     const Dialect *dialect;
     Stage there, here;
+    const Expr *weight; /* the rows that a row from the source stands for; NULL until a call needs it */
     bool is_refused;
 } Splitting;
 
@@ -96,7 +98,7 @@ static const Expr *over_remote_keys(Context *cx, const Expr *expr, void *argumen
     for (size_t i = 0; i < there->keys.count; i++)
         if (expr_equal(there->keys.items[i], key))
             return column_expr(cx, there->key_columns.items[i]);
-    Column column = key->kind == EXPR_COLUMN ? (Column){key->column, key->type} : column_new(cx, key->type, NULL);
+    Column column = column_new(cx, type_with_nullable(key->type, true), NULL);
     return list_push(cx, &there->keys, key) && list_push(cx, &there->key_columns, column) ? column_expr(cx, column)
                                                                                           : NULL;
 }
@@ -141,7 +143,16 @@ static const Expr *from_partials(Splitting *splitting, const AggregateCall *call
                           : results.items[0];
 }
 
-/* A call that takes no notice of repeated rows can read keys. */
+static const Expr *weight_of_rows(Splitting *splitting)
+{
+    Context *cx = splitting->placer->cx;
+    AggregateCall count;
+    if (!splitting->weight && aggregate_call_resolve(cx, "COUNT", (ExprList){0}, (SortKeyList){0}, &count))
+        splitting->weight = add_call(cx, &splitting->there, &count);
+    return splitting->weight;
+}
+
+/* Any call can read keys. Unless it takes no notice of repeated rows, it is told how many each stands for. */
 static const Expr *from_keys(Splitting *splitting, const AggregateCall *call)
 {
     Context *cx = splitting->placer->cx;
@@ -149,6 +160,10 @@ static const Expr *from_keys(Splitting *splitting, const AggregateCall *call)
     ExprList arguments = {0};
     for (size_t i = 0; i < call->aggregate->argument_count; i++)
         list_push(cx, &arguments, expr_rewrite(cx, call->arguments[i], over_remote_keys, splitting));
+    if (!call->distinct && !call->aggregate->function->ignores_duplicates) {
+        list_push(cx, &arguments, weight_of_rows(splitting));
+        here.aggregate = aggregate_weighted(cx, call->aggregate);
+    }
     here.arguments = arguments.items;
     here.filter = call->filter ? expr_rewrite(cx, call->filter, over_remote_keys, splitting) : NULL;
     return failed(cx) ? NULL : add_call(cx, &splitting->here, &here);
@@ -157,8 +172,56 @@ static const Expr *from_keys(Splitting *splitting, const AggregateCall *call)
 static const Expr *split_call(Splitting *splitting, const AggregateCall *call)
 {
     const Expr *result = call->distinct ? NULL : from_partials(splitting, call);
-    return result || !(call->distinct || call->aggregate->function->ignores_duplicates) ? result
-                                                                                        : from_keys(splitting, call);
+    return result ? result : from_keys(splitting, call);
+}
+
+/* A bit for each of the source's keys that the call reads, and for the first `shared`. */
+static uint64_t keys_read(Context *cx, const Stage *there, const AggregateCall *call, size_t shared)
+{
+    ColumnIdList columns = {0};
+    uint64_t keys = (UINT64_C(1) << shared) - 1;
+    for (size_t i = 0; i < call->aggregate->argument_count; i++)
+        expr_collect_columns(cx, call->arguments[i], &columns);
+    if (call->filter)
+        expr_collect_columns(cx, call->filter, &columns);
+    for (size_t i = 0; i < columns.count; i++) {
+        ptrdiff_t place = column_find(there->key_columns, columns.items[i]);
+        keys |= place < 0 ? 0 : UINT64_C(1) << place;
+    }
+    return keys;
+}
+
+static void keep_to_set(Context *cx, AggregateCall *call, Column number, size_t set)
+{
+    const Expr *is_in_set = expr_compare(cx, COMPARE_EQUAL, column_expr(cx, number), expr_bigint(cx, (int64_t)set));
+    call->filter =
+        call->filter ? expr_case(cx, (const Expr *[]){is_in_set, call->filter, expr_boolean(cx, false)}, 3) : is_in_set;
+}
+
+/* Grouped by several calls' values at once, hardly two rows would fall together. So each gets a grouping set of its
+ * own, whose rows alone it reads. Any set will do for the partials. */
+static RelAggregate separate_values(Splitting *splitting, size_t shared, Column number)
+{
+    Context *cx = splitting->placer->cx;
+    Stage *here = &splitting->here;
+    size_t *places = arena_array(cx, size_t, here->calls.count);
+    LIST(uint64_t) sets = {0};
+    if (!places || splitting->there.keys.count >= 64 || !dialect_has(splitting->dialect, DIALECT_GROUPING_SETS))
+        return (RelAggregate){0};
+    for (size_t i = 0; i < here->calls.count; i++) {
+        uint64_t keys = keys_read(cx, &splitting->there, &here->calls.items[i], shared);
+        if (keys >> shared == 0)
+            continue;
+        while (places[i] < sets.count && sets.items[places[i]] != keys)
+            places[i]++;
+        if (places[i] == sets.count)
+            list_push(cx, &sets, keys);
+    }
+    if (sets.count < 2)
+        return (RelAggregate){0};
+    for (size_t i = 0; i < here->calls.count; i++)
+        keep_to_set(cx, &here->calls.items[i], number, places[i]);
+    return (RelAggregate){.sets = sets.items, .set_count = sets.count};
 }
 
 static const Rel *stage_over(Context *cx, const Stage *stage, const Rel *input, const RelAggregate *sets, Column number)
@@ -181,6 +244,7 @@ static const Rel *sent_in_part(Placer *placer, const Rel *rel, const Rel *input)
     splitting.here.key_columns = (ColumnList){rel->columns.items, whole->keys.count};
     for (size_t i = 0; i < whole->keys.count; i++)
         list_push(cx, &splitting.here.keys, expr_rewrite(cx, whole->keys.items[i], over_remote_keys, &splitting));
+    size_t shared_keys = splitting.there.keys.count;
     Projection finish = {0};
     projection_pass(cx, &finish, splitting.here.key_columns);
     for (size_t i = 0; i < whole->call_count; i++) {
@@ -199,7 +263,9 @@ static const Rel *sent_in_part(Placer *placer, const Rel *rel, const Rel *input)
     Column number = rel->columns.items[rel->columns.count - 1];
     if (whole->sets)
         projection_pass(cx, &finish, (ColumnList){&number, 1});
-    const Rel *partial = stage_over(cx, &splitting.there, input->remote.plan, &(RelAggregate){0}, number);
+    Column remote_number = column_new(cx, type_with_nullable(type_of(TYPE_BIGINT), false), NULL);
+    RelAggregate remote_sets = separate_values(&splitting, shared_keys, remote_number);
+    const Rel *partial = stage_over(cx, &splitting.there, input->remote.plan, &remote_sets, remote_number);
     const Rel *remote = rel_remote(cx, input->remote.source, partial);
     return projection_finish(cx, &finish, stage_over(cx, &splitting.here, remote, whole, number));
 }

@@ -36,9 +36,10 @@ bool build_model(Context *cx, Database *database, const Snapshot *snapshot, cons
                  BuildProgress *progress, BuildResult *result)
 {
     Build build = {cx, database, snapshot, model, model_table(snapshot, model, FACT_ROLE), request, progress};
+    build.external = model_external_roles(snapshot, model);
     return model_segments(cx, snapshot, model, &build.old) && build_revalidate(&build) &&
-           build_choose_targets(&build) && build_count_rows(&build) && build_pieces(&build) &&
-           build_prove_joins(&build) && build_merge(&build) && gather_result(&build, result);
+           build_choose_targets(&build) && build_check_sources(&build) && build_count_rows(&build) &&
+           build_pieces(&build) && build_prove_joins(&build) && build_merge(&build) && gather_result(&build, result);
 }
 
 bool build_in_memory(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,

@@ -95,7 +95,25 @@ static bool cut_by_census(Build *build, RowRegion region, Ruler ruler, const Val
         region = region_with_range(region, cut, region.high);
         taken = 0;
     }
+    /* The latest bucket stands alone, so that the next build asks the source for little more than what is new. */
+    int64_t latest = count ? value_row(census, count - 1)[0].integer * ruler.step : region.low;
+    if (count > 1 && is_open_at_source(build, &region) && latest > region.low) {
+        list_push(build->cx, regions, region_with_range(region, region.low, latest - 1));
+        region = region_with_range(region, latest, region.high);
+    }
     return list_push(build->cx, regions, region);
+}
+
+static bool find_values(Build *build, const ModelRows *rows, RowRegion region, RowRegion *values)
+{
+    if (!table_is_external(build->fact))
+        return region_of_rows(build->cx, build->model, build->fact, values);
+    ValueRows bounds;
+    if (!run_small_plan(build->cx, build->snapshot, plan_partition_bounds(rows, region), &bounds))
+        return false;
+    const Value *found = value_row(&bounds, 0);
+    *values = found[0].is_null ? region : region_with_range(region, found[0].integer, found[1].integer);
+    return true;
 }
 
 static bool cut_by_value(Build *build, RowRegion region, RegionList *regions)
@@ -103,20 +121,24 @@ static bool cut_by_value(Build *build, RowRegion region, RegionList *regions)
     ModelRows rows;
     RowRegion values;
     ValueRows census;
-    if (!model_rows_open(build->cx, build->snapshot, build->model, &rows) ||
-        !region_of_rows(build->cx, build->model, build->fact, &values))
+    if (!model_rows_open(build->cx, build->snapshot, build->model, &rows))
         return false;
     Ruler ruler = {rows.fact.partition->type.id, 1};
-    if (ruler.type == TYPE_TIMESTAMP)
+    if (ruler.type == TYPE_TIMESTAMP) {
         ruler.step = MICROS_PER_DAY;
-    else if (ruler.type != TYPE_DATE)
+    } else if (ruler.type != TYPE_DATE) {
+        if (!find_values(build, &rows, region, &values))
+            return false;
         ruler.step = MAX(1, values.high / INTEGER_BUCKETS - values.low / INTEGER_BUCKETS);
-    return run_small_plan(build->cx, plan_census(&rows, region, ruler.step), &census) &&
+    }
+    return run_small_plan(build->cx, build->snapshot, plan_census(&rows, region, ruler.step), &census) &&
            cut_by_census(build, region, ruler, &census, regions);
 }
 
 bool build_cut_region(Build *build, RowRegion region, RegionList *regions)
 {
+    if (build->model->partition && is_open_at_source(build, &region))
+        return cut_by_value(build, region, regions);
     if (build->fact->row_count < 2 * (uint64_t)MIN_SEGMENT_ROWS)
         return list_push(build->cx, regions, region);
     return build->model->partition ? cut_by_value(build, region, regions) : cut_by_commit(build, region, regions);

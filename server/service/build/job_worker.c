@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "cube/coverage.h"
 #include "service/build/jobs.h"
+#include "service/build/schedule.h"
 #include "service/model/advice.h"
 #include "service/wait.h"
 #include "shared/calendar.h"
@@ -108,10 +109,9 @@ static Watch watch_of(const JobWorker *worker, ObjectId model)
     return (Watch){model};
 }
 
-static void refresh(JobWorker *worker, const Model *model, Watch *watch)
+static void refresh(JobWorker *worker, const Model *model, BuildRequest request, Watch *watch)
 {
     int64_t started = clock_monotonic();
-    BuildRequest request = {BUILD_CATCH_UP, INT64_MIN, INT64_MAX};
     bool is_done = run_job(worker, database_new_id(worker->service->database), model, request);
     int64_t ended = clock_monotonic();
     watch->failures = is_done ? 0 : MIN(watch->failures + 1, MAX_DOUBLINGS);
@@ -139,9 +139,12 @@ static void tend_model(Context *cx, JobWorker *worker, const Snapshot *snapshot,
     Watch watch = watch_of(worker, model->id);
     int64_t now = clock_monotonic(), delay = model->is_paused ? NO_NEED : refresh_delay(snapshot, model, segments);
     watch.needed_since = delay == NO_NEED ? 0 : watch.needed_since ? watch.needed_since : now;
-    if (watch.needed_since && now - watch.needed_since >= delay && now >= watch.rests_until)
-        refresh(worker, model, &watch);
-    if (watch.needed_since || watch.rests_until > now)
+    BuildRequest scheduled;
+    if (now >= watch.rests_until && scheduled_build(model, segments, &scheduled))
+        refresh(worker, model, scheduled, &watch);
+    else if (watch.needed_since && now - watch.needed_since >= delay && now >= watch.rests_until)
+        refresh(worker, model, (BuildRequest){BUILD_CATCH_UP, INT64_MIN, INT64_MAX}, &watch);
+    if (model_is_scheduled(model) || watch.needed_since || watch.rests_until > now)
         buffer_append(cx, watches, &watch, sizeof watch);
 }
 

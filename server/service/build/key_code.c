@@ -35,8 +35,8 @@ static bool add_digit_by_query(const ModelRows *rows, KeyCode *code, const Expr 
         return false;
     SortKey order = {column_expr(cx, distinct->columns.items[0])};
     ValueRows found;
-    if (!run_small_plan(cx, rel_sort(cx, rel_limit(cx, distinct, 0, MAX_DIGIT_TEXTS), (SortKeyList){&order, 1}),
-                        &found) ||
+    if (!run_small_plan(cx, rows->snapshot,
+                        rel_sort(cx, rel_limit(cx, distinct, 0, MAX_DIGIT_TEXTS), (SortKeyList){&order, 1}), &found) ||
         !found.row_count || found.row_count == MAX_DIGIT_TEXTS)
         return false;
     if (physical_of(dimension->type) == PHYSICAL_STRING)

@@ -40,7 +40,8 @@ static bool merge(Build *build, size_t first, size_t end)
     if (!merged)
         return false;
     Segment *segment = &merged->segment;
-    *segment = (Segment){0, oldest->region, 0, snapshot_commit(build->snapshot), oldest->unique, oldest->matched};
+    *segment = (Segment){
+        0, oldest->region, 0, snapshot_commit(build->snapshot), oldest->unique, oldest->matched, oldest->built_at};
     for (size_t i = 0; i < sources.count; i++) {
         const Segment *source = &sources.items[i]->segment;
         segment->region.high = source->region.high;
@@ -48,6 +49,7 @@ static bool merge(Build *build, size_t first, size_t end)
         segment->fact_rows += source->fact_rows;
         segment->unique &= source->unique;
         segment->matched &= source->matched;
+        segment->built_at = MIN(segment->built_at, source->built_at);
     }
     for (size_t i = 0; i < oldest->pieces.count; i++) {
         uint32_t index = oldest->pieces.items[i].index;
@@ -93,7 +95,8 @@ static bool touches_previous(const Build *build, size_t next)
     if (next == build->targets.count)
         return false;
     const Target *before = build->targets.items[next - 1], *after = build->targets.items[next];
-    return before->is_asked && after->is_asked && before->segment.region.high == after->segment.region.low - 1;
+    return before->is_asked && after->is_asked && before->segment.region.high == after->segment.region.low - 1 &&
+           !is_open_at_source(build, &after->segment.region);
 }
 
 static bool merge_all_that_touch(Build *build, size_t first)

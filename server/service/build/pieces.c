@@ -46,7 +46,7 @@ bool build_merge_piece(Build *build, const ModelIndex *index, TargetList sources
     return build_from_scan(build, index, &scan, target);
 }
 
-static const Piece *smallest_parent(const Model *model, const Segment *segment, const ModelIndex *index)
+const Piece *smallest_parent(const Model *model, const Segment *segment, const ModelIndex *index)
 {
     const Piece *smallest = NULL;
     for (size_t i = 0; i < segment->pieces.count; i++) {
@@ -54,7 +54,7 @@ static const Piece *smallest_parent(const Model *model, const Segment *segment, 
         if (smallest && smallest->rows <= piece->rows)
             continue;
         const ModelIndex *parent = model_index_by_id(model, piece->index);
-        if (parent->is_table == index->is_table && field_set_includes(&parent->fields, &index->fields))
+        if (parent && parent->is_table == index->is_table && field_set_includes(&parent->fields, &index->fields))
             smallest = piece;
     }
     return smallest;
@@ -70,7 +70,7 @@ static bool pass_over_tables(Build *build, Context *work, const ModelIndex *inde
     PiecePlan plan;
     WrittenPiece *pieces = arena_array(work, WrittenPiece, targets.count);
     RegionList regions = target_regions(work, targets);
-    const KeyCode *code = mark_errors ? NULL : build_key_code(work, build, index, targets);
+    const KeyCode *code = mark_errors || build->external ? NULL : build_key_code(work, build, index, targets);
     if (failed(work) ||
         !plan_pieces_from_tables(work, build->snapshot, build->model, index, regions, code, mark_errors, &plan) ||
         !write_pieces(work, build->cx, build->database, index, &plan, pieces))
@@ -100,13 +100,16 @@ static bool build_from_tables(Build *build, const ModelIndex *index, TargetList 
 static bool build_index(Build *build, const ModelIndex *index)
 {
     TargetList from_tables = {0};
-    for (size_t i = 0; i < build->targets.count && context_check(build->cx); i++) {
+    for (size_t i = 0; i < build->targets.count && !failed(build->cx) && context_check(build->cx); i++) {
         Target *target = build->targets.items[i];
         if (!lacks_piece(build, target, index))
             continue;
         const Piece *parent = smallest_parent(build->model, &target->segment, index);
         IndexScan source = {build->model};
-        if (!parent && target->segment.fact_rows)
+        /* A source gets one segment at a time, so that it can prune its partitions and no statement grows too large. */
+        if (!parent && target->segment.fact_rows && table_is_external(build->fact))
+            build->progress->done += build_from_tables(build, index, (TargetList){&target, 1});
+        else if (!parent && target->segment.fact_rows)
             list_push(build->cx, &from_tables, target);
         else if ((!parent || index_scan_add_piece(build->cx, &source, &target->segment, parent)) &&
                  build_from_scan(build, index, &source, target))

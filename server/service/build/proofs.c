@@ -13,7 +13,7 @@ void build_recall_unique_keys(Build *build)
 {
     for (size_t i = 0; i < build->old.count && build->request.kind != BUILD_AGAIN; i++) {
         const Segment *segment = &build->old.items[i];
-        RoleSet unchanged = ~segment_changed_roles(build->snapshot, build->model, segment);
+        RoleSet unchanged = ~segment_changed_roles(build->snapshot, build->model, segment) & ~build->external;
         build->checked_unique |= unchanged;
         build->known_unique |= unchanged & segment->unique;
     }
@@ -29,7 +29,7 @@ static RoleSet unique_among(Build *build, RoleSet roles)
         ValueRows repeated = {0};
         if (!model_joins_on_primary_key(build->model, role, model_table(build->snapshot, build->model, role)) &&
             (!model_rows_open(build->cx, build->snapshot, build->model, &rows) ||
-             !run_small_plan(build->cx, plan_repeated_key(&rows, role), &repeated)))
+             !run_small_plan(build->cx, build->snapshot, plan_repeated_key(&rows, role), &repeated)))
             return 0;
         build->checked_unique |= role_bit(role);
         build->known_unique |= repeated.row_count ? 0 : role_bit(role);
@@ -46,14 +46,14 @@ static uint64_t *count_rows(const Build *build, RegionList regions)
     RowRegion all = region_with_commits(model_whole_region(build->model), 0, build->fact->last_append);
     if (failed(cx) || !regions.count || !regions_subtract(cx, all, regions, &outside))
         return failed(cx) ? NULL : counts;
-    if (regions.count == 1 && !outside.count) {
+    if (regions.count == 1 && !outside.count && !table_is_external(build->fact)) {
         counts[0] = build->fact->row_count;
         return counts;
     }
     ModelRows rows;
     ValueRows found;
     if (!model_rows_open(cx, build->snapshot, build->model, &rows) ||
-        !run_small_plan(cx, plan_row_counts(&rows, regions), &found))
+        !run_small_plan(cx, build->snapshot, plan_row_counts(&rows, regions), &found))
         return NULL;
     for (size_t i = 0; i < found.row_count; i++)
         counts[value_row(&found, i)[0].integer] = (uint64_t)value_row(&found, i)[1].integer;
@@ -150,7 +150,7 @@ static bool find_orphans(Build *build, TargetList targets)
     ValueRows orphans;
     RegionList regions = target_regions(cx, targets);
     if (!model_rows_open(cx, build->snapshot, build->model, &rows) ||
-        !run_small_plan(cx, plan_orphans(&rows, regions), &orphans))
+        !run_small_plan(cx, build->snapshot, plan_orphans(&rows, regions), &orphans))
         return false;
     for (size_t i = 0; i < orphans.row_count; i++) {
         const Value *row = value_row(&orphans, i);

@@ -109,7 +109,8 @@ bool write_pieces(Context *work, Context *keeper, Database *database, const Mode
                   WrittenPiece *pieces)
 {
     Sink sink = {keeper, database, plan, .count_column = -1, .pieces = pieces};
-    Execution *execution = open_writer(work, &sink, index) ? execute_logical_plan(work, plan->rel) : NULL;
+    Execution *execution =
+        open_writer(work, &sink, index) ? execute_logical_plan(work, plan->snapshot, plan->rel) : NULL;
     Batch batch;
     for (bool goes_on = execution != NULL; goes_on;)
         goes_on = execution_next(execution, &batch) && batch.count && decode_and_append(work, &sink, &batch);

@@ -26,8 +26,18 @@ typedef struct Build {
     BuildProgress *progress;
     SegmentList old;
     TargetList targets; /* in the order of segments */
+    RoleSet external;   /* the roles whose tables are in a source */
     RoleSet known_unique, checked_unique;
 } Build;
+
+/* Rows may have come to a source since it was read, and the newest belong to the segment that has no end. */
+static inline bool is_open_at_source(const Build *build, const RowRegion *region)
+{
+    return table_is_external(build->fact) && region->high == INT64_MAX;
+}
+
+/* The piece with the fewest rows that has all the index's fields; NULL if the segment has none. */
+const Piece *smallest_parent(const Model *model, const Segment *segment, const ModelIndex *index);
 
 RegionList target_regions(Context *cx, TargetList targets);
 
@@ -37,6 +47,7 @@ void build_recall_unique_keys(Build *build);
 /* The steps, in order. */
 MUST_USE bool build_revalidate(Build *build);
 MUST_USE bool build_choose_targets(Build *build);
+MUST_USE bool build_check_sources(Build *build);
 MUST_USE bool build_count_rows(Build *build);
 MUST_USE bool build_pieces(Build *build);
 MUST_USE bool build_prove_joins(Build *build);

@@ -1,4 +1,5 @@
 /* Decides which segments a build keeps, replaces and adds. */
+#include "base/clock.h"
 #include "service/build/state.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static Target *add_target(Build *build, Target target)
 
 static void add_new(Build *build, RowRegion region, const Segment *follows)
 {
-    Segment segment = {.region = region, .read_at = snapshot_commit(build->snapshot)};
+    Segment segment = {.region = region, .read_at = snapshot_commit(build->snapshot), .built_at = clock_wall()};
     add_target(build, (Target){segment, follows, .is_asked = true, .is_new = true});
 }
 
@@ -50,8 +51,21 @@ static void cover_anew(Build *build, RowRegion region, const Segment *follows)
             add_new(build, regions.items[i], follows);
 }
 
+/* A piece that was read from a source later than its segment's other pieces and proofs might not agree with them. */
+static bool needs_source_again(const Build *build, const Segment *segment)
+{
+    bool is_needed = is_open_at_source(build, &segment->region);
+    for (size_t i = 0; build->external && !is_needed && i < build->model->indexes.count; i++) {
+        const ModelIndex *index = &build->model->indexes.items[i];
+        is_needed = !segment_piece(segment, index->id) && !smallest_parent(build->model, segment, index);
+    }
+    return is_needed;
+}
+
 static bool can_keep(const Build *build, const Segment *segment)
 {
+    if (build->request.kind == BUILD_MISSING && needs_source_again(build, segment))
+        return false;
     return build->request.kind != BUILD_AGAIN && segment_is_fresh(build->snapshot, build->model, segment);
 }
 

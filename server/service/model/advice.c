@@ -2,6 +2,7 @@
 
 #include "cube/coverage.h"
 #include "cube/size_estimate.h"
+#include "optimizer/push_down/push_down.h"
 #include "service/model/accelerate.h"
 #include "service/small_plan.h"
 
@@ -80,7 +81,7 @@ static bool estimate_sizes(Advising *advising, const Model *model)
     for (size_t i = 0; i < model->indexes.count; i++)
         if (find_candidate(advising, (DesignedIndex){model->id, model->indexes.items[i].id}))
             list_push(cx, &indexes, &model->indexes.items[i]);
-    if (!run_small_plan(cx, plan_sample_groups(cx, snapshot, model, indexes), &sample))
+    if (!run_small_plan(cx, snapshot, plan_sample_groups(cx, snapshot, model, indexes), &sample))
         return false;
     const Value *counts = value_row(&sample, 0);
     for (size_t i = 0; i < indexes.count; i++) {
@@ -136,6 +137,9 @@ static bool design_for(Context *cx, Design *design, const Statement *viewer, con
 {
     const Rel *plan =
         past_query_plan(cx, design->snapshot, snapshot_project(design->snapshot, design->project), viewer, query);
+    /* Only a person may trade a source's present rows for those of a build. */
+    if (plan && !viewer && plan_reads_source(plan))
+        return true;
     return plan ? design_indexes(cx, design, plan, needed) : !failed(cx);
 }
 

@@ -5,6 +5,7 @@
 #include "service/build/jobs.h"
 #include "service/model/scope.h"
 #include "service/model/statements.h"
+#include "shared/calendar.h"
 #include "shared/number_text.h"
 
 bool statement_sees_model(const Statement *statement, const Model *model)
@@ -33,19 +34,44 @@ bool statement_put_model(Statement *statement, Model *model)
     return !failed(statement->cx) && transaction_put_model(statement->cx, statement->transaction, model);
 }
 
-static bool set_options(Context *cx, Model *model, AstOptionList options)
+static bool read_interval(Context *cx, const AstOption *option, int64_t *interval)
 {
-    for (size_t i = 0; i < options.count; i++) {
-        const AstOption *option = &options.items[i];
-        bool refreshes = true;
-        if (name_compare_ignoring_case(option->name.text, "AUTO_REFRESH") != 0)
-            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
-                             "a model has no option \"%s\"; it has AUTO_REFRESH", option->name.text);
-        if (option->value.data && parse_boolean(option->value, &refreshes) != PARSE_OK)
-            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "AUTO_REFRESH is TRUE or FALSE");
-        model->is_paused = !refreshes;
-    }
+    uint64_t micros = 0;
+    bool is_read = option->value.data && parse_duration(option->value.data, &micros) && micros % MICROS_PER_SECOND == 0;
+    *interval = (int64_t)micros;
+    return is_read || reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
+                                "%s takes a time such as '90s', '15m' or '1d', or 0 for never", option->name.text);
+}
+
+static bool set_option(Context *cx, Model *model, const AstOption *option)
+{
+    const char *name = option->name.text;
+    bool refreshes = true;
+    if (name_compare_ignoring_case(name, "BUILD_EVERY") == 0)
+        return read_interval(cx, option, &model->build_every);
+    if (name_compare_ignoring_case(name, "REFRESH_EVERY") == 0)
+        return read_interval(cx, option, &model->refresh_every);
+    if (name_compare_ignoring_case(name, "AUTO_REFRESH") != 0)
+        return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
+                         "a model has no option \"%s\"; it has AUTO_REFRESH, BUILD_EVERY and REFRESH_EVERY", name);
+    if (option->value.data && parse_boolean(option->value, &refreshes) != PARSE_OK)
+        return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "AUTO_REFRESH is TRUE or FALSE");
+    model->is_paused = !refreshes;
     return true;
+}
+
+static bool set_options(const Statement *statement, Model *model)
+{
+    Context *cx = statement->cx;
+    AstOptionList options = statement->ast->options;
+    for (size_t i = 0; i < options.count; i++)
+        if (!set_option(cx, model, &options.items[i]))
+            return false;
+    RoleSet external = model_external_roles(statement->snapshot, model);
+    if (model->build_every && !(external & role_bit(FACT_ROLE)))
+        return reject(cx, SQLSTATE_BAD_ARGUMENT, "BUILD_EVERY is for a model whose first table is external");
+    return !model->refresh_every || external ||
+           reject(cx, SQLSTATE_BAD_ARGUMENT, "REFRESH_EVERY is for a model that reads an external table");
 }
 
 static FieldId declare_dimension(ModelScope *scope, const AstExpr *ast, const char *name)
@@ -113,8 +139,8 @@ bool run_create_model(Statement *statement)
     Model *model =
         model_new(cx, database_new_id(statement->service->database), statement->project->id, last_name(ast->name).text);
     ModelScope scope;
-    return model && !failed(cx) && set_options(cx, model, ast->options) &&
-           model_scope_define(statement, model, ast->model.from, &scope) &&
+    return model && !failed(cx) && model_scope_define(statement, model, ast->model.from, &scope) &&
+           set_options(statement, model) &&
            (!ast->model.filter || model_bind_filter(&scope, ast->model.filter, &model->filter)) &&
            add_dimensions(&scope, ast->model.dimensions) && add_measures(&scope, ast->model.measures) &&
            set_partitions(&scope, ast->model.partition) && (!old || drop_model(statement, old)) &&
@@ -165,7 +191,7 @@ static bool alter(ModelScope *scope, const AstStatement *ast)
         scope->model->name = ast->alter_model.new_name.text;
         return true;
     default:
-        return set_options(scope->statement->cx, scope->model, ast->options);
+        return set_options(scope->statement, scope->model);
     }
 }
 

@@ -43,7 +43,7 @@ static bool compare(const Verification *verification, Context *work, String subj
                     const Rel *plain)
 {
     Differences differences = {0};
-    if (!compare_plans(work, indexed, plain, &differences)) {
+    if (!compare_plans(work, verification->statement->snapshot, indexed, plain, &differences)) {
         bool is_damaged = strcmp(work->error.sqlstate, SQLSTATE_DATA_DAMAGED) == 0;
         if (!is_damaged && work->error.sqlstate[0] != '2')
             return false;
@@ -83,6 +83,11 @@ static bool is_faulty(const Verification *verification, Context *work, const Mod
         report(verification, string_of(subject), "NOT IN USE", "it has no fresh segment");
     if (!outcomes.count || !compare(verification, work, string_of(subject), indexed, plain))
         return false;
+    if (model_external_roles(snapshot, model)) {
+        report(verification, string_of(subject), "OUTDATED",
+               "its source differs from what was built; REFRESH MODEL reads it again");
+        return false;
+    }
     report(verification, string_of(subject), "FAULTY", "taken out of use until BUILD MODEL builds it again");
     return true;
 }

@@ -38,9 +38,9 @@ static int compare_value_rows(const void *first, const void *second, void *argum
     return 0;
 }
 
-static bool sorted_rows(Context *cx, const Rel *plan, ValueRows *rows)
+static bool sorted_rows(Context *cx, const Snapshot *snapshot, const Rel *plan, ValueRows *rows)
 {
-    if (!run_small_plan(cx, plan, rows))
+    if (!run_small_plan(cx, snapshot, plan, rows))
         return false;
     if (rows->cells.count)
         qsort_r(rows->cells.items, rows->row_count, rows->column_count * sizeof(Value), compare_value_rows,
@@ -63,10 +63,11 @@ static void add_difference(Context *cx, Differences *differences, const char *si
     list_push(cx, &differences->shown, buffer_finish_text(cx, &text));
 }
 
-bool compare_plans(Context *cx, const Rel *with_indexes, const Rel *from_tables, Differences *differences)
+bool compare_plans(Context *cx, const Snapshot *snapshot, const Rel *with_indexes, const Rel *from_tables,
+                   Differences *differences)
 {
     ValueRows got, wanted;
-    if (!sorted_rows(cx, from_tables, &wanted) || !sorted_rows(cx, with_indexes, &got))
+    if (!sorted_rows(cx, snapshot, from_tables, &wanted) || !sorted_rows(cx, snapshot, with_indexes, &got))
         return false;
     *differences = (Differences){wanted.row_count};
     RowOrder order = {from_tables->columns, true};

@@ -1,6 +1,7 @@
 /* verify_rows.h: compares the rows of two plans that have the same columns, in any order. Floating-point values may
  * differ in their last bits. */
 #pragma once
+#include "catalog/snapshot.h"
 #include "plan/rel.h"
 
 enum {
@@ -13,4 +14,5 @@ typedef struct Differences {
     LIST(const char *) shown; /* each says which side has the row, and gives it */
 } Differences;
 
-MUST_USE bool compare_plans(Context *cx, const Rel *with_indexes, const Rel *from_tables, Differences *differences);
+MUST_USE bool compare_plans(Context *cx, const Snapshot *snapshot, const Rel *with_indexes, const Rel *from_tables,
+                            Differences *differences);

@@ -35,7 +35,8 @@ static void add_model(Statement *statement, Rows *rows, const Model *model, Segm
     rows_add(rows, text_value(model->name), text_value(snapshot_schema_name(statement->snapshot, fact)),
              text_value(fact->name), text_value(partition), integer_value(model->is_automatic),
              integer_value(!model->is_paused), count_value(model->indexes.count), count_value(segments.count),
-             count_value(fact->row_count - covered), count_value(segments_bytes(segments)));
+             table_is_external(fact) ? NULL_VALUE : count_value(fact->row_count - covered),
+             count_value(segments_bytes(segments)));
 }
 
 static void fill_models(Statement *statement, Rows *rows)
@@ -112,7 +113,7 @@ static void add_segments(Statement *statement, Rows *rows, const Model *model, S
                  count_value(region->first_commit), count_value(region->last_commit),
                  text_value(segment_is_fresh(statement->snapshot, model, segment) ? "FRESH" : "STALE"),
                  count_value(segment->fact_rows), count_value(segment->pieces.count),
-                 count_value(segments_bytes((SegmentList){&segments.items[i], 1})));
+                 count_value(segments_bytes((SegmentList){&segments.items[i], 1})), integer_value(segment->built_at));
     }
 }
 
@@ -121,11 +122,11 @@ static void fill_segments(Statement *statement, Rows *rows)
     for_each_model(statement, rows, add_segments);
 }
 
-static const RowsColumn segment_columns[] = {{"MODEL_NAME", TYPE_VARCHAR},  {"SEGMENT_ID", TYPE_BIGINT},
-                                             {"RANGE_FROM", TYPE_VARCHAR},  {"RANGE_TO", TYPE_VARCHAR},
-                                             {"FIRST_COMMIT", TYPE_BIGINT}, {"LAST_COMMIT", TYPE_BIGINT},
-                                             {"STATE", TYPE_VARCHAR},       {"SOURCE_ROWS", TYPE_BIGINT},
-                                             {"INDEX_COUNT", TYPE_BIGINT},  {"BYTES", TYPE_BIGINT}};
+static const RowsColumn segment_columns[] = {
+    {"MODEL_NAME", TYPE_VARCHAR}, {"SEGMENT_ID", TYPE_BIGINT},   {"RANGE_FROM", TYPE_VARCHAR},
+    {"RANGE_TO", TYPE_VARCHAR},   {"FIRST_COMMIT", TYPE_BIGINT}, {"LAST_COMMIT", TYPE_BIGINT},
+    {"STATE", TYPE_VARCHAR},      {"SOURCE_ROWS", TYPE_BIGINT},  {"INDEX_COUNT", TYPE_BIGINT},
+    {"BYTES", TYPE_BIGINT},       {"BUILT_AT", TYPE_TIMESTAMP}};
 
 const SystemView segments_view = {"SYSTEM",     "SEGMENTS",      "What has been built of each model",
                                   RIGHT_READ,   segment_columns, COUNT_OF(segment_columns),

@@ -43,7 +43,7 @@ static bool blame(Context *cx, const Source *source)
         strcmp(error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0 || strcmp(error.sqlstate, SQLSTATE_COLUMN_NOT_FOUND) == 0;
     context_clear_error(cx);
     return reject(cx, error.sqlstate, "source \"%s\"%s: %s", source->name,
-                  is_schema_error ? " has changed its schema, which SYNC SOURCE reads again" : "", error.message);
+                  is_schema_error ? " " REMOTE_SCHEMA_CHANGED : "", error.message);
 }
 
 const char *spark_launcher_command(const RemoteRules *rules, const char *name)

@@ -5,6 +5,8 @@
 #include "catalog/source.h"
 #include "io/file.h"
 
+#define REMOTE_SCHEMA_CHANGED "has changed its schema, which SYNC SOURCE reads again"
+
 typedef struct RemoteQuery RemoteQuery;
 
 /* Sends the query, which must give `count` columns, at least one. Each value is converted to its type here, whatever
