@@ -88,6 +88,11 @@ bool arena_defer(Arena *arena, void (*cleanup)(void *), void *argument)
     return true;
 }
 
+bool arena_deferred_last(const Arena *arena, void (*cleanup)(void *), const void *argument)
+{
+    return arena->cleanups && arena->cleanups->run == cleanup && arena->cleanups->argument == argument;
+}
+
 void arena_reset(Arena *arena)
 {
     while (arena->cleanups) {

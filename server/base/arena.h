@@ -35,6 +35,8 @@ MUST_USE static inline void *arena_take(Arena *arena, size_t bytes)
 
 /* Calls cleanup(argument) when the arena is reset or freed, latest first. On failure, calls it now. */
 MUST_USE bool arena_defer(Arena *arena, void (*cleanup)(void *), void *argument);
+/* Whether that is the latest cleanup. */
+bool arena_deferred_last(const Arena *arena, void (*cleanup)(void *), const void *argument);
 
 /* Forgets every allocation but keeps the memory, for scratch space that is reused batch after batch. */
 void arena_reset(Arena *arena);

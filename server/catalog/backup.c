@@ -5,10 +5,14 @@
 /* A copy of a damaged part would be no backup. */
 static bool copy_part(Context *cx, Part *part, const char *directory)
 {
-    const char *path = path_join(cx, directory, path_name(part_path(part)));
+    Context scratch; /* a part from a bucket stays in the cache for as long as this lasts */
+    context_init_child(&scratch, cx);
+    const char *path = path_join(&scratch, directory, path_name(part_path(part)));
     String bytes;
-    return path && context_check(cx) && part_verify(cx, part) && part_bytes(cx, part, &bytes) &&
-           file_save(cx, path, bytes);
+    bool is_copied = path && context_check(&scratch) && part_verify(&scratch, part) &&
+                     part_bytes(&scratch, part, &bytes) && file_save(&scratch, path, bytes);
+    context_free(&scratch);
+    return context_take_error(cx, &scratch) && is_copied;
 }
 
 static bool prepare_target(Context *cx, const char *directory)

@@ -1,6 +1,7 @@
 #include "catalog/commit.h"
 
 #include "base/clock.h"
+#include "catalog/bucket/bucket.h"
 #include "catalog/record.h"
 
 enum {
@@ -34,6 +35,15 @@ static void publish(Database *database, const Snapshot *snapshot, Relocation *re
     relocation_release(old_relocation);
 }
 
+static void return_to_published(Database *database)
+{
+    Commits *commits = &database->commits;
+    snapshot_release(commits->head);
+    commits->head = snapshot_retain(database->published);
+    for (Relocation *lost = database->published_relocation; (lost = atomic_load(&lost->next));)
+        atomic_store(&lost->is_void, true);
+}
+
 /* The commits that were queued meanwhile were built on the failed ones, so they fail too. */
 static void abandon_unwritten(Database *database, const Context *outcome)
 {
@@ -41,10 +51,8 @@ static void abandon_unwritten(Database *database, const Context *outcome)
     finish_waiters(commits->waiters, outcome);
     commits->waiters = NULL;
     commits->queued.length = 0;
-    snapshot_release(commits->head);
-    commits->head = snapshot_retain(database->published);
-    for (Relocation *lost = database->published_relocation; (lost = atomic_load(&lost->next));)
-        atomic_store(&lost->is_void, true);
+    if (!commits->undecided)
+        return_to_published(database);
 }
 
 static bool settle_log(Context *cx, Commits *commits)
@@ -56,14 +64,24 @@ static bool settle_log(Context *cx, Commits *commits)
     return true;
 }
 
-/* Without the lock, but as the one thread that has the log. */
-static bool write_and_publish(Context *cx, Database *database, const Snapshot *group, Relocation *relocation)
+static bool append_to_file(Context *cx, Database *database, const Snapshot *group)
 {
     Commits *commits = &database->commits;
     bool written = settle_log(cx, commits) &&
                    commit_log_append(cx, &commits->log, database->published->commit + 1, &commits->writing);
     if (commits->log.is_in_doubt && !commits->in_doubt)
         commits->in_doubt = snapshot_retain(group);
+    return written;
+}
+
+/* Without the lock, but as the one thread that has the log. */
+static bool write_and_publish(Context *cx, Database *database, const Snapshot *group, Relocation *relocation,
+                              bool *is_undecided)
+{
+    Commits *commits = &database->commits;
+    bool written = database->bucket ? bucket_append(cx, database->bucket, group->commit,
+                                                    commit_log_frame_contents(&commits->writing), is_undecided)
+                                    : append_to_file(cx, database, group);
     if (written) {
         commits->logged_bytes += commits->writing.length;
         publish(database, group, relocation);
@@ -72,6 +90,16 @@ static bool write_and_publish(Context *cx, Database *database, const Snapshot *g
     if (commits->writing.capacity > LARGEST_KEPT_FRAME)
         buffer_free(&commits->writing);
     return written;
+}
+
+/* Followers may be serving the group already, so it cannot be taken back as one in a file is. */
+static void finish_undecided(Waiter *waiters, const Context *cause)
+{
+    Context cx;
+    context_init(&cx, NULL);
+    context_record_error(&cx, (Span){0}, SQLSTATE_OUTCOME_UNKNOWN, "the commit may or may not have taken effect: %s",
+                         cause->error.message);
+    finish_waiters(waiters, &cx);
 }
 
 static void write_group(Database *database)
@@ -89,17 +117,69 @@ static void write_group(Database *database)
 
     Context cx;
     context_init(&cx, NULL);
-    bool written = commits->writing.length == 0 || write_and_publish(&cx, database, group, relocation);
-    snapshot_release(group);
-    relocation_release(relocation);
+    bool is_undecided = false;
+    bool written = commits->writing.length == 0 || write_and_publish(&cx, database, group, relocation, &is_undecided);
+    if (!is_undecided) {
+        snapshot_release(group);
+        relocation_release(relocation);
+    }
 
     pthread_mutex_lock(&commits->lock);
     commits->is_writing = false;
-    finish_waiters(waiters, &cx);
+    if (is_undecided) {
+        commits->undecided = group;
+        commits->undecided_relocation = relocation;
+        finish_undecided(waiters, &cx);
+    } else {
+        finish_waiters(waiters, &cx);
+    }
     if (!written)
         abandon_unwritten(database, &cx);
     context_free(&cx);
     pthread_cond_broadcast(&commits->changed);
+}
+
+/* Under the lock. */
+static bool decide(Context *cx, Database *database)
+{
+    Commits *commits = &database->commits;
+    while (commits->undecided && commits->is_writing)
+        pthread_cond_wait(&commits->changed, &commits->lock);
+    if (!commits->undecided)
+        return true;
+    commits->is_writing = true;
+    pthread_mutex_unlock(&commits->lock);
+    uint64_t stored;
+    bool is_known = bucket_settle(cx, database->bucket, &stored);
+    pthread_mutex_lock(&commits->lock);
+    commits->is_writing = false;
+    pthread_cond_broadcast(&commits->changed);
+    if (!is_known)
+        return false;
+    if (stored == commits->undecided->commit)
+        publish(database, commits->undecided, commits->undecided_relocation);
+    return_to_published(database);
+    snapshot_release(commits->undecided);
+    relocation_release(commits->undecided_relocation);
+    commits->undecided = NULL;
+    commits->undecided_relocation = NULL;
+    return true;
+}
+
+bool commit_decide(Context *cx, Database *database)
+{
+    pthread_mutex_lock(&database->commits.lock);
+    bool is_decided = decide(cx, database);
+    pthread_mutex_unlock(&database->commits.lock);
+    return is_decided;
+}
+
+void commit_follow(Database *database, const Snapshot *snapshot)
+{
+    pthread_mutex_lock(&database->commits.lock);
+    publish(database, snapshot, database->commits.last_relocation);
+    return_to_published(database);
+    pthread_mutex_unlock(&database->commits.lock);
 }
 
 /* Under the lock. It cannot be cancelled: the commit may already be on its way to the disk. */
@@ -186,30 +266,17 @@ static bool must_wait_for_turn(const Commits *commits, const Commit *commit)
     return false;
 }
 
-static void notify(Database *database)
-{
-    pthread_rwlock_rdlock(&database->listener_lock);
-    if (database->listener) {
-        const Snapshot *latest = database_acquire(database);
-        database->listener(database->listener_argument, latest);
-        snapshot_release(latest);
-    }
-    pthread_rwlock_unlock(&database->listener_lock);
-}
-
 bool commit_run(Context *cx, Database *database, const Commit *commit)
 {
-    if (database->options.is_read_only)
-        return reject(cx, SQLSTATE_READ_ONLY, "%s is open for reading only", database->directory);
+    if (!database_check_writable(cx, database))
+        return false;
     Commits *commits = &database->commits;
     pthread_mutex_lock(&commits->lock);
     bool sound = true;
-    while (sound && must_wait_for_turn(commits, commit))
-        sound = wait_a_little(cx, commits);
+    while (sound && (commits->undecided || must_wait_for_turn(commits, commit)))
+        sound = commits->undecided ? decide(cx, database) : wait_a_little(cx, commits);
     sound = sound && enqueue(cx, database, commit) && (commit->is_lazy || wait_until_durable(cx, database));
     pthread_mutex_unlock(&commits->lock);
-    if (sound && !commit->is_lazy)
-        notify(database);
     return sound;
 }
 

@@ -18,6 +18,12 @@ MUST_USE bool commit_run(Context *cx, Database *database, const Commit *commit);
 /* Waits until all commits so far are durable and visible. */
 MUST_USE bool commit_flush(Context *cx, Database *database);
 
+/* If a bucket left a group's fate unknown: finds it out, and publishes the group or drops it. */
+MUST_USE bool commit_decide(Context *cx, Database *database);
+
+/* Publishes, on a follower, what the writer has committed. */
+void commit_follow(Database *database, const Snapshot *snapshot);
+
 /* Ends the log's file at the latest durable commit, whose snapshot it returns, released with cx. */
 MUST_USE const Snapshot *commit_rotate_log(Context *cx, Database *database);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "catalog/bucket/bucket.h"
 #include "catalog/checkpoint.h"
 #include "catalog/recovery.h"
 #include "catalog/transaction.h"
@@ -26,7 +27,6 @@ static Database *database_new(Context *cx, const char *directory, const Database
         .lock_file = {.descriptor = -1},
         .published_lock = PTHREAD_MUTEX_INITIALIZER,
         .commits = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER},
-        .listener_lock = PTHREAD_RWLOCK_INITIALIZER,
         .checkpoint_lock = PTHREAD_MUTEX_INITIALIZER,
         .compaction_lock = PTHREAD_MUTEX_INITIALIZER,
         .small_merge_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -36,6 +36,7 @@ static Database *database_new(Context *cx, const char *directory, const Database
     database->directory = arena_text(&database->cx, string_of(directory));
     database->parts_directory = path_join(&database->cx, directory, PARTS_DIRECTORY);
     database->log_directory = path_join(&database->cx, directory, LOG_DIRECTORY);
+    database->cache_directory = path_join(&database->cx, directory, CACHE_DIRECTORY);
     database->commits.log = commit_log_in(database->log_directory);
     context_take_error(cx, &database->cx);
     return database;
@@ -93,22 +94,36 @@ static bool create_default_project(Context *cx, Database *database)
     return created;
 }
 
+static const Snapshot *load(Context *cx, Database *database)
+{
+    if (database->options.bucket.url)
+        return directory_create(cx, database->directory) && take_lock(cx, database) ? bucket_open(cx, database) : NULL;
+    return prepare_directory(cx, database) ? recovery_load(cx, database) : NULL;
+}
+
+static bool tidy_directory(Context *cx, Database *database, const Snapshot *snapshot)
+{
+    /* The names of the catalog and of the log's files may not have been synced by the last process. */
+    if (!directory_sync(cx, database->directory) || !directory_sync(cx, database->log_directory))
+        return false;
+    remove_files_when_released(snapshot, true);
+    return recovery_remove_orphans(cx, database, snapshot);
+}
+
 static bool start(Context *cx, Database *database)
 {
-    const Snapshot *snapshot = !failed(cx) && prepare_directory(cx, database) ? recovery_load(cx, database) : NULL;
+    const Snapshot *snapshot = failed(cx) ? NULL : load(cx, database);
     database->published_relocation = snapshot ? relocation_new(cx) : NULL;
     if (!snapshot || !database->published_relocation)
         return false;
     database->published = snapshot_retain(snapshot);
     database->commits.head = snapshot_retain(snapshot);
     database->commits.last_relocation = relocation_retain(database->published_relocation);
+    if (database->bucket && !bucket_start(cx, database->bucket, snapshot))
+        return false;
     if (database->options.is_read_only)
         return true;
-    /* The names of the catalog and of the log's files may not have been synced by the last process. */
-    if (!directory_sync(cx, database->directory) || !directory_sync(cx, database->log_directory))
-        return false;
-    remove_files_when_released(snapshot, true);
-    return recovery_remove_orphans(cx, database, snapshot) &&
+    return (database->bucket || tidy_directory(cx, database, snapshot)) &&
            (snapshot->commit > 0 || create_default_project(cx, database)) &&
            (database->options.manual_upkeep || upkeep_start(cx, database));
 }
@@ -116,11 +131,15 @@ static bool start(Context *cx, Database *database)
 static void database_free(Database *database)
 {
     Commits *commits = &database->commits;
+    if (database->bucket)
+        bucket_close(database->bucket);
     remove_files_when_released(database->published, false);
     remove_files_when_released(commits->in_doubt, false);
     snapshot_release(database->published);
     snapshot_release(commits->in_doubt);
+    snapshot_release(commits->undecided);
     snapshot_release(commits->head);
+    relocation_release(commits->undecided_relocation);
     relocation_release(database->published_relocation);
     relocation_release(commits->last_relocation);
     buffer_free(&commits->queued);
@@ -160,6 +179,29 @@ const char *database_directory(const Database *database)
     return database->directory;
 }
 
+bool database_check_lease(Context *cx, const Database *database)
+{
+    return !database->bucket || bucket_check_lease(cx, database->bucket);
+}
+
+bool database_check_writable(Context *cx, const Database *database)
+{
+    if (!database->options.is_read_only)
+        return true;
+    return database->bucket ? reject(cx, SQLSTATE_READ_ONLY, "this is a query node: send changes to the writer")
+                            : reject(cx, SQLSTATE_READ_ONLY, "%s is open for reading only", database->directory);
+}
+
+DatabaseStatus database_status(Database *database)
+{
+    const Snapshot *latest = database_acquire(database);
+    DatabaseStatus status = {latest->commit};
+    snapshot_release(latest);
+    if (database->bucket)
+        bucket_status(database->bucket, &status);
+    return status;
+}
+
 const Snapshot *database_acquire_for_writing(Database *database, Relocation **relocation)
 {
     pthread_mutex_lock(&database->published_lock);
@@ -185,20 +227,27 @@ ObjectId database_new_id(Database *database)
     return atomic_fetch_add(&database->last_id, 1) + 1;
 }
 
-static Part *save_part(Context *cx, Database *database, Part *part)
+static Part *save_file(Context *cx, Database *database, const char *directory, Part *part)
 {
-    if (database->options.is_read_only)
-        return fail(cx, SQLSTATE_READ_ONLY, "%s is open for reading only", database->directory);
-    const char *path = path_numbered(cx, database->parts_directory, database_new_id(database), PART_EXTENSION);
+    const char *path = path_numbered(cx, directory, database_new_id(database), PART_EXTENSION);
     Part *saved = path ? part_open(cx, path, part_row_count(part), part_byte_count(part)) : NULL;
     if (!saved)
         return NULL;
     part_remove_when_released(saved, true);
     String bytes;
-    if (part_bytes(cx, part, &bytes) && file_save(cx, path, bytes) && directory_sync(cx, database->parts_directory))
+    if (part_bytes(cx, part, &bytes) && file_save(cx, path, bytes) && directory_sync(cx, directory))
         return saved;
     part_release(saved);
     return NULL;
+}
+
+/* A follower's own parts are those of temporary tables. */
+static Part *save_part(Context *cx, Database *database, Part *part)
+{
+    if (database->bucket)
+        return database->options.is_read_only ? save_file(cx, database, database->cache_directory, part)
+                                              : bucket_store_part(cx, database->bucket, part);
+    return database_check_writable(cx, database) ? save_file(cx, database, database->parts_directory, part) : NULL;
 }
 
 Part *database_store_part(Context *cx, Database *database, Part *part)
@@ -208,14 +257,6 @@ Part *database_store_part(Context *cx, Database *database, Part *part)
     Part *saved = save_part(cx, database, part);
     part_release(part);
     return saved;
-}
-
-void database_listen(Database *database, CommitListener listener, void *argument)
-{
-    pthread_rwlock_wrlock(&database->listener_lock);
-    database->listener = listener;
-    database->listener_argument = argument;
-    pthread_rwlock_unlock(&database->listener_lock);
 }
 
 void database_report(const Database *database, const Context *cx)

@@ -1,18 +1,28 @@
 /* database.h: one data directory: its lock, its log, its latest snapshot and the thread that keeps it tidy.
  * Thread-safe. Changes go through transaction.h. It owns these names in the directory, and leaves others alone:
- * lock, catalog.db, log/ and parts/. */
+ * lock, catalog.db, log/ and parts/; or, if the data is in a bucket, lock, cache/ and cache-owner. */
 #pragma once
 #include "catalog/snapshot.h"
+#include "io/s3.h"
 
 typedef struct Database Database;
 
+/* Times are in microseconds. */
+typedef struct BucketOptions {
+    const char *url; /* checked; NULL keeps the data in the directory */
+    S3 *s3;
+    uint64_t cache_size;
+    uint64_t lease, poll;
+} BucketOptions;
+
 typedef struct DatabaseOptions {
-    bool is_read_only;  /* tidies nothing, and refuses commits with 25006 */
+    bool is_read_only;  /* tidies nothing, and refuses commits with 25006. In a bucket, it follows the writer */
     bool manual_upkeep; /* starts no thread: nothing is compacted or checkpointed until asked */
     Budget *budget;     /* that background work is charged to; may be NULL */
     /* Told of each failure in the background; may be NULL. */
     void (*report)(void *argument, const Error *error);
     void *report_argument;
+    BucketOptions bucket;
 } DatabaseOptions;
 
 /* Creates the directory, with project `default`, or recovers what it holds. Fails if another process has it open.
@@ -24,6 +34,20 @@ void database_close(Database *database);
 
 const char *database_directory(const Database *database);
 
+/* Fails with 57P03 while its latest commit may be out of date: its lease on a bucket has lapsed, or is lost. */
+MUST_USE bool database_check_lease(Context *cx, const Database *database);
+/* Fails with 25006. */
+MUST_USE bool database_check_writable(Context *cx, const Database *database);
+
+/* All but the commit are 0 without a bucket. */
+typedef struct DatabaseStatus {
+    uint64_t commit;
+    int64_t lease_left;
+    uint64_t cached_bytes, fetched_bytes;
+} DatabaseStatus;
+
+DatabaseStatus database_status(Database *database);
+
 /* The latest durable commit, for the caller to release. Takes a lock for a few nanoseconds. */
 const Snapshot *database_acquire(Database *database);
 /* The same, released with cx. */
@@ -31,16 +55,11 @@ MUST_USE const Snapshot *database_snapshot(Context *cx, Database *database);
 
 ObjectId database_new_id(Database *database);
 
-/* Turns a heap part into one that can be committed: a large one is written to a file and synced. Takes over the
+/* Turns a heap part into one that can be committed: a large one is synced to a file, or uploaded. Takes over the
  * reference, even if it fails, and gives one. A file that no commit comes to own goes with its last reference. */
 MUST_USE Part *database_store_part(Context *cx, Database *database, Part *part);
 
-/* Called on a committing thread, with no lock held, after one or more commits became visible. It must be quick and
- * must not commit. There is one listener; NULL removes it, and waits for calls in progress. */
-typedef void (*CommitListener)(void *argument, const Snapshot *latest);
-void database_listen(Database *database, CommitListener listener, void *argument);
-
-/* Brings SQLite up to date and drops the log before that point. */
+/* Brings SQLite, or the snapshot in the bucket, up to date and drops the log before that point. */
 MUST_USE bool database_checkpoint(Context *cx, Database *database);
 
 /* Rewrites the table into as few parts as it can, without its deleted rows. */

@@ -10,6 +10,7 @@
 
 #define LOG_DIRECTORY "log"
 #define PARTS_DIRECTORY "parts"
+#define CACHE_DIRECTORY "cache"
 
 enum {
     /* A part up to this size stays on the heap, and is stored within the log and the checkpoint. */
@@ -24,6 +25,7 @@ typedef struct Turn {
 } Turn;
 
 typedef struct Waiter Waiter;
+typedef struct Bucket Bucket;
 
 typedef struct Commits {
     pthread_mutex_t lock;
@@ -35,6 +37,9 @@ typedef struct Commits {
     bool is_writing;        /* one thread has the log, and has let go of the lock */
     CommitLog log;
     const Snapshot *in_doubt; /* keeps the files that a failed commit, if it is still in the log, would need */
+    /* A group that a bucket may or may not have taken. No commit is queued until that is known. */
+    const Snapshot *undecided;
+    Relocation *undecided_relocation;
     Turn *turns;
     _Atomic uint64_t logged_bytes; /* since the checkpoint */
 } Commits;
@@ -51,7 +56,8 @@ typedef struct Upkeep {
 struct Database {
     Context cx; /* owns the paths */
     DatabaseOptions options;
-    const char *directory, *parts_directory, *log_directory;
+    const char *directory, *parts_directory, *log_directory, *cache_directory;
+    Bucket *bucket; /* NULL if the data is in the directory */
     File lock_file;
     _Atomic ObjectId last_id; /* part files are numbered from it too */
 
@@ -60,9 +66,6 @@ struct Database {
     Relocation *published_relocation; /* the last that it includes */
 
     Commits commits;
-    pthread_rwlock_t listener_lock;
-    CommitListener listener;
-    void *listener_argument;
 
     pthread_mutex_t checkpoint_lock;
     uint64_t checkpointed;

@@ -1,5 +1,17 @@
 libashlar_a_SOURCES += \
 	server/catalog/backup.c \
+	server/catalog/bucket/bucket.c \
+	server/catalog/bucket/bucket.h \
+	server/catalog/bucket/collector.c \
+	server/catalog/bucket/follower.c \
+	server/catalog/bucket/head_writer.c \
+	server/catalog/bucket/objects.c \
+	server/catalog/bucket/objects.h \
+	server/catalog/bucket/state.h \
+	server/catalog/bucket/takeover.c \
+	server/catalog/bucket/ticker.c \
+	server/catalog/bucket/ticker.h \
+	server/catalog/bucket/writer.c \
 	server/catalog/checkpoint.c \
 	server/catalog/checkpoint.h \
 	server/catalog/commit.c \

@@ -137,6 +137,8 @@ static Part *decode_file(Reading *reading)
 {
     Context *cx = reading->cx;
     uint64_t number = decode_number(reading->in), rows = decode_number(reading->in), bytes = decode_number(reading->in);
+    if (reading->replay->cache)
+        return part_cache_part(cx, reading->replay->cache, number, rows, bytes);
     TreeKey key = {order_file, &number};
     OpenFile *file = tree_find(reading->replay->files, key);
     if (file)

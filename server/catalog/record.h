@@ -2,15 +2,15 @@
  * checkpoint holds each object as a change from nothing. docs/formats.md has the layout. */
 #pragma once
 #include "catalog/draft.h"
-
-#define PART_EXTENSION ".part"
+#include "storage/part_cache.h"
 
 /* Either may be NULL. */
 void record_encode(Encoder *out, const Entry *before, const Entry *after);
 
 typedef struct Replay {
     const char *parts_directory;
-    Tree *files; /* the parts opened so far, so that each file has one; the caller releases it */
+    Tree *files;      /* the parts opened so far, so that each file has one; the caller releases it */
+    PartCache *cache; /* for parts in a bucket, in place of the two above */
 } Replay;
 
 /* Applies a change, which was read from the file `source`, to the draft. */

@@ -21,13 +21,6 @@ bool recovery_create(Context *cx, Database *database)
            checkpoint_create(cx, database->directory, empty, 0);
 }
 
-typedef struct Recovery {
-    Replay replay;
-    Snapshot *draft;
-    ObjectId last_id;
-    uint64_t replayed_bytes;
-} Recovery;
-
 static bool reject_gap(Context *cx, const Recovery *recovery, const char *path)
 {
     return reject(cx, SQLSTATE_DATA_DAMAGED, "the log is damaged: commit %llu should come before %s, and is missing",
@@ -59,15 +52,19 @@ static bool replay_commits(Context *cx, Recovery *recovery, const char *path, De
     return true;
 }
 
-static bool read_frame(Context *cx, void *argument, const char *path, String contents)
+bool recovery_replay(Context *cx, Recovery *recovery, const char *path, String contents)
 {
-    Recovery *recovery = argument;
     recovery->replayed_bytes += contents.length;
     Context scratch;
     context_init_child(&scratch, cx);
     replay_commits(&scratch, recovery, path, &(Decoder){contents});
     context_free(&scratch);
     return context_take_error(cx, &scratch);
+}
+
+static bool read_frame(Context *cx, void *recovery, const char *path, String contents)
+{
+    return recovery_replay(cx, recovery, path, contents);
 }
 
 const Snapshot *recovery_load(Context *cx, Database *database)

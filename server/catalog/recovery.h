@@ -1,9 +1,20 @@
 /* recovery.h: from the files of a data directory to its latest snapshot. */
 #pragma once
 #include "catalog/database_state.h"
+#include "catalog/record.h"
 
 /* Makes an empty catalog, unless the directory shows signs of one that was lost. */
 MUST_USE bool recovery_create(Context *cx, Database *database);
+
+typedef struct Recovery {
+    Replay replay;
+    Snapshot *draft;
+    ObjectId last_id;
+    uint64_t replayed_bytes;
+} Recovery;
+
+/* Applies the commits of a frame, which was read from `path`, unless the draft has them already. */
+MUST_USE bool recovery_replay(Context *cx, Recovery *recovery, const char *path, String contents);
 
 /* Reads the checkpoint and replays the log. Released with cx. */
 MUST_USE const Snapshot *recovery_load(Context *cx, Database *database);

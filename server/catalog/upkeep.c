@@ -1,5 +1,6 @@
 #include "catalog/upkeep.h"
 
+#include "catalog/bucket/bucket.h"
 #include "catalog/checkpoint.h"
 #include "catalog/commit.h"
 #include "catalog/merge.h"
@@ -8,18 +9,24 @@ enum {
     LONGEST_PAUSE_SECONDS = 64
 };
 
+static bool store_snapshot(Context *cx, Database *database, const Snapshot *snapshot)
+{
+    return database->bucket
+               ? bucket_checkpoint(cx, database->bucket, snapshot)
+               : checkpoint_update(cx, database->directory, snapshot, database->last_id, database->checkpointed);
+}
+
 static bool write_checkpoint(Context *cx, Database *database)
 {
     const Snapshot *snapshot = commit_flush(cx, database) ? commit_rotate_log(cx, database) : NULL;
     if (!snapshot)
         return false;
     uint64_t logged_bytes = database->commits.logged_bytes;
-    if (snapshot->commit > database->checkpointed &&
-        !checkpoint_update(cx, database->directory, snapshot, database->last_id, database->checkpointed))
+    if (snapshot->commit > database->checkpointed && !store_snapshot(cx, database, snapshot))
         return false;
     database->checkpointed = snapshot->commit;
     database->commits.logged_bytes -= logged_bytes;
-    return commit_log_trim(cx, database->log_directory, snapshot->commit);
+    return database->bucket || commit_log_trim(cx, database->log_directory, snapshot->commit);
 }
 
 bool database_checkpoint(Context *cx, Database *database)
@@ -53,7 +60,7 @@ bool database_compact(Context *cx, Database *database, ObjectId table)
 {
     pthread_mutex_lock(&database->compaction_lock);
     pthread_mutex_lock(&database->small_merge_lock);
-    if (commit_flush(cx, database)) {
+    if (database_check_writable(cx, database) && commit_flush(cx, database)) {
         /* Enough for the parts that it has now: under a stream of writes there would always be more. */
         const Snapshot *latest = database_acquire(database);
         const Table *found = snapshot_table(latest, table);

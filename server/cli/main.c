@@ -15,7 +15,8 @@ typedef struct Command {
 static const Command commands[] = {
     {"serve", serve_command, "run the server",
      "--data DIR [--listen HOST:PORT] [--import-dir DIR]... [--export-dir DIR] [--config FILE]\n"
-     "       [--tls-cert FILE --tls-key FILE] [--behind-tls-proxy] [--mode all|query|job]"},
+     "       [--tls-cert FILE --tls-key FILE] [--behind-tls-proxy] [--mode all|query|job]\n"
+     "       [--storage-url s3://BUCKET/FOLDER]"},
     {"sql", sql_command, "run statements, or type them at a prompt",
      "[-c TEXT | FILE...] [--format table|csv|json] [--timing]\n       " LOGIN_USAGE},
     {"load", load_command, "upload CSV, JSON Lines, Excel or Parquet files into a table",
@@ -27,7 +28,8 @@ static const Command commands[] = {
      "DIR " LOGIN_USAGE},
     {"backup", backup_command, "copy a running server's data to a new directory", "DIR " LOGIN_USAGE},
     {"check", check_command, "name the damaged files of a data directory", "DIR"},
-    {"reset-password", reset_password_command, "give ADMIN a new password, while the server is stopped", "--data DIR"},
+    {"reset-password", reset_password_command, "give ADMIN a new password, while the server is stopped",
+     "--data DIR [--config FILE]"},
     {"tls-init", tls_init_command, "make a certificate for the server, and the CAFile for its clients",
      "HOST... [--dir DIR]"},
 };

@@ -21,21 +21,16 @@ typedef struct Override {
 
 typedef LIST(Override) OverrideList;
 
-static const struct option options[] = {{"data", required_argument},
-                                        {"listen", required_argument},
-                                        {"import-dir", required_argument},
-                                        {"export-dir", required_argument},
-                                        {"tls-cert", required_argument},
-                                        {"tls-key", required_argument},
-                                        {"behind-tls-proxy", no_argument},
-                                        {"mode", required_argument},
-                                        {"config", required_argument, NULL, 'c'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {0}};
+static const struct option options[] = {{"data", required_argument},        {"listen", required_argument},
+                                        {"import-dir", required_argument},  {"export-dir", required_argument},
+                                        {"tls-cert", required_argument},    {"tls-key", required_argument},
+                                        {"behind-tls-proxy", no_argument},  {"mode", required_argument},
+                                        {"storage-url", required_argument}, {"config", required_argument, NULL, 'c'},
+                                        {"help", no_argument, NULL, 'h'},   {0}};
 
 /* The configuration key of each option above, up to --config. */
-static const char *const option_keys[] = {"data_dir", "listen",  "import_dir",       "export_dir",
-                                          "tls_cert", "tls_key", "behind_tls_proxy", "mode"};
+static const char *const option_keys[] = {"data_dir", "listen",           "import_dir", "export_dir", "tls_cert",
+                                          "tls_key",  "behind_tls_proxy", "mode",       "storage_url"};
 
 static bool check_directory(Context *cx, const char *path)
 {
@@ -89,7 +84,8 @@ static void serve(Context *cx, const Config *config, const sigset_t *signals)
         return;
     if (http_start(cx, server, service)) {
         log_message(NULL, LEVEL_INFO, "Ashlar " PACKAGE_VERSION " is ready at %s, with %zu threads and its data in %s",
-                    http_url(server), pool_threads(), config->data_directory);
+                    http_url(server), pool_threads(),
+                    config->storage_url ? config->storage_url : config->data_directory);
         tick_until_signal(service, signals);
         log_message(NULL, LEVEL_INFO, "stopping");
         service_interrupt(service);

@@ -169,7 +169,8 @@ bool exchange_log_in(Exchange *exchange)
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
     const char *ticket = header ? NULL : console_ticket(exchange);
     if (ticket)
-        return ticket_check(cx, exchange->service, ticket, &exchange->identity) && mark_known(exchange);
+        return database_check_lease(cx, exchange->service->database) &&
+               ticket_check(cx, exchange->service, ticket, &exchange->identity) && mark_known(exchange);
     String name = STRING(""), secret = credentials_of(header, "Bearer "), basic = credentials_of(header, "Basic ");
     if (!secret.data && !(basic.data && decode_basic(cx, basic, &name, &secret)))
         return reject(cx, SQLSTATE_BAD_LOGIN, "this request needs a user name and password, or a token");

@@ -41,6 +41,7 @@ struct Exchange {
     File *upload; /* BODY_IN_FILE */
     uint64_t received;
     uint64_t query_id;                /* for the reply's headers; may be 0 */
+    const struct Reply *reply;        /* the same, if it lasts as long as the exchange; may be NULL */
     const ReplyHeader *reply_headers; /* further ones, up to one with no name; may be NULL */
 };
 

@@ -26,6 +26,7 @@ static bool answer(Exchange *exchange, Reply *reply, QueryBody *body)
     if (!wants_frames && (!request->sql.data || sql_is_blank(request->sql)))
         return reject(&exchange->cx, SQLSTATE_BAD_ARGUMENT, "the request has no sql");
     exchange_describe_client(exchange, request);
+    exchange->reply = reply;
     reply_start(reply, request);
     return wants_frames ? respond_frames(exchange, reply, !request->sql.data, body->compress)
                         : respond_kylin_json(exchange, reply);

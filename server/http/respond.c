@@ -14,17 +14,23 @@ enum {
     FLUSH_MICROS = 10 * MICROS_PER_MILLI
 };
 
+/* 0 adds no header. */
+static bool add_number(struct MHD_Response *response, const char *name, uint64_t number)
+{
+    char text[NUMBER_TEXT_SIZE];
+    text[format_unsigned(number, text)] = '\0';
+    return number == 0 || MHD_add_response_header(response, name, text);
+}
+
 /* Takes over the response. */
 static bool queue(Exchange *exchange, unsigned status, const char *media_type, struct MHD_Response *response)
 {
     if (!response)
         return false;
     bool is_sound = MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
-    if (exchange->query_id) {
-        char id[NUMBER_TEXT_SIZE];
-        id[format_unsigned(exchange->query_id, id)] = '\0';
-        is_sound = is_sound && MHD_add_response_header(response, "Query-Id", id);
-    }
+    is_sound = is_sound && add_number(response, "Query-Id", exchange->query_id);
+    if (exchange->reply && exchange->service->config->storage_url)
+        is_sound = is_sound && add_number(response, "Ashlar-Commit", reply_commit(exchange->reply));
     for (const ReplyHeader *header = exchange->reply_headers; header && header->name; header++)
         is_sound = is_sound && MHD_add_response_header(response, header->name, header->value);
     /* A challenge would put the browser's own login box over the console. */
@@ -68,7 +74,7 @@ unsigned status_of_error(const Error *error)
         {SQLSTATE_OBJECT_EXISTS, MHD_HTTP_BAD_REQUEST},      {SQLSTATE_PROJECT_NOT_FOUND, MHD_HTTP_BAD_REQUEST},
         {SQLSTATE_BAD_LOGIN, MHD_HTTP_UNAUTHORIZED},         {SQLSTATE_ACCESS_DENIED, MHD_HTTP_FORBIDDEN},
         {SQLSTATE_OBJECT_NOT_FOUND, MHD_HTTP_NOT_FOUND},     {SQLSTATE_LIMIT_EXCEEDED, MHD_HTTP_CONTENT_TOO_LARGE},
-        {SQLSTATE_OVERLOADED, MHD_HTTP_SERVICE_UNAVAILABLE},
+        {SQLSTATE_OVERLOADED, MHD_HTTP_SERVICE_UNAVAILABLE}, {SQLSTATE_UNAVAILABLE, MHD_HTTP_SERVICE_UNAVAILABLE},
     };
     for (size_t i = 0; i < COUNT_OF(statuses); i++)
         if (strcmp(error->sqlstate, statuses[i].sqlstate) == 0)

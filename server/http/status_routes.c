@@ -4,7 +4,8 @@
 
 bool handle_health(Exchange *exchange)
 {
-    return respond(exchange, MHD_HTTP_OK, "text/plain", STRING("ok\n"));
+    return database_check_lease(&exchange->cx, exchange->service->database) &&
+           respond(exchange, MHD_HTTP_OK, "text/plain", STRING("ok\n"));
 }
 
 bool handle_metrics(Exchange *exchange)

@@ -17,6 +17,8 @@
 typedef enum SettingKind {
     SETTING_TEXT,
     SETTING_PATHS, /* may be repeated */
+    SETTING_S3_URL,
+    SETTING_S3_URLS, /* may be repeated */
     SETTING_FLAG,
     SETTING_COUNT,
     SETTING_SIZE,
@@ -40,6 +42,19 @@ static const Setting server_settings[] = {
     {"odbc_dsn", SETTING_PATHS, offsetof(Config, odbc_dsns)},
     {"spark_launcher", SETTING_PATHS, offsetof(Config, spark_launchers)},
     {"spark_dir", SETTING_TEXT, offsetof(Config, spark_directory)},
+    {"import_url", SETTING_S3_URLS, offsetof(Config, import_urls)},
+    {"storage_url", SETTING_S3_URL, offsetof(Config, storage_url)},
+    {"storage_cache_size", SETTING_SIZE, offsetof(Config, storage_cache_size)},
+    {"storage_lease", SETTING_DURATION, offsetof(Config, storage_lease)},
+    {"storage_poll", SETTING_DURATION, offsetof(Config, storage_poll)},
+    {"s3_endpoint", SETTING_TEXT, offsetof(Config, s3.endpoint)},
+    {"s3_region", SETTING_TEXT, offsetof(Config, s3.region)},
+    {"s3_access_key", SETTING_TEXT, offsetof(Config, s3.access_key)},
+    {"s3_secret_key", SETTING_TEXT, offsetof(Config, s3.secret_key)},
+    {"s3_session_token", SETTING_TEXT, offsetof(Config, s3.session_token)},
+    {"s3_ca_file", SETTING_TEXT, offsetof(Config, s3.ca_file)},
+    {"s3_attempts", SETTING_COUNT, offsetof(Config, s3.attempts)},
+    {"s3_timeout", SETTING_DURATION, offsetof(Config, s3.timeout)},
     {"listen", SETTING_TEXT, offsetof(Config, listen)},
     {"tls_cert", SETTING_TEXT, offsetof(Config, tls_certificate)},
     {"tls_key", SETTING_TEXT, offsetof(Config, tls_key)},
@@ -79,6 +94,10 @@ void config_init(Config *config)
 {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     *config = (Config){
+        .storage_cache_size = UINT64_C(20) << 30,
+        .storage_lease = 20 * MICROS_PER_SECOND,
+        .storage_poll = 250 * MICROS_PER_MILLI,
+        .s3 = {.attempts = 8, .timeout = 5 * MICROS_PER_SECOND},
         .listen = "127.0.0.1:7070",
         .max_connections = 1000,
         .max_request_size = 256 << 20,
@@ -159,6 +178,12 @@ static bool store(Context *cx, const Setting *setting, void *base, const char *v
         break;
     case SETTING_PATHS:
         list_push(cx, (PathList *)field, arena_text(cx, string_of(value)));
+        break;
+    case SETTING_S3_URL:
+        *(const char **)field = s3_url_checked(cx, value);
+        break;
+    case SETTING_S3_URLS:
+        list_push(cx, (PathList *)field, s3_url_checked(cx, value));
         break;
     case SETTING_FLAG:
         return expect(cx, parse_boolean(string_of(value), field) == PARSE_OK, setting, value, "on or off");

@@ -1,11 +1,11 @@
 /* config.h: the server's settings, from its command line and its configuration file (docs/configuration.md).
  * They do not change while the server runs. A new setting is a field here and a line in config.c's table. */
 #pragma once
-#include "io/file.h"
+#include "io/s3.h"
 
 typedef enum ServerMode {
     MODE_ALL,
-    MODE_QUERY, /* runs no builds */
+    MODE_QUERY, /* runs no builds; with a storage_url, follows the writer and changes nothing */
     MODE_JOB    /* answers no queries of tables */
 } ServerMode;
 
@@ -33,6 +33,11 @@ typedef struct Config {
     /* What sources may name. */
     PathList trino_urls, odbc_dsns, spark_launchers;
     const char *spark_directory; /* NULL for the spill directory */
+
+    const char *storage_url; /* may be NULL */
+    uint64_t storage_cache_size, storage_lease, storage_poll;
+    PathList import_urls;
+    S3Options s3;
 
     const char *listen;
     const char *tls_certificate, *tls_key; /* may be NULL */

@@ -78,6 +78,8 @@ libashlar_a_SOURCES += \
 	server/service/model/views.c \
 	server/service/monitor.c \
 	server/service/monitor.h \
+	server/service/object_storage.c \
+	server/service/object_storage.h \
 	server/service/planning.c \
 	server/service/query.c \
 	server/service/query.h \

@@ -4,6 +4,7 @@
 
 #include "service/activity.h"
 #include "service/cache.h"
+#include "service/object_storage.h"
 #include "service/session.h"
 #include "service/stream/streams.h"
 
@@ -69,6 +70,11 @@ void metrics_write_gauge(Context *cx, Buffer *out, const char *name, const char 
     write_metric(cx, out, "gauge", name, help, value);
 }
 
+void metrics_write_counter(Context *cx, Buffer *out, const char *name, const char *help, uint64_t value)
+{
+    write_metric(cx, out, "counter", name, help, value);
+}
+
 static void write_durations(Context *cx, const Metrics *metrics, Buffer *out)
 {
     buffer_append_text(cx, out, "# HELP " DURATION " How long statements took\n# TYPE " DURATION " histogram\n");
@@ -95,6 +101,7 @@ bool metrics_write(Context *cx, Service *service, Buffer *out)
     metrics_write_gauge(cx, out, "sessions", "Sessions in use or with state", sessions_count(service->sessions));
     metrics_write_gauge(cx, out, "memory_bytes", "Memory that counts against server_memory", service->budget.used);
     metrics_write_gauge(cx, out, "cache_bytes", "Memory held by the result cache", cache_bytes(service->cache));
+    object_storage_write_metrics(cx, service, out);
     streams_write_metrics(cx, service, out);
     return !failed(cx);
 }

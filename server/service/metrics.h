@@ -33,4 +33,5 @@ uint64_t metrics_read(const Metrics *metrics, Counter counter);
 void metrics_count_statement(Metrics *metrics, const QueryRecord *record);
 
 bool metrics_write(Context *cx, Service *service, Buffer *out);
+void metrics_write_counter(Context *cx, Buffer *out, const char *name, const char *help, uint64_t value);
 void metrics_write_gauge(Context *cx, Buffer *out, const char *name, const char *help, uint64_t value);

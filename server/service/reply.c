@@ -26,6 +26,7 @@ struct Reply {
 
     AstStatementList statements;
     size_t next_statement, next_row, first_marker;
+    uint64_t commit;
     Outcome outcome;
 
     bool is_running;
@@ -52,6 +53,11 @@ Reply *reply_new(Service *service, Identity identity)
 Context *reply_context(Reply *reply)
 {
     return &reply->cx;
+}
+
+uint64_t reply_commit(const Reply *reply)
+{
+    return reply->commit;
 }
 
 uint64_t reply_query_id(const Reply *reply)
@@ -210,7 +216,9 @@ static bool start_statement(Reply *reply)
     };
     reply->parse_micros = 0;
     reply->is_running = true;
-    return run_start(&reply->run);
+    bool is_started = run_start(&reply->run);
+    reply->commit = reply->run.commit;
+    return is_started;
 }
 
 static void end_statement(Reply *reply)

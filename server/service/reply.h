@@ -28,6 +28,8 @@ void reply_start(Reply *reply, const Request *request);
 /* After a sound start: the server, and the project and user as it spells them. */
 FrameServer reply_server(const Reply *reply);
 uint64_t reply_query_id(const Reply *reply);
+/* The commit that the latest statement read; 0 if none has started. */
+uint64_t reply_commit(const Reply *reply);
 
 /* Runs the next statement, dropping what is left of the last. NULL at the end. The result lasts until the next call. */
 const Result *reply_next_result(Reply *reply);

@@ -21,6 +21,7 @@ bool run_use_snapshot(Run *run, const Snapshot *snapshot)
     const Project *project = snapshot_project(snapshot, run->project);
     if (!project)
         return reject(statement->cx, SQLSTATE_PROJECT_NOT_FOUND, "the project has been dropped");
+    run->commit = snapshot_commit(snapshot);
     statement->snapshot = snapshot;
     statement->project = project;
     statement->caller = &run->caller;
@@ -121,7 +122,8 @@ static bool call_handler(Run *run, const Dispatch *dispatch)
 {
     Statement *statement = &run->statement;
     const Table *target = NULL;
-    if (!run_use_snapshot(run, first_snapshot(run, dispatch->effect)) ||
+    if (!database_check_lease(run->cx, statement->service->database) ||
+        !run_use_snapshot(run, first_snapshot(run, dispatch->effect)) ||
         !apply_settings(run, dispatch->effect) || !check_permission(statement, statement->ast, &target))
         return false;
     if (run->is_described)

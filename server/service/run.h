@@ -13,6 +13,7 @@ typedef struct Run {
     Context *cx;    /* statement.cx, whatever a handler puts there */
     Context *outer; /* the reply's, for what must outlast the statement's own */
     ObjectId user, project;
+    uint64_t commit; /* that it reads */
     Session *session;
     bool is_described; /* and not run */
     Toggles toggles;   /* the request's, with the session's settings */

@@ -15,6 +15,7 @@
 #include "service/build/memory_pieces.h"
 #include "service/cache.h"
 #include "service/metrics.h"
+#include "service/object_storage.h"
 #include "service/session.h"
 #include "service/stream/streams.h"
 #include "source/remote/remote.h"
@@ -79,8 +80,8 @@ static bool open_parts(Context *cx, Service *service)
     service->metrics = metrics_new(cx);
     service->jobs = jobs_new(cx);
     service->streams = streams_new(cx, service);
-    return !failed(cx) && scratch_prepare(cx, config->spill_directory) && ensure_admin(cx, service->database) &&
-           open_audit_log(cx, service);
+    return !failed(cx) && scratch_prepare(cx, config->spill_directory) &&
+           (is_query_node(config) || ensure_admin(cx, service->database)) && open_audit_log(cx, service);
 }
 
 Service *service_open(Context *cx, const Config *config)
@@ -92,7 +93,9 @@ Service *service_open(Context *cx, const Config *config)
     service->budget.limit = config->server_memory;
     remote_start((RemoteRules){config->trino_urls, config->odbc_dsns, config->spark_launchers,
                                config->spark_directory ? config->spark_directory : config->spill_directory});
-    DatabaseOptions options = {.budget = &service->budget, .report = log_background_failure};
+    DatabaseOptions options = {is_query_node(config), .budget = &service->budget, .report = log_background_failure};
+    if (!object_storage_configure(cx, config, &service->s3, &options.bucket))
+        return NULL;
     service->database = database_open(cx, config->data_directory, &options);
     if (!service->database)
         return NULL;

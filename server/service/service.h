@@ -7,6 +7,7 @@ typedef struct Service {
     const Config *config;
     Budget budget; /* the parent of every statement's */
     Database *database;
+    S3 *s3; /* NULL unless the configuration names an s3:// URL */
     struct Logins *logins;
     struct Tickets *tickets;
     struct Sessions *sessions;

@@ -52,6 +52,8 @@ libashlar_a_SOURCES += \
 	server/source/remote/trino.h \
 	server/source/remote/trino_link.c \
 	server/source/remote/values.c \
+	server/source/s3_files.c \
+	server/source/s3_files.h \
 	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \

@@ -23,7 +23,7 @@ MUST_USE PartColumn *part_column(Context *cx, Arena *arena, Part *part, StoredCo
                                  Value missing);
 /* The column at a place in the sort key, after part_sort_key. */
 PartColumn *part_key_column(Part *part, size_t place);
-/* Verifies the column's chunk, the first time. */
+/* Verifies the column's chunk, the first time. What it loads, strings included, may be used only while cx lasts. */
 MUST_USE bool part_load_column(Context *cx, Part *part, PartColumn *column);
 
 /* These two are not stored, and need no loading. The second counts up from `first`. */

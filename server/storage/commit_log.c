@@ -31,6 +31,11 @@ bool commit_log_start_frame(Context *cx, Buffer *frame)
     return buffer_extend(cx, frame, sizeof(FrameHeader));
 }
 
+String commit_log_frame_contents(const Buffer *frame)
+{
+    return (String){frame->data + sizeof(FrameHeader), frame->length - sizeof(FrameHeader)};
+}
+
 void commit_log_close(CommitLog *log)
 {
     file_close(&log->file);

@@ -22,6 +22,8 @@ static inline CommitLog commit_log_in(const char *directory)
 
 /* Makes an empty buffer ready for a frame's contents to be appended. */
 MUST_USE bool commit_log_start_frame(Context *cx, Buffer *frame);
+/* What has been appended to such a buffer. */
+String commit_log_frame_contents(const Buffer *frame);
 
 /* Durable on return. `first_commit` is the first that the frame holds. */
 MUST_USE bool commit_log_append(Context *cx, CommitLog *log, uint64_t first_commit, Buffer *frame);

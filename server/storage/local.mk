@@ -18,9 +18,14 @@ libashlar_a_SOURCES += \
 	server/storage/pair_test.h \
 	server/storage/part.c \
 	server/storage/part.h \
+	server/storage/part_cache.c \
+	server/storage/part_cache.h \
 	server/storage/part_format.h \
 	server/storage/part_memory.h \
+	server/storage/part_prefetch.c \
+	server/storage/part_prefetch.h \
 	server/storage/part_ref.h \
+	server/storage/part_state.h \
 	server/storage/part_writer.c \
 	server/storage/part_writer.h \
 	server/storage/range_set.c \

@@ -2,25 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "storage/column.h"
 #include "storage/part_memory.h"
-
-struct Part {
-    atomic_size_t references;
-    atomic_bool is_open, should_remove;
-    bool is_file, is_trusted;
-    size_t rows, size;
-    pthread_mutex_t lock; /* held to open the part and to load a column */
-    char *bytes;
-    PartColumn *columns;
-    char name[]; /* a file's path */
-};
+#include "storage/part_state.h"
 
 static const PartHeader *header_of(const Part *part)
 {
@@ -108,9 +96,43 @@ static bool check_directory(Context *cx, const Part *part)
     return true;
 }
 
+static bool map_copy(Context *cx, Part *part)
+{
+    File file;
+    bool is_open = part_cache_open_copy(cx, part, &file);
+    void *bytes = is_open ? mmap(NULL, part->size, PROT_READ, MAP_SHARED, file.descriptor, 0) : MAP_FAILED;
+    if (bytes != MAP_FAILED)
+        part->bytes = bytes;
+    else if (is_open)
+        context_record_error(cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot read %s: %m", file.path);
+    file_close(&file);
+    return bytes != MAP_FAILED;
+}
+
+static bool has_sound_directory(const Part *part)
+{
+    Context trial;
+    context_init(&trial, NULL);
+    return check_directory(&trial, part);
+}
+
+static bool fetch_directory(Context *cx, Part *part)
+{
+    if (!part->bytes && !map_copy(cx, part))
+        return false;
+    if (has_sound_directory(part))
+        return true;
+    size_t first = first_fetch_size(part);
+    if (!part_cache_fetch(cx, part, 0, first))
+        return false;
+    size_t size = MIN(part_directory_size(header_of(part)->column_count, header_of(part)->key_count), part->size);
+    return size <= first || part_cache_fetch(cx, part, first, size - first);
+}
+
 static bool read_directory(Context *cx, Part *part)
 {
-    if ((!part->bytes && !map_file(cx, part)) || (!part->is_trusted && !check_directory(cx, part)))
+    bool is_there = part->cache ? fetch_directory(cx, part) : part->bytes || map_file(cx, part);
+    if (!is_there || (!part->is_trusted && !check_directory(cx, part)))
         return false;
     const PartHeader *header = header_of(part);
     part->columns = allocate(cx, header->column_count, sizeof(PartColumn));
@@ -215,9 +237,20 @@ const char *part_path(const Part *part)
     return part->is_file ? part->name : NULL;
 }
 
-bool part_bytes(Context *cx, Part *part, String *bytes)
+static bool ensure_whole(Context *cx, Part *part)
 {
     if (!ensure_open(cx, part))
+        return false;
+    for (size_t i = 0; part->cache && i < header_of(part)->column_count; i++) {
+        if (!part_load_column(cx, part, &part->columns[i]))
+            return false;
+    }
+    return true;
+}
+
+bool part_bytes(Context *cx, Part *part, String *bytes)
+{
+    if (!ensure_whole(cx, part))
         return false;
     *bytes = (String){part->bytes, part->size};
     return true;
@@ -260,11 +293,23 @@ PartColumn *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id
     return column->header.physical == physical || damaged(cx, part, "a column has the wrong type") ? column : NULL;
 }
 
+static bool has_sound_chunk(const Part *part, const ColumnHeader *header)
+{
+    return hash_bytes(part->bytes + header->offset, header->size) == header->checksum;
+}
+
 static bool check_chunk(Context *cx, const Part *part, const ColumnHeader *header)
 {
-    return hash_bytes(part->bytes + header->offset, header->size) == header->checksum ||
+    return has_sound_chunk(part, header) ||
            reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum of column %u is wrong", part->name,
                   header->id);
+}
+
+static bool ensure_chunk(Context *cx, Part *part, const ColumnHeader *header)
+{
+    if (part->is_trusted || has_sound_chunk(part, header))
+        return true;
+    return (!part->cache || part_cache_fetch(cx, part, header->offset, header->size)) && check_chunk(cx, part, header);
 }
 
 static bool load_dictionary(Context *cx, PartColumn *column, const uint32_t *lengths)
@@ -286,10 +331,10 @@ static bool load_dictionary(Context *cx, PartColumn *column, const uint32_t *len
     return true;
 }
 
-static bool load_column(Context *cx, const Part *part, PartColumn *column)
+static bool load_column(Context *cx, Part *part, PartColumn *column)
 {
     const char *chunk = part->bytes + column->header.offset, *table = chunk + column->header.table_offset;
-    if (!part->is_trusted && !check_chunk(cx, part, &column->header))
+    if (!ensure_chunk(cx, part, &column->header))
         return false;
     if (column->header.form == FORM_DICTIONARY && !load_dictionary(cx, column, (const uint32_t *)table))
         return false;
@@ -302,6 +347,8 @@ static bool load_column(Context *cx, const Part *part, PartColumn *column)
 
 bool part_load_column(Context *cx, Part *part, PartColumn *column)
 {
+    if (part->cache && !part_cache_pin(cx, part))
+        return false;
     if (LIKELY(atomic_load(&column->is_loaded)))
         return true;
     pthread_mutex_lock(&part->lock);
@@ -310,9 +357,30 @@ bool part_load_column(Context *cx, Part *part, PartColumn *column)
     return is_loaded;
 }
 
+/* A reader pins and then looks at is_loaded; this clears is_loaded and then looks at the pins. One sees the other. */
+bool part_unload(Part *part, uint64_t *first_chunk)
+{
+    size_t count = part->columns ? header_of(part)->column_count : 0;
+    *first_chunk = part->columns ? part_directory_size(count, header_of(part)->key_count) : 0;
+    for (size_t i = 0; i < count; i++)
+        atomic_store(&part->columns[i].is_loaded, false);
+    bool is_pinned = atomic_load(&part->pins) > 0;
+    for (size_t i = 0; i < count; i++) {
+        PartColumn *column = &part->columns[i];
+        if (is_pinned) {
+            atomic_store(&column->is_loaded, column->blocks != NULL);
+            continue;
+        }
+        free(column->dictionary.entries.strings);
+        column->dictionary = (Dictionary){0};
+        column->blocks = NULL;
+    }
+    return !is_pinned;
+}
+
 bool part_verify(Context *cx, Part *part)
 {
-    if (!ensure_open(cx, part) || !check_directory(cx, part))
+    if (!ensure_whole(cx, part) || !check_directory(cx, part))
         return false;
     for (size_t i = 0; i < header_of(part)->column_count; i++) {
         if (!check_chunk(cx, part, &column_headers(part)[i]))
@@ -334,11 +402,15 @@ bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physica
                     ColumnSummary *summary)
 {
     PartColumn *column = part_column(cx, &cx->arena, part, id, physical, missing);
-    if (!column || (column->header.form == FORM_DICTIONARY && !part_load_column(cx, part, column)))
+    if (!column)
         return false;
     const ColumnHeader *header = &column->header;
+    /* In a bucket, a dictionary's bounds would cost a download and not last. */
+    bool is_unbounded = header->form == FORM_BYTES || (header->form == FORM_DICTIONARY && part->cache);
+    if (header->form == FORM_DICTIONARY && !is_unbounded && !part_load_column(cx, part, column))
+        return false;
     if (header->null_count < part->rows) {
-        summary->unbounded |= header->form == FORM_BYTES;
+        summary->unbounded |= is_unbounded;
         if (!summary->unbounded)
             widen_bounds(summary, physical, column_value_of(column, header->min), column_value_of(column, header->max));
         if (header->size > 0)

@@ -1,4 +1,5 @@
 /* part.h: an immutable, sorted, columnar run of rows, read in place from a mapped file or from the heap.
+ * The file may be a copy of an object (part_cache.h), so what is read from a part lasts only as long as cx.
  * Reference-counted; any thread may use one. A checksum is verified before the bytes that it covers are first used,
  * and damage is XX001 with the file's name. docs/formats.md has the layout. */
 #pragma once
@@ -23,7 +24,7 @@ void part_remove_when_released(Part *part, bool remove);
 
 size_t part_row_count(const Part *part);
 size_t part_byte_count(const Part *part);
-/* NULL for a part on the heap. */
+/* Its path or URL; NULL for a part on the heap. */
 const char *part_path(const Part *part);
 
 /* The whole part, as its file holds it. This cannot fail for a part on the heap. */
@@ -42,7 +43,7 @@ typedef struct ColumnSummary {
     /* The least and greatest values that are not NULL. They mean something only if rows > nulls and !unbounded.
      * Strings point into the parts. */
     Value min, max;
-    bool unbounded; /* some part keeps no bounds: text that is nearly all distinct, or decimals past 64 bits */
+    bool unbounded; /* some part gives none: text that is nearly all distinct or in a bucket, or wide decimals */
     DistinctSketch distinct;
 } ColumnSummary;
 

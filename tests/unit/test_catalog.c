@@ -373,22 +373,14 @@ static bool refuse(Context *cx, const Snapshot *snapshot, void *argument)
     return reject(cx, SQLSTATE_CONFLICT, "refused");
 }
 
-static void note_commit(void *argument, const Snapshot *snapshot)
-{
-    *(uint64_t *)argument = snapshot_commit(snapshot);
-}
-
 static void a_check_sees_the_latest_commit(void **state)
 {
     Fixture *f = *state;
-    uint64_t heard = 0, checked = 0;
-    database_listen(f->database, note_commit, &heard);
+    uint64_t checked = 0;
     put_table(f, f->one, "U");
     commit_keys(f, 0, 1);
     assert_refused(f, transaction_commit_checked(&f->cx, f->one, refuse, &checked), SQLSTATE_CONFLICT);
     assert_int_equal(checked, snapshot_commit(latest(f)));
-    assert_int_equal(heard, checked);
-    database_listen(f->database, NULL, NULL);
 }
 
 #define CATALOG_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

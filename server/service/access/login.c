@@ -126,7 +126,7 @@ static unsigned failure_delay(Logins *logins, String name)
 bool login_check(Context *cx, Service *service, String name, String secret, const char *peer, Identity *identity)
 {
     const char *text = arena_text(cx, name);
-    if (!text)
+    if (!text || !database_check_lease(cx, service->database))
         return false;
     const Snapshot *snapshot = database_acquire(service->database);
     const Object *named = strlen(text) == name.length ? snapshot_find(snapshot, OBJECT_USER, 0, text) : NULL;

@@ -19,6 +19,8 @@ static bool check_write(Statement *statement, const AstStatement *ast, const Tab
         context_clear_error(statement->cx);
         return true;
     }
+    if (*target && !(*target)->is_temporary && !database_check_writable(statement->cx, statement->service->database))
+        return false;
     return *target && (caller_may_write(statement->cx, statement->caller, *target) ||
                        reject(statement->cx, SQLSTATE_ACCESS_DENIED,
                               "access denied: changing %s needs WRITE, and no row policy or column grant that hides "

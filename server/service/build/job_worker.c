@@ -155,10 +155,11 @@ static bool is_damaged(const Segment *segment)
     bool is_sound = true;
     for (size_t i = 0; is_sound && i < segment->parts.count; i++)
         is_sound = part_verify(&cx, segment->parts.items[i].part);
+    bool has_damage = strcmp(cx.error.sqlstate, SQLSTATE_DATA_DAMAGED) == 0;
     if (!is_sound)
-        log_failure(&cx, "an index will be built again");
+        log_failure(&cx, has_damage ? "an index will be built again" : "cannot check an index");
     context_free(&cx);
-    return !is_sound;
+    return has_damage;
 }
 
 static void repair_model(Context *cx, JobWorker *worker, const Snapshot *snapshot, const Model *model)

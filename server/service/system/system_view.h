@@ -34,6 +34,7 @@ typedef struct SystemView {
     X(sources_view)              \
     X(external_tables_view)      \
     X(streams_view)              \
+    X(node_view)                 \
     X(queries_view)              \
     X(history_view)              \
     X(model_joins_view)          \

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "io/scratch.h"
 #include "service/write/copy.h"
 #include "service/write/copy_options.h"
 #include "service/write/copy_table.h"
@@ -10,6 +11,7 @@
 #include "source/bundle.h"
 #include "source/confine.h"
 #include "source/folder_keys.h"
+#include "source/s3_files.h"
 
 enum {
     MAX_NAMES_SHOWN = 50,
@@ -83,9 +85,13 @@ static bool list_files(Copy *copy)
     const Config *config = statement->service->config;
     copy->imports = (Confinement){config->import_directories.items, config->import_directories.count,
                                   config->data_directory, "--import-dir"};
+    S3Confinement buckets = {statement->service->s3, config->import_urls.items, config->import_urls.count,
+                             config->storage_url};
     FileNameList found = {0};
     for (size_t i = 0; i < paths.count; i++) {
-        if (!confine_list(cx, &copy->imports, paths.items[i]->text.data, &found))
+        const char *path = paths.items[i]->text.data;
+        if (!(is_s3_url(path) ? s3_files_list(cx, &buckets, path, &found)
+                              : confine_list(cx, &copy->imports, path, &found)))
             return false;
     }
     for (size_t i = 0; i < found.count; i++) {
@@ -95,11 +101,27 @@ static bool list_files(Copy *copy)
     return !failed(cx);
 }
 
+/* The copy goes with cx, so the spill directory holds one object at a time. */
+static bool download(Context *cx, const Service *service, const char *url, FileSpan *span)
+{
+    S3Request request = {S3_GET, url, .file = scratch_file(cx, service->config->spill_directory)};
+    if (!request.file || !s3_require(cx, service->s3, &request))
+        return false;
+    *span = (FileSpan){request.file->descriptor, 0, request.received};
+    return true;
+}
+
+static bool open_listed(Context *cx, const Copy *copy, BundledFile *file)
+{
+    if (is_s3_url(file->name))
+        return download(cx, copy->statement->service, file->name, &file->span);
+    return span_whole_file(cx, confine_open(cx, &copy->imports, file->name), file->name, &file->span);
+}
+
 static bool open_file(Load *load)
 {
     BundledFile file = load->copy->files.items[load->index];
-    if (file.span.descriptor < 0 &&
-        !span_whole_file(&load->cx, confine_open(&load->cx, &load->copy->imports, file.name), file.name, &file.span))
+    if (file.span.descriptor < 0 && !open_listed(&load->cx, load->copy, &file))
         return false;
     if (file.span.size == 0 && (load->copy->options.replace || load->copy->options.replace_where))
         return reject(&load->cx, SQLSTATE_BAD_DATA, "%s is empty, as a failed export is, so no rows are replaced",

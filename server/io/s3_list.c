@@ -1,0 +1,86 @@
+/* ListObjectsV2, page by page. */
+#include <expat.h>
+
+#include "io/s3_state.h"
+
+typedef struct Page {
+    Context *cx;
+    const char *bucket; /* its URL */
+    const char *prefix;
+    FileNameList *urls;
+    Buffer text; /* of the latest element */
+    const char *next_token;
+    bool is_listing, is_truncated;
+} Page;
+
+static void start_element(void *argument, const char *name, const char **attributes)
+{
+    (void)attributes;
+    Page *page = argument;
+    page->is_listing |= strcmp(name, "ListBucketResult") == 0;
+    page->text.length = 0;
+}
+
+static void add_text(void *argument, const char *text, int length)
+{
+    Page *page = argument;
+    buffer_append(page->cx, &page->text, text, (size_t)length);
+}
+
+static void add_key(Page *page, const char *key)
+{
+    const char *url = path_join(page->cx, page->bucket, key);
+    if (url && strncmp(url, page->prefix, strlen(page->prefix)) == 0)
+        list_push(page->cx, page->urls, url);
+}
+
+static void end_element(void *argument, const char *name)
+{
+    Page *page = argument;
+    Context *cx = page->cx;
+    if (!buffer_append(cx, &page->text, "", 1))
+        return;
+    const char *text = page->text.data;
+    if (strcmp(name, "Key") == 0)
+        add_key(page, text);
+    else if (strcmp(name, "IsTruncated") == 0)
+        page->is_truncated = strcmp(text, "true") == 0;
+    else if (strcmp(name, "NextContinuationToken") == 0)
+        page->next_token = s3_encode(cx, string_of(text), false);
+    page->text.length = 0;
+}
+
+static bool read_page(Page *page, String xml)
+{
+    XML_Parser parser = XML_ParserCreate(NULL);
+    if (!parser) {
+        context_record_out_of_memory(page->cx);
+        return false;
+    }
+    XML_SetUserData(parser, page);
+    XML_SetElementHandler(parser, start_element, end_element);
+    XML_SetCharacterDataHandler(parser, add_text);
+    bool is_parsed = XML_Parse(parser, xml.data, (int)xml.length, true) == XML_STATUS_OK;
+    XML_ParserFree(parser);
+    buffer_free(&page->text);
+    if (!is_parsed || !page->is_listing || (page->is_truncated && !page->next_token))
+        return reject(page->cx, SQLSTATE_IO_ERROR, "cannot list %s: the reply makes no sense", page->bucket);
+    return !failed(page->cx);
+}
+
+bool s3_list(Context *cx, S3 *s3, const char *prefix, FileNameList *urls)
+{
+    const char *bucket = arena_text(cx, (String){prefix, s3_bucket_end(prefix)});
+    const char *key = s3_encode(cx, string_of(prefix + s3_bucket_end(prefix) + 1), false);
+    const char *first_query = key ? arena_printf(cx, "list-type=2&prefix=%s", key) : NULL;
+    for (const char *query = first_query; !failed(cx);) {
+        S3Request request = {S3_GET, bucket, query};
+        Page page = {cx, bucket, prefix, urls};
+        if (!s3_require(cx, s3, &request) || !read_page(&page, request.reply))
+            return false;
+        if (!page.is_truncated)
+            return true;
+        query = arena_printf(cx, "continuation-token=%s&%s", page.next_token, first_query);
+    }
+    return false;
+}

@@ -1,0 +1,261 @@
+/* One request to S3, with its further attempts. */
+#include <inttypes.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "io/s3_state.h"
+
+enum {
+    FIRST_PAUSE = 50 * MICROS_PER_MILLI,
+    LONGEST_PAUSE = 2000 * MICROS_PER_MILLI,
+    PAUSE_STEP = 20 * MICROS_PER_MILLI,
+    KEPT_ERROR_BYTES = 1024,
+    ERROR_CODE_SIZE = 64
+};
+
+enum {
+    HTTP_PARTIAL = 206,
+    HTTP_NOT_MODIFIED = 304,
+    HTTP_NOT_FOUND = 404,
+    HTTP_TIMEOUT = 408,
+    HTTP_CONFLICT = 409,
+    HTTP_PRECONDITION_FAILED = 412,
+    HTTP_RANGE_NOT_SATISFIABLE = 416,
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_SERVER_ERROR = 500,
+    HTTP_NOT_IMPLEMENTED = 501
+};
+
+typedef struct Transfer {
+    Context *cx;
+    S3Request *request;
+    CURL *handle;
+    struct curl_slist *headers;
+
+    /* Of the latest attempt. */
+    CURLcode result;
+    long status;
+    size_t sent;
+    Buffer body;
+    char error_code[ERROR_CODE_SIZE];
+} Transfer;
+
+static bool is_success(long status)
+{
+    return status >= 200 && status < 300;
+}
+
+static bool keep(Transfer *transfer, String piece)
+{
+    Context *cx = transfer->cx;
+    S3Request *request = transfer->request;
+    if (!is_success(transfer->status))
+        return transfer->body.length > KEPT_ERROR_BYTES || buffer_append(cx, &transfer->body, piece.data, piece.length);
+    uint64_t offset = request->offset + request->received;
+    request->received += piece.length;
+    if (request->length && (request->received > request->length || (offset > 0 && transfer->status != HTTP_PARTIAL)))
+        return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: the service ignores the range asked for", request->url);
+    return request->file ? file_write_at(cx, request->file, offset, piece)
+                         : buffer_append(cx, &transfer->body, piece.data, piece.length);
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *argument)
+{
+    Transfer *transfer = argument;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->status);
+    return keep(transfer, (String){data, size * count}) ? size * count : 0;
+}
+
+static size_t supply(char *out, size_t size, size_t count, void *argument)
+{
+    Transfer *transfer = argument;
+    String body = transfer->request->body;
+    size_t length = MIN(size * count, body.length - transfer->sent);
+    memcpy(out, body.data + transfer->sent, length);
+    transfer->sent += length;
+    return length;
+}
+
+static int check_progress(void *cx, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent)
+{
+    (void)to_get, (void)got, (void)to_send, (void)sent;
+    return !context_check(cx);
+}
+
+/* No value adds no header. */
+static bool add_header(Transfer *transfer, const char *name, const char *value)
+{
+    if (!value)
+        return true;
+    const char *line = arena_printf(transfer->cx, "%s: %s", name, value);
+    struct curl_slist *headers = line ? curl_slist_append(transfer->headers, line) : NULL;
+    if (headers)
+        transfer->headers = headers;
+    return headers;
+}
+
+/* The service checks the body against its signed digest, so what is damaged on the way is never stored. */
+static bool add_headers(Transfer *transfer, const S3 *s3)
+{
+    const S3Request *request = transfer->request;
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    char digest_text[2 * SHA256_DIGEST_LENGTH + 1], range[64];
+    if (!SHA256((const unsigned char *)request->body.data, request->body.length, digest))
+        return false;
+    for (size_t i = 0; i < sizeof digest; i++)
+        snprintf(digest_text + 2 * i, 3, "%02x", digest[i]);
+    snprintf(range, sizeof range, "bytes=%" PRIu64 "-%" PRIu64, request->offset, request->offset + request->length - 1);
+    return add_header(transfer, "x-amz-content-sha256", digest_text) &&
+           add_header(transfer, "x-amz-security-token", s3->options.session_token) &&
+           add_header(transfer, "If-Match", request->if_match) &&
+           add_header(transfer, "If-None-Match", request->if_none_match) &&
+           add_header(transfer, "Range", request->length ? range : NULL);
+}
+
+static bool set_method(Transfer *transfer)
+{
+    CURL *handle = transfer->handle;
+    const S3Request *request = transfer->request;
+    if (request->method == S3_DELETE)
+        return !curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, "DELETE");
+    return request->method == S3_GET ||
+           (!curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L) &&
+            !curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->body.length) &&
+            !curl_easy_setopt(handle, CURLOPT_READFUNCTION, supply) &&
+            !curl_easy_setopt(handle, CURLOPT_READDATA, transfer));
+}
+
+static bool prepare(Transfer *transfer, const S3 *s3)
+{
+    CURL *handle = transfer->handle;
+    const char *address = s3_address(transfer->cx, s3, transfer->request);
+    bool is_ready = address && add_headers(transfer, s3) && set_method(transfer) &&
+                    !curl_easy_setopt(handle, CURLOPT_URL, address) &&
+                    !curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers) &&
+                    !curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive) &&
+                    !curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer) &&
+                    !curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_progress) &&
+                    !curl_easy_setopt(handle, CURLOPT_XFERINFODATA, transfer->cx) &&
+                    !curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    if (!is_ready)
+        context_record_out_of_memory(transfer->cx);
+    return is_ready;
+}
+
+/* The rest of an error's text may quote the access key and what was signed. */
+static void read_error_code(Transfer *transfer)
+{
+    transfer->error_code[0] = '\0';
+    if (is_success(transfer->status) || !buffer_append(transfer->cx, &transfer->body, "", 1))
+        return;
+    const char *code = strstr(transfer->body.data, "<Code>");
+    if (code)
+        sscanf(code, "<Code>%63[A-Za-z0-9]", transfer->error_code);
+}
+
+/* A PUT that libcurl would send again by itself, on finding a kept connection dead, ends here as a failed attempt. */
+static void attempt(Transfer *transfer)
+{
+    S3Request *request = transfer->request;
+    transfer->sent = transfer->body.length = 0;
+    request->received = 0;
+    transfer->result = curl_easy_perform(transfer->handle);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->status);
+    read_error_code(transfer);
+    bool is_unclear = transfer->result != CURLE_OK || transfer->status >= HTTP_SERVER_ERROR;
+    request->may_have_acted |= is_unclear && transfer->sent > 0;
+}
+
+static bool has_code(const Transfer *transfer, const char *code)
+{
+    return strcmp(transfer->error_code, code) == 0;
+}
+
+static bool may_pass(const Transfer *transfer)
+{
+    if (transfer->result != CURLE_OK)
+        return transfer->result != CURLE_PEER_FAILED_VERIFICATION && transfer->result != CURLE_SSL_CACERT_BADFILE;
+    long status = transfer->status;
+    return (status >= HTTP_SERVER_ERROR && status != HTTP_NOT_IMPLEMENTED) || status == HTTP_TIMEOUT ||
+           status == HTTP_CONFLICT || status == HTTP_TOO_MANY_REQUESTS || has_code(transfer, "RequestTimeout") ||
+           has_code(transfer, "XAmzContentSHA256Mismatch");
+}
+
+/* Between half the pause and all of it, so that the nodes which failed together do not come back together. */
+static bool rest(Context *cx, int64_t pause)
+{
+    int64_t now = clock_monotonic(),
+            until = now + pause / 2 + (int64_t)(hash_word((uint64_t)now) % (uint64_t)(pause / 2));
+    for (; now < until && context_check(cx); now = clock_monotonic())
+        usleep((useconds_t)MIN(until - now, PAUSE_STEP));
+    return !failed(cx);
+}
+
+static const char *verb_of(const S3Request *request)
+{
+    static const char *const verbs[] = {[S3_GET] = "read", [S3_PUT] = "write", [S3_DELETE] = "delete"};
+    return request->query ? "list" : verbs[request->method];
+}
+
+static S3Outcome finish(Transfer *transfer)
+{
+    S3Request *request = transfer->request;
+    struct curl_header *etag;
+    if (curl_easy_header(transfer->handle, "ETag", 0, CURLH_HEADER, -1, &etag) == CURLHE_OK)
+        snprintf(request->etag, sizeof request->etag, "%s", etag->value);
+    request->reply.length = transfer->body.length;
+    request->reply.data = buffer_finish_text(transfer->cx, &transfer->body);
+    return request->reply.data ? S3_DONE : S3_FAILED;
+}
+
+static S3Outcome outcome_of(Transfer *transfer)
+{
+    const S3Request *request = transfer->request;
+    long status = transfer->status;
+    if (transfer->result != CURLE_OK)
+        context_record_error(transfer->cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot %s %s: %s", verb_of(request),
+                             request->url, curl_easy_strerror(transfer->result));
+    else if (is_success(status))
+        return finish(transfer);
+    else if (status == HTTP_NOT_FOUND && !has_code(transfer, "NoSuchBucket"))
+        return S3_MISSING;
+    else if (status == HTTP_PRECONDITION_FAILED || status == HTTP_NOT_MODIFIED || status == HTTP_RANGE_NOT_SATISFIABLE)
+        return S3_UNMET;
+    else
+        context_record_error(transfer->cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot %s %s: the service answered %ld %s",
+                             verb_of(request), request->url, status, transfer->error_code);
+    return S3_FAILED;
+}
+
+static S3Outcome perform(Transfer *transfer, uint64_t attempts)
+{
+    int64_t pause = FIRST_PAUSE;
+    attempt(transfer);
+    for (uint64_t made = 1; made < attempts && may_pass(transfer) && rest(transfer->cx, pause); made++) {
+        pause = MIN(2 * pause, LONGEST_PAUSE);
+        attempt(transfer);
+    }
+    return failed(transfer->cx) ? S3_FAILED : outcome_of(transfer);
+}
+
+S3Outcome s3_send(Context *cx, S3 *s3, S3Request *request)
+{
+    Transfer transfer = {cx, request, s3_take_handle(cx, s3)};
+    if (!transfer.handle)
+        return S3_FAILED;
+    S3Outcome outcome = prepare(&transfer, s3) ? perform(&transfer, s3->options.attempts) : S3_FAILED;
+    s3_return_handle(s3, transfer.handle);
+    curl_slist_free_all(transfer.headers);
+    buffer_free(&transfer.body);
+    return outcome;
+}
+
+bool s3_require(Context *cx, S3 *s3, S3Request *request)
+{
+    S3Outcome outcome = s3_send(cx, s3, request);
+    return outcome == S3_DONE || reject(cx, SQLSTATE_IO_ERROR, "cannot %s %s: %s", verb_of(request), request->url,
+                                        outcome == S3_MISSING ? "there is no such object" : "it has changed");
+}
