@@ -48,12 +48,12 @@ bool service_reset_admin(Context *cx, Database *database)
     return password && account_reset_admin(cx, database, string_of(password));
 }
 
-static bool ensure_admin(Context *cx, Database *database)
+static bool ensure_admin(Context *cx, Service *service)
 {
-    const Snapshot *snapshot = database_acquire(database);
+    const Snapshot *snapshot = database_acquire(service->database);
     bool exists = snapshot_find(snapshot, OBJECT_USER, 0, ADMIN_USER) != NULL;
     snapshot_release(snapshot);
-    return exists || service_reset_admin(cx, database);
+    return exists || service_reset_admin(cx, service->database);
 }
 
 static bool open_audit_log(Context *cx, Service *service)
@@ -63,6 +63,16 @@ static bool open_audit_log(Context *cx, Service *service)
         return false;
     service->audit_log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     return service->audit_log >= 0 || reject(cx, SQLSTATE_IO_ERROR, "cannot open %s: %s", path, strerror(errno));
+}
+
+/* A snapshot in the service's own context would keep its parts from ever being removed. */
+static bool run_apart(Context *cx, Service *service, bool (*step)(Context *, Service *))
+{
+    Context scratch;
+    context_init_child(&scratch, cx);
+    bool is_done = step(&scratch, service);
+    context_free(&scratch);
+    return context_take_error(cx, &scratch) && is_done;
 }
 
 static bool open_parts(Context *cx, Service *service)
@@ -81,7 +91,12 @@ static bool open_parts(Context *cx, Service *service)
     service->jobs = jobs_new(cx);
     service->streams = streams_new(cx, service);
     return !failed(cx) && scratch_prepare(cx, config->spill_directory) &&
-           (is_query_node(config) || ensure_admin(cx, service->database)) && open_audit_log(cx, service);
+           (is_query_node(config) || run_apart(cx, service, ensure_admin)) && open_audit_log(cx, service);
+}
+
+static bool start_streams(Context *cx, Service *service)
+{
+    return streams_start(cx, service->streams);
 }
 
 Service *service_open(Context *cx, const Config *config)
@@ -100,7 +115,7 @@ Service *service_open(Context *cx, const Config *config)
     if (!service->database)
         return NULL;
     service->job_worker = open_parts(cx, service) ? job_worker_start(cx, service) : NULL;
-    if (service->job_worker && streams_start(cx, service->streams))
+    if (service->job_worker && run_apart(cx, service, start_streams))
         return service;
     if (service->job_worker)
         service_close(service);

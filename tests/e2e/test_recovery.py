@@ -125,6 +125,7 @@ def test_deleted_rows_give_their_space_back(own):
     def size():
         return sum(path.stat().st_size for path in files(own, "parts") if path.exists())
 
+    own.restart()  # what a server starts with is no exception
     before = size()
     own.execute("DELETE FROM big WHERE k % 4 > 0")
     wait_until(lambda: size() < before / 2)
