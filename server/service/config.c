@@ -90,9 +90,21 @@ typedef struct Unit {
     uint64_t factor;
 } Unit;
 
-void config_init(Config *config)
+/* The machine's, or the less that a container has: the kernel kills what passes that. */
+static uint64_t available_memory(void)
 {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (!file)
+        return memory;
+    char line[32];
+    uint64_t limit = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0; /* "max" reads as 0 */
+    (void)fclose(file);
+    return limit ? MIN(limit, memory) : memory;
+}
+
+void config_init(Config *config)
+{
     *config = (Config){
         .storage_cache_size = UINT64_C(20) << 30,
         .storage_lease = 20 * MICROS_PER_SECOND,
@@ -106,7 +118,7 @@ void config_init(Config *config)
         .request_timeout = 30 * MICROS_PER_SECOND,
         .session_timeout = 8 * MICROS_PER_HOUR,
         .log_level = LEVEL_INFO,
-        .server_memory = memory / 4 * 3,
+        .server_memory = available_memory() / 4 * 3,
         .cache_size = 256 << 20,
         .history_size = 4 << 20,
         .limits = {.max_queued_queries = 100, .slow_query_time = 10 * MICROS_PER_SECOND, .cache = true},

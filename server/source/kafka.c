@@ -42,6 +42,7 @@ static const struct {
     {"enable.auto.commit", "false"},
     {"enable.auto.offset.store", "false"},
     {"auto.offset.reset", "error"},
+    {"check.crcs", "true"},
     {"isolation.level", "read_committed"},
     {"enable.partition.eof", "true"}, /* tells of offsets that hold no message, such as a transaction's markers */
     {"fetch.wait.max.ms", "50"},
@@ -173,7 +174,8 @@ static bool ask_for_offset(KafkaReader *reader, size_t partition, int64_t end, i
 static bool place_partition(KafkaReader *reader, size_t partition, bool at_end, KafkaGapList *gaps)
 {
     int64_t low, high;
-    if (!ask_for_offset(reader, partition, RD_KAFKA_OFFSET_BEGINNING, &low) || !ask_for_offset(reader, partition, RD_KAFKA_OFFSET_END, &high) || !context_check(reader->cx))
+    if (!ask_for_offset(reader, partition, RD_KAFKA_OFFSET_BEGINNING, &low) ||
+        !ask_for_offset(reader, partition, RD_KAFKA_OFFSET_END, &high) || !context_check(reader->cx))
         return false;
     if (partition == reader->offsets.count)
         return list_push(reader->cx, &reader->offsets, at_end ? high : low);

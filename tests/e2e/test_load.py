@@ -26,6 +26,13 @@ def test_replace_swaps_rows_in_one_commit(project, db):
     assert rows(db, "SELECT * FROM t") == [("c", 4)]
 
 
+def test_a_partial_reload_refuses_rows_that_it_would_not_replace_next_time(project, db):
+    db.execute("CREATE TABLE t (kind VARCHAR, n INTEGER); INSERT INTO t VALUES ('a', 1), ('b', 2), (NULL, 3)")
+    done = project.ashlar("load", "t", "-", "--replace", "--where", "kind = 'a' -- today", stdin="a,4\nb,5\n,6\n")
+    assert "[44000] 2 of the new rows" in done.stderr
+    assert rows(db, "SELECT n FROM t ORDER BY n") == [(1,), (2,), (3,)]
+
+
 def test_header_options(project, db):
     db.execute('CREATE TABLE "my table" (a VARCHAR, b VARCHAR)')
     project.ashlar("load", "my table", "-", "--no-header", stdin="a,b\n")

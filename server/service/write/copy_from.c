@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ typedef struct Copy {
     FileNameList paths;    /* their names again */
     Rejects rejects;
     const char *left_out; /* the names of columns that an upload has and the table lacks; may be NULL */
+    int64_t kept_rows;    /* that REPLACE_WHERE left in the table */
 
     AstTable named;
     WriteTarget target;
@@ -154,6 +156,9 @@ static bool open_target(Copy *copy)
     const CopyOptions *options = &copy->options;
     if ((options->replace || options->replace_where) &&
         !copy_delete_rows(statement, copy->named.path, options->replace_where))
+        return false;
+    if (options->replace_where &&
+        !copy_count_other_rows(statement, copy->named.path, options->replace_where, &copy->kept_rows))
         return false;
     const WriteTarget *target = &copy->target;
     if (!write_target_open(statement, 0, &copy->named, &copy->target) ||
@@ -290,6 +295,19 @@ static bool report(const Copy *copy)
                             integer_value((int64_t)copy->rejects.rows->count), text_value(copy->left_out));
 }
 
+/* The next reload would not replace such rows, and so would add them again. */
+static bool refuse_rows_outside_condition(Copy *copy)
+{
+    const char *condition = copy->options.replace_where;
+    int64_t count = 0;
+    if (condition && !copy_count_other_rows(copy->statement, copy->named.path, condition, &count))
+        return false;
+    return count <= copy->kept_rows ||
+           reject(copy->statement->cx, SQLSTATE_VIEW_CHECK,
+                  "%" PRId64 " of the new rows do not meet the condition of the rows that they replace: %s",
+                  count - copy->kept_rows, condition);
+}
+
 bool run_copy_from(Statement *statement)
 {
     Context *cx = statement->cx;
@@ -303,7 +321,7 @@ bool run_copy_from(Statement *statement)
         if (!load_file(&copy, i, i == 0 && !exists))
             return false;
     }
-    if (!finish_writer(&copy) ||
+    if (!finish_writer(&copy) || !refuse_rows_outside_condition(&copy) ||
         (copy.options.rejects && !rejects_write(statement, &copy.rejects, copy.target.table, copy.options.rejects)))
         return false;
     return (!copy.options.rejects && !copy.left_out) || report(&copy);

@@ -3,6 +3,7 @@
 #include "service/access/account.h"
 #include "service/access/permission.h"
 #include "service/ddl/support.h"
+#include "service/small_plan.h"
 #include "service/write/target.h"
 #include "sql/parser.h"
 
@@ -70,6 +71,27 @@ bool copy_delete_rows(Statement *statement, AstPath name, const char *condition)
     statement->ast = copy;
     statement->affected_rows = 0;
     return is_deleted && statement_refresh(statement);
+}
+
+bool copy_count_other_rows(Statement *statement, AstPath name, const char *condition, int64_t *count)
+{
+    Context *cx = statement->cx;
+    const char *table = "";
+    for (size_t i = 0; i < name.count && !failed(cx); i++) {
+        const char *step = sql_quote_name(cx, name.items[i].text);
+        table = step ? arena_printf(cx, "%s%s%s", table, i ? "." : "", step) : NULL;
+    }
+    if (failed(cx) || !statement_refresh(statement))
+        return false;
+    /* The line break ends any comment in the condition, which copy_delete_rows has parsed on its own. */
+    const char *sql = arena_printf(cx, "SELECT COUNT(*) FROM %s WHERE (%s\n) IS NOT TRUE", table, condition);
+    const AstQuery *query = sql ? parse_query(cx, string_of(sql)) : NULL;
+    Binder *binder = query ? statement_binder(statement, 0) : NULL;
+    ValueRows rows = {0};
+    if (!binder || !run_small_plan(cx, statement->snapshot, bind_query(binder, query), &rows))
+        return false;
+    *count = value_row(&rows, 0)->integer;
+    return true;
 }
 
 bool note_refused_input(Statement *statement, const Table *holder, const Table *target)

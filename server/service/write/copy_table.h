@@ -17,6 +17,8 @@ MUST_USE bool copy_may_write(Statement *statement, AstPath name);
 
 /* Deletes the rows that meet the condition, or with NULL all of them. */
 MUST_USE bool copy_delete_rows(Statement *statement, AstPath name, const char *condition);
+/* Counts the rows that it would leave. */
+MUST_USE bool copy_count_other_rows(Statement *statement, AstPath name, const char *condition, int64_t *count);
 
 /* Notes that `holder` gets input that `target` refused, which hides it from whoever sees only part of `target`. */
 MUST_USE bool note_refused_input(Statement *statement, const Table *holder, const Table *target);
