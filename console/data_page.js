@@ -39,11 +39,11 @@ function tablesCard(tables) {
   return card('Tables', table(tables, columns, empty('No tables yet', 'Drop a file above to make the first.')));
 }
 
-function sourcesCard(sources, refresh) {
+function sourcesCard(sources, onSynced) {
   // Only those who may sync a source are told its address.
   const sync = (source) =>
     source.address &&
-    button('Sync', () => execute(`SYNC SOURCE ${quote(source.source_name)}`).then(refresh), '.quiet');
+    button('Sync', () => execute(`SYNC SOURCE ${quote(source.source_name)}`).then(onSynced), '.quiet');
   const columns = {
     Source: (source) => [source.source_name, ' ', source.is_writable === 'true' && badge('writable')],
     Kind: (source) => source.kind,
@@ -84,7 +84,10 @@ export async function dataPage() {
       dropZone((file) => fill(loader, loadForm(file, reset))),
     );
     const streams = live(() => recordsIfAllowed('SELECT * FROM system.streams'), streamsCard, POLL_MILLISECONDS);
-    const sources = live(() => recordsIfAllowed('SELECT * FROM system.sources'), sourcesCard);
+    const sources = live(
+      () => recordsIfAllowed('SELECT * FROM system.sources'),
+      (found) => sourcesCard(found, reset),
+    );
     fill(lists, await Promise.all([live(readTables, tablesCard), sources, streams]));
   }
   await reset();

@@ -55,6 +55,11 @@ def test_a_model_built_on_trino(trino, start_server, local_answers):
     for sql in shop.statements():
         trino.execute(sql.replace(" shop", " memory.shop", 1))
     db = build_shop(start_server(config={"trino_url": trino.url}), trino.source("memory"))
+    sent = trino.execute(
+        "SELECT query FROM system.runtime.queries WHERE source = 'ashlar' AND query LIKE '%shop%sales%'"
+    )
+    assert all("GROUP BY" in sql for (sql,) in sent if sql.startswith("SELECT"))
+    assert any("LEFT JOIN" in sql and "GROUPING SETS" in sql for (sql,) in sent)
     assert shop.answers(db) == local_answers
 
 

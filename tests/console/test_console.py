@@ -5,6 +5,7 @@ import socket
 
 from selenium.webdriver.common.keys import Keys
 
+from tests.support.mock_trino import start_mock_trino
 from tests.support.queries import rows, scalar
 from tests.support.server import HOST
 from tests.support.workloads import ENDLESS, create_numbers
@@ -185,6 +186,21 @@ def test_stale_and_missing_segments(console):
     console.see("10 to 20", ".span.fresh + .span.missing")
     console.click("Build")
     console.wait(lambda: console.count(".span.stale") == 0)
+
+
+def test_sources_are_listed_and_synced(console, start_server):
+    with start_mock_trino() as mock:
+        server = console.server = start_server(config={"trino_url": mock.url})
+        source = f"TRINO (URL '{mock.url}', CATALOG 'hive', USER 'ann')"
+        server.execute(f"CREATE SOURCE lake FROM {source}", "SYNC SOURCE lake SCHEMA s")
+        console.browser.get(server.url)
+        console.log_in("ADMIN", server.password)
+        console.click("Data")
+        console.see(mock.url)
+        mock.columns["added"] = "date"
+        console.click("Sync")
+        console.see("N, ADDED")
+        console.errors()  # the login that the first server's cookie did not give
 
 
 def test_a_stream_is_paused(console):

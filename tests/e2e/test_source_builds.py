@@ -60,7 +60,9 @@ def test_a_model_answers_as_the_source_does_even_when_that_is_down(origin, reade
     shop.assert_answered_as_of_build(db)
     reply = rest.query(reader, COUNT).json
     assert datetime.datetime.fromisoformat(reply["asOf"]) >= before and not reply["pushDown"]
-    assert reader.ashlar("sql", "-c", COUNT).returncode == 0
+    assert scalar(db, "SELECT MIN(as_of) FROM system.history") == scalar(
+        db, "SELECT MIN(built_at) FROM system.segments"
+    )
 
 
 def test_only_groups_come_back(origin, reader):
@@ -99,13 +101,30 @@ def test_a_build_adds_the_latest_days_and_a_refresh_reads_all(origin, reader, db
     assert shop.answers(db) == shop.answers(origin.connect())
 
 
+def test_a_build_that_fails_in_its_last_segment_publishes_nothing(origin, reader, db):
+    origin.execute("CREATE VIEW shop.shares AS SELECT sold_on, price / units AS share FROM shop.sales")
+    reader.execute(
+        "SYNC SOURCE other SCHEMA shop",
+        "CREATE MODEL m FROM shop.shares MEASURES (SUM(share)) PARTITION BY sold_on",
+        "BUILD MODEL m",
+    )
+    sql = "SELECT SUM(share) FROM shop.shares"
+    segments, total = rows(db, "SELECT * FROM system.segments"), scalar(db, sql)
+    add_sale(origin, "2023-12-30")
+    origin.execute("INSERT INTO shop.sales VALUES (1, 'new', 0, 1, DATE '2024-01-02')")
+    with fails("22012", 'source "OTHER"'):
+        db.execute("REFRESH MODEL m")
+    assert (rows(db, "SELECT * FROM system.segments"), scalar(db, sql)) == (segments, total)
+
+
 def test_scheduled_builds(origin, reader, db):
+    add_sale(origin, "9999-12-31")
     reader.execute(f"{shop.MODEL} WITH (BUILD_EVERY '1s')", "BUILD MODEL shop")
     add_sale(origin, "2023-12-30")
     add_sale(origin, "2024-03-01")
-    wait_until(lambda: scalar(db, COUNT) == 601)
-    db.execute("ALTER MODEL shop SET (BUILD_EVERY 0, REFRESH_EVERY '1s')")
     wait_until(lambda: scalar(db, COUNT) == 602)
+    db.execute("ALTER MODEL shop SET (BUILD_EVERY 0, REFRESH_EVERY '1s')")
+    wait_until(lambda: scalar(db, COUNT) == 603)
     assert rows(db, "SHOW CREATE MODEL shop")[0][0].endswith("WITH (REFRESH_EVERY '1s')")
     with fails("22023", "external"):
         origin.execute(f"{shop.MODEL} WITH (BUILD_EVERY '1h')")

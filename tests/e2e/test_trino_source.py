@@ -91,6 +91,11 @@ def test_a_column_of_another_type_is_refused(mock, db):
     mock.replies = [page(["varchar"], [["1"]])]
     with fails("42S22", 'source "LAKE" has changed its schema'):
         rows(db, "SELECT n FROM s.t")
+    mock.columns = {"n": "decimal(5,1)"}
+    db.execute("SYNC SOURCE lake")
+    mock.replies = [page(["decimal(6,2)"], [["1.25"]])]
+    with fails("42S22", "more decimals"):
+        rows(db, "SELECT n FROM s.t")
 
 
 def test_a_slow_source_times_out_and_is_cancelled(mock, db):

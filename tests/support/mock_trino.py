@@ -53,7 +53,7 @@ def start_mock_trino(tls: ssl.SSLContext | None = None) -> Iterator[MockTrino]:
             mock.requests.append((self.command, self.headers, sql))
             if self.command == "POST":
                 mock.pending = mock.replies_to(sql)
-            reply = {"POST": {}, "DELETE": 204}[self.command] if self.command != "GET" else mock.pending[0]
+            reply: Any = {"POST": {}, "DELETE": 204}[self.command] if self.command != "GET" else mock.pending[0]
             if self.command == "GET" and (isinstance(reply, dict) or len(mock.pending) > 1):
                 mock.pending.pop(0)
             if reply == STALL:

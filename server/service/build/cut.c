@@ -1,5 +1,6 @@
 /* Cuts a large region into a few segments: at the starts of years, months or days of the partition column, or with no
  * such column between commits. Each segment may repeat a group of an index, so they are kept few. */
+#include "base/clock.h"
 #include "cube/proof_plan.h"
 #include "service/build/state.h"
 #include "service/small_plan.h"
@@ -75,6 +76,14 @@ static int64_t period_start(const Ruler *ruler, int64_t bucket)
     return date_from_civil(date);
 }
 
+/* A date in the future, such as 9999-12-31, says nothing of where new rows will come. */
+static size_t buckets_until_today(const ValueRows *census, size_t count)
+{
+    while (count > 0 && value_row(census, count - 1)[0].integer > clock_wall() / MICROS_PER_DAY)
+        count--;
+    return count;
+}
+
 static bool cut_by_census(Build *build, RowRegion region, Ruler ruler, const ValueRows *census, RegionList *regions)
 {
     size_t count = census->row_count;
@@ -83,6 +92,8 @@ static bool cut_by_census(Build *build, RowRegion region, Ruler ruler, const Val
         left += (uint64_t)value_row(census, i)[1].integer;
     uint64_t enough = rows_per_segment(left);
     count -= count > 0 && value_row(census, count - 1)[0].is_null;
+    if (is_open_at_source(build, &region) && (ruler.type == TYPE_DATE || ruler.type == TYPE_TIMESTAMP))
+        count = buckets_until_today(census, count);
     ruler.days = count ? value_row(census, count - 1)[0].integer - value_row(census, 0)[0].integer : 0;
     for (size_t i = 0; i + 1 < count; i++) {
         taken += (uint64_t)value_row(census, i)[1].integer;

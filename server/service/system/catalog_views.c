@@ -59,7 +59,7 @@ static void fill_tables(Statement *statement, Rows *rows)
     VisibleTableList tables = visible_tables(statement);
     for (size_t i = 0; i < tables.count; i++) {
         const Table *table = tables.items[i].table;
-        bool has_count = !table->view_text && statement_sees_all_of(statement, table);
+        bool has_count = !table_is_external(table) && !table->view_text && statement_sees_all_of(statement, table);
         rows_add(rows, text_value(tables.items[i].schema), text_value(table->name), text_value(table_type(table)),
                  NULL_VALUE, has_count ? integer_value((int64_t)table->row_count) : NULL_VALUE);
     }

@@ -5,6 +5,7 @@
 enum {
     REMOTE_POLL_MILLISECONDS = 20,
     REMOTE_CONNECT_SECONDS = 10,
+    UNSTATED_DECIMAL_SCALE = 10,
     REMOTE_BATCH_BYTES = 16 << 20 /* a batch ends early once its values pass this */
 };
 

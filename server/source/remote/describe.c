@@ -4,10 +4,6 @@
 #include "shared/type_table.h"
 #include "source/remote/connector.h"
 
-enum {
-    UNSTATED_DECIMAL_SCALE = 10
-};
-
 typedef struct KnownType {
     const char *name; /* without its parameters */
     TypeId id;

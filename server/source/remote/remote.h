@@ -10,7 +10,7 @@
 typedef struct RemoteQuery RemoteQuery;
 
 /* Sends the query, which must give `count` columns, at least one. Each value is converted to its type here, whatever
- * type the source chose: CHAR loses its padding, further decimals are rounded, and a value that does not fit is an
+ * type the source chose: CHAR loses its padding, and a value that does not fit is an
  * error, as is a NULL for a type that is not nullable. The query lives in cx, and is cancelled at the source if cx is
  * freed before its end. */
 MUST_USE RemoteQuery *remote_query_open(Context *cx, const Source *source, const char *sql, const Type *types,

@@ -104,6 +104,13 @@ static bool refuse_value(Context *cx, Type type, String text, ParseStatus status
                   (int)shown.length, shown.data, TYPE_TEXT(type));
 }
 
+/* Digits beyond the scale mean that the column has changed, unless the source never fixed one. */
+static bool may_round(const RemoteQuery *query, Type type)
+{
+    return type.id != TYPE_DECIMAL || query->source->dialect == SOURCE_DIALECT_GENERIC ||
+           type_equal(type, type_decimal(DECIMAL_MAX_PRECISION, UNSTATED_DECIMAL_SCALE));
+}
+
 bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, String text)
 {
     Type type = query->types[column];
@@ -116,6 +123,8 @@ bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, Str
     ParseStatus status = value.is_null ? PARSE_OK : parse_remote(cx, type, text, &cell);
     if (!parse_gave_value(status))
         return refuse_value(cx, type, text, status);
+    if (status == PARSE_INEXACT && !may_round(query, type))
+        return reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "it gave more decimals than %s has", TYPE_TEXT(type));
     memcpy(&value, &cell, sizeof cell);
     vector_set(&query->columns[column], row, value);
     return true;
