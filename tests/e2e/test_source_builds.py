@@ -197,6 +197,7 @@ def test_statements_about_sources(reader, db):
         ("3F000", "SYNC SOURCE other SCHEMA missing"),
         ("42S02", "SYNC SOURCE other SCHEMA shop TABLES (missing)"),
         ("0A000", "ALTER TABLE shop.sales ADD COLUMN more INTEGER"),
+        ("0A000", "CREATE VIEW more (extra INTEGER) AS SELECT * FROM shop.sales"),
         ("2BP01", "DROP SOURCE other"),
     ]:
         with fails(sqlstate):

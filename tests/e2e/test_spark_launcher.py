@@ -47,6 +47,23 @@ def test_text_reaches_the_launcher_as_one_inert_line(tmp_path, server):
     assert list((tmp_path / "shared").iterdir()) == []
 
 
+def test_result_files_are_read_in_order(tmp_path, server):
+    names = [
+        "00000-x-c000",
+        "00000-x-c099",
+        "00000-x-c100",
+        "00000-x-c1000",
+        "00009-x-c000",
+        "00010-x-c000",
+        "100000-x",
+    ]
+    db = server.connect()
+    for name in names:
+        db.execute(f"COPY (SELECT '{name}' AS c1) TO '{server.export_dir}/part-{name}' (FORMAT parquet)")
+    (tmp_path / "behaviour").write_text(f"cp -r {server.export_dir} result")
+    assert rows(db, "SELECT word FROM s.t") == [(name,) for name in names]
+
+
 @pytest.mark.parametrize(
     ("behaviour", "sqlstate", "message"),
     [

@@ -4,8 +4,7 @@
 
 static bool share_schema(const ExternalTable *a, const ExternalTable *b)
 {
-    return a->source == b->source &&
-           (a->schema && b->schema ? strcmp(a->schema, b->schema) == 0 : a->schema == b->schema);
+    return a->source == b->source && source_texts_equal(a->schema, b->schema);
 }
 
 static bool check_table(Context *cx, const Source *source, const Table *table, RemoteTableList remotes,

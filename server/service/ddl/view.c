@@ -74,8 +74,8 @@ bool view_add_columns(Statement *statement, ObjectId id, AstColumnDefinitionList
     Context *cx = statement->cx;
     const Table *view = snapshot_table(statement->snapshot, id), *base = view_base_table(statement, view);
     Table table;
-    if (!base)
-        return reject(cx, SQLSTATE_NOT_SUPPORTED, "only a view that is SELECT * of one table can add columns");
+    if (!base || table_is_external(base))
+        return reject(cx, SQLSTATE_NOT_SUPPORTED, "only a view that is SELECT * of one local table can add columns");
     if (!copy_table(cx, base, &table))
         return false;
     for (size_t i = 0; i < columns.count; i++) {

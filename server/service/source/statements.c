@@ -146,12 +146,6 @@ bool run_create_source(Statement *statement)
            remote_probe(cx, &source) && transaction_put_source(cx, statement->transaction, &source);
 }
 
-static bool same_setting(const Source *a, const Source *b, SourceSetting setting)
-{
-    const char *first = a->settings[setting], *second = b->settings[setting];
-    return first && second ? strcmp(first, second) == 0 : first == second;
-}
-
 /* Only a change to the login is tried out, so that the rest can be changed while the source is down. */
 bool run_alter_source(Statement *statement)
 {
@@ -162,11 +156,11 @@ bool run_alter_source(Statement *statement)
     Source source = *original;
     if (!read_options(statement, &source))
         return false;
-    if (!same_setting(&source, original, SOURCE_CATALOG))
+    if (!source_texts_equal(source.settings[SOURCE_CATALOG], original->settings[SOURCE_CATALOG]))
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "a source cannot change its CATALOG: create another");
     bool has_new_login = false;
     for (SourceSetting setting = 0; setting < SOURCE_SETTING_COUNT; setting++)
-        has_new_login |= !same_setting(&source, original, setting);
+        has_new_login |= !source_texts_equal(source.settings[setting], original->settings[setting]);
     if (has_new_login && !remote_probe(cx, &source))
         return false;
     if (source.dialect != original->dialect)

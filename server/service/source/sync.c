@@ -35,14 +35,9 @@ static const char *column_name(Context *cx, const RemoteTable *remote, const cha
     return folded;
 }
 
-static bool same_schema(const char *a, const char *b)
-{
-    return a && b ? name_compare_ignoring_case(a, b) == 0 : a == b;
-}
-
 static bool is_table_of(const Table *table, const RemoteTable *remote)
 {
-    return same_schema(table->external.schema, remote->external.schema) &&
+    return source_texts_equal(table->external.schema, remote->external.schema) &&
            strcmp(table->external.name, remote->external.name) == 0;
 }
 
@@ -177,7 +172,7 @@ static bool update_known(Sync *sync, const char *schema, RemoteTableList remotes
     for (size_t i = 0; i < sync->known.count; i++) {
         const Table *table = table_of(sync->known.items[i]);
         const RemoteTable *remote = find_remote(remotes, table);
-        if ((!remote && !same_schema(table->external.schema, schema)) ||
+        if ((!remote && !source_texts_equal(table->external.schema, schema)) ||
             !is_wanted(sync->statement->ast->sync.tables, table->external.name))
             continue;
         if (!(remote ? update_table(sync, table, remote) : drop_table(sync, table)))
@@ -191,7 +186,7 @@ static bool refresh_all(Sync *sync)
     for (size_t i = 0; i < sync->known.count; i++) {
         const char *schema = table_of(sync->known.items[i])->external.schema;
         size_t first = 0;
-        while (!same_schema(table_of(sync->known.items[first])->external.schema, schema))
+        while (!source_texts_equal(table_of(sync->known.items[first])->external.schema, schema))
             first++;
         RemoteTableList remotes = {0};
         if (first == i && !(remote_describe(sync->statement->cx, sync->source, schema, &remotes) &&
@@ -227,7 +222,7 @@ static bool sync_schema(Sync *sync)
         return reject_at(cx, sync->statement->ast->span, SQLSTATE_SYNTAX, "name the SCHEMA that holds these tables");
     RemoteTableList remotes = {0};
     if (!remote_describe(cx, sync->source, ast->schema.text, &remotes) || !check_found(sync, remotes) ||
-        !update_known(sync, ast->schema.text, remotes))
+        !update_known(sync, ast->schema.text ? remotes.items[0].external.schema : NULL, remotes))
         return false;
     for (size_t i = 0; i < remotes.count; i++) {
         const RemoteTable *remote = &remotes.items[i];

@@ -89,15 +89,11 @@ RemoteColumn remote_column_of(SourceDialect dialect, const char *name, const cha
     return column;
 }
 
-static bool same_name(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 bool describe_add_column(Context *cx, RemoteTableList *tables, ExternalTable table, RemoteColumn column)
 {
     const ExternalTable *last = tables->count ? &tables->items[tables->count - 1].external : NULL;
-    bool is_new = !last || !same_name(last->name, table.name) || !same_name(last->schema, table.schema);
+    bool is_new =
+        !last || !source_texts_equal(last->name, table.name) || !source_texts_equal(last->schema, table.schema);
     return !failed(cx) && (!is_new || list_push(cx, tables, (RemoteTable){table})) &&
            list_push(cx, &tables->items[tables->count - 1].columns, column);
 }

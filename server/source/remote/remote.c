@@ -156,18 +156,26 @@ bool remote_write(Context *cx, const Source *source, const char *sql, int64_t *c
     return true;
 }
 
+static const char *in_lower_case(Context *cx, const char *name)
+{
+    char *lower = arena_text(cx, string_of(name));
+    for (char *at = lower; at && *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return lower;
+}
+
 bool remote_describe(Context *cx, const Source *source, const char *schema, RemoteTableList *tables)
 {
     const Connector *connector = connectors[source->kind];
+    const char *lower = schema ? in_lower_case(cx, schema) : NULL;
     size_t before = tables->count;
-    if (!connector->describe(cx, source, schema, tables))
+    if (failed(cx))
+        return false;
+    /* Trino and Spark keep every name in lower case. */
+    bool may_keep_case = source->kind == SOURCE_ODBC && schema && strcmp(lower, schema) != 0;
+    if (may_keep_case && !connector->describe(cx, source, schema, tables))
         return blame(cx, source);
-    char *lower = schema && tables->count == before ? arena_text(cx, string_of(schema)) : NULL;
-    for (char *at = lower; at && *at; at++)
-        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-    if (!lower || strcmp(lower, schema) == 0)
-        return !failed(cx);
-    return connector->describe(cx, source, lower, tables) || blame(cx, source);
+    return tables->count > before || connector->describe(cx, source, lower, tables) || blame(cx, source);
 }
 
 bool remote_estimate(Context *cx, const Source *source, ExternalTable *table)

@@ -32,14 +32,7 @@ static void free_rows(void *argument)
 /* Their numbers follow the order of a sorted result. */
 static int compare_file_names(const void *a, const void *b)
 {
-    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
-    size_t first_part = strcspn(first + strlen("part-"), "-"), second_part = strcspn(second + strlen("part-"), "-");
-    if (first_part != second_part)
-        return first_part < second_part ? -1 : 1;
-    int order = strncmp(first, second, strlen("part-") + first_part);
-    return order                             ? order
-           : strlen(first) != strlen(second) ? (strlen(first) < strlen(second) ? -1 : 1)
-                                             : strcmp(first, second);
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool list_results(Context *cx, SparkQuery *spark)
