@@ -12,6 +12,9 @@ bool row_edit_begin(Context *cx, Transaction *transaction, ObjectId table, size_
     Entry *before = snapshot_entry(view, table);
     if (!before)
         return reject(cx, SQLSTATE_TABLE_NOT_FOUND, "the table has been dropped");
+    if (table_is_external(&before->table))
+        return reject(cx, SQLSTATE_NOT_SUPPORTED, "external table \"%s\" takes only INSERT, UPDATE and DELETE",
+                      before->table.name);
     *edit = (RowEdit){transaction, before, entry_copy(cx, before->definition, before, new_parts)};
     return edit->after;
 }

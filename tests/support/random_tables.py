@@ -59,10 +59,10 @@ def cell(chance: random.Random, table: Table, column: str, row: int) -> str:
     return literal(chance, table.columns[column])
 
 
-def setup_statements(seed: int) -> list[str]:
+def setup_statements(seed: int, large: Table = LARGE_TABLE) -> list[str]:
     chance = random.Random(seed)
     statements = []
-    for table in [*SMALL_TABLES, EMPTY_TABLE, LARGE_TABLE]:
+    for table in [*SMALL_TABLES, EMPTY_TABLE, large]:
         rules = {table.not_null: " NOT NULL", table.key: " NOT NULL PRIMARY KEY"}
         columns = ", ".join(
             f"{name} {chance.choice(DECLARED[kind])}{rules.get(name, '')}" for name, kind in table.columns.items()
