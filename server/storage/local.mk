@@ -26,6 +26,7 @@ libashlar_a_SOURCES += \
 	server/storage/part_prefetch.h \
 	server/storage/part_ref.h \
 	server/storage/part_state.h \
+	server/storage/part_summary.c \
 	server/storage/part_writer.c \
 	server/storage/part_writer.h \
 	server/storage/range_set.c \

@@ -1,4 +1,4 @@
-/* part_state.h: the inside of a Part, for part.c and part_cache.c. */
+/* part_state.h: the inside of a Part, for the files that open, cache and summarize one. */
 #pragma once
 #include <pthread.h>
 
@@ -22,6 +22,21 @@ struct Part {
 
     char name[]; /* a file's path, or an object's URL */
 };
+
+static inline const PartHeader *header_of(const Part *part)
+{
+    return (const PartHeader *)part->bytes;
+}
+
+static inline const ColumnHeader *column_headers(const Part *part)
+{
+    return (const ColumnHeader *)(header_of(part) + 1);
+}
+
+static inline const DistinctSketch *sketches_of(const Part *part)
+{
+    return (const DistinctSketch *)(column_headers(part) + header_of(part)->column_count);
+}
 
 /* Enough for the directory of 50 columns. */
 static inline size_t first_fetch_size(const Part *part)

@@ -25,7 +25,7 @@ class Nodes:
         return self.writer(mode="query", **config)
 
 
-def ask(server: Server, sql: str, **keys: object) -> list[tuple[Any, ...]]:
+def ask(server: Server, sql: str, **keys: Any) -> list[tuple[Any, ...]]:
     """On a new connection, with no result cache."""
     with closing(server.connect(Cache="off", **keys)) as connection:
         return rows(connection, sql)
