@@ -164,8 +164,8 @@ ssize_t pwrite(int descriptor, const void *bytes, size_t length, off_t offset)
     if (!must_fail(path_of(descriptor).text))
         return REAL(pwrite)(descriptor, bytes, length, offset);
     int code = errno;
-    REAL(pwrite)(descriptor, bytes, length / 2, offset);
-    errno = code;
+    if (REAL(pwrite)(descriptor, bytes, length / 2, offset) >= 0)
+        errno = code;
     return -1;
 }
 

@@ -8,7 +8,7 @@ useradd --create-home --shell /bin/bash tester
 echo 'tester ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/tester
 chown -R tester /srv/ashlar.git
 
-runuser --login tester --command "bash -euo pipefail -c '
+runuser --login tester --session-command "bash -euo pipefail -c '
     git clone --quiet file:///srv/ashlar.git
     cd ashlar
     scripts/demo | tee ../demo.log
