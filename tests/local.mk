@@ -1,5 +1,5 @@
 EXTRA_DIST += pytest.ini tests/__init__.py tests/conftest.py tests/corpora tests/e2e tests/files tests/sql tests/support tests/unit/unit.h
-EXTRA_DIST += tests/clients tests/cluster tests/docs tests/kafka tests/limits tests/package tests/windows
+EXTRA_DIST += tests/clients tests/cluster tests/docs tests/kafka tests/limits tests/package tests/stored tests/windows
 EXTRA_DIST += tests/faults/disk.py tests/faults/test_faults.py
 EXTRA_DIST += tests/soak/__init__.py tests/soak/activities.py tests/soak/test_soak.py
 

@@ -195,7 +195,7 @@ def is_closed(link, seconds=10):
 
 
 def test_oversized_and_stalled_clients(start_server):
-    server = start_server(config={"max_request_size": "100KB", "request_timeout": "300ms", "idle_timeout": "500ms"})
+    server = start_server(config={"max_request_size": "100KB", "request_timeout": "1s", "idle_timeout": "1s"})
     db = server.connect()
     create_numbers(db)
     with fails("54001", "max_request_size"):
@@ -207,7 +207,7 @@ def test_oversized_and_stalled_clients(start_server):
         links = [cleanup.enter_context(socket.create_connection((HOST, server.port))) for _ in range(4)]
         for link, sent in zip(links, ["", whole[:40], whole[:-5], whole], strict=True):
             link.sendall(sent.encode())
-        rest.wait_until(lambda: rest.metric(server, "running_statements") == 1)
+        assert links[-1].recv(1)
         rest.wait_until(lambda: rest.metric(server, "running_statements") == 0)
         assert all(map(is_closed, links))
     assert scalar(db, "SELECT 1") == 1

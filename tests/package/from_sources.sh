@@ -16,7 +16,7 @@ runuser --login tester --session-command "bash -euo pipefail -c '
     scripts/test
 
     make --silent -C build/release -j $(nproc) distcheck DISTCHECK_CONFIGURE_FLAGS=CFLAGS=-O0
-    DEB_BUILD_OPTIONS=nocheck packaging/debian/build
+    DEB_BUILD_OPTIONS=\"nocheck terse\" packaging/debian/build
     sudo apt-get -qq -y --no-install-recommends install lintian >/dev/null
     lintian --fail-on error,warning build/debian/*.changes
     git status --short | diff /dev/null -
