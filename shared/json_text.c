@@ -2,7 +2,7 @@
 
 #include "shared/value_text.h"
 
-static size_t plain_length(String text)
+size_t json_plain_length(String text)
 {
     size_t length = 0;
     while (length < text.length && (unsigned char)text.data[length] >= ' ' && text.data[length] != '"' &&
@@ -24,7 +24,7 @@ void json_quote(Bytes *out, String text)
 {
     bytes_append(out, "\"", 1);
     while (text.length > 0) {
-        size_t length = plain_length(text);
+        size_t length = json_plain_length(text);
         bytes_append(out, text.data, length);
         if (length < text.length)
             put_escape(out, text.data[length++]);

@@ -6,6 +6,9 @@
 
 #include "shared/bytes.h"
 
+/* The bytes before the first that needs an escape. */
+size_t json_plain_length(String text);
+
 /* The string alone, in quotes. */
 void json_quote(Bytes *out, String text);
 

@@ -10,12 +10,16 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from bench.headlines import Target
 from bench.measure import WrongResult
 from bench.report import Table
 from tests.support import events
 from tests.support.kafka import Broker, Producer
 from tests.support.queries import rows, scalar
 from tests.support.server import Project, Server
+
+INGEST = Target("Kafka ingest, indexed, against kcat", 0.5)
+DELAY = Target("Produce to queryable, p99", 250, unit="ms")
 
 EVENTS_PER_SCALE, CHUNK = 5_000_000, 100_000
 EVENTS_PER_SECOND, BURST, STEADY_SECONDS = 50_000, 250, 20
@@ -70,6 +74,7 @@ def measure_backlog(project: Project, topic: Producer, count: int) -> None:
     table = Table(f"Seconds for {count} events", peer="kcat")
     for label, seconds in (("until queryable", loaded), ("until all are indexed", indexed)):
         table.add(label, seconds, theirs, f"{count / seconds:,.0f} events/s")
+    INGEST.compare(indexed, theirs)
 
 
 def produce_steadily(topic: Producer, bursts: list[list[str]]) -> list[float]:
@@ -97,14 +102,16 @@ def measure_delay(project: Project, topic: Producer, seconds: float) -> None:
             moment, count = next(seen)
         delays.append(1000 * (moment - sent))
     check_and_stop(connection, orders)
+    p99 = statistics.quantiles(delays, n=100)[-1]
+    DELAY.report(p99)
     print(
         f"\nFrom produce to queryable at {EVENTS_PER_SECOND:,} events/s: median {statistics.median(delays):.0f} ms, "
-        f"p99 {statistics.quantiles(delays, n=100)[-1]:.0f} ms, most {max(delays):.0f} ms"
+        f"p99 {p99:.0f} ms, most {max(delays):.0f} ms"
     )
 
 
 def run(options: argparse.Namespace) -> None:
-    options.work.mkdir(parents=True, exist_ok=True)
+    (options.server_dir or options.work).mkdir(parents=True, exist_ok=True)
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=options.server_dir or options.work)))
         broker, server = Broker(folder), Server(folder / "ashlar")

@@ -10,9 +10,12 @@ from contextlib import closing
 
 from bench import datasets
 from bench.engines import Ashlar, DuckDB, open_engines
+from bench.headlines import Target
 from bench.report import Table
 from tests.support import rest
 from tests.support.server import HOST, Server
+
+JSON = Target("Kylin's JSON, against an export", 2)
 
 PIECE_BYTES = 1 << 20
 ROWS = "SELECT * FROM lineorder LIMIT {}"
@@ -90,3 +93,4 @@ def run(options: argparse.Namespace) -> None:
     table = Table("Seconds")
     table.add("rows as JSON", ours, theirs)
     table.add("Avatica frames", framed, theirs)
+    JSON.compare(ours, theirs)

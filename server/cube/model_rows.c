@@ -49,6 +49,20 @@ AggregateCall model_rows_call(const ModelRows *rows, const AggregateCall *call)
     return (AggregateCall){call->aggregate, arguments.items, model_rows_expr(rows, call->filter), call->distinct};
 }
 
+const Expr *model_rows_before_join(ModelRows *rows, size_t role, const Expr *expr)
+{
+    Context *cx = rows->cx;
+    const Rel *input = rows->widened[role] ? rows->widened[role] : rows->scans[role];
+    ColumnList columns = {input->columns.items, input->columns.count};
+    ExprList exprs = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        list_push(cx, &exprs, column_expr(cx, columns.items[i]));
+    if (!expr || !list_push(cx, &exprs, expr) || !list_push(cx, &columns, column_new(cx, expr->type, NULL)))
+        return NULL;
+    rows->widened[role] = rel_project(cx, input, columns, exprs.items);
+    return column_expr(cx, columns.items[columns.count - 1]);
+}
+
 const Rel *model_rows_fact(const ModelRows *rows, RegionList regions)
 {
     RowRegion all =
@@ -68,7 +82,8 @@ const Rel *model_rows_joined(const ModelRows *rows, RegionList regions)
     const Rel *rel = model_rows_fact(rows, regions);
     for (size_t role = FACT_ROLE + 1; role < rows->model->tables.count; role++) {
         const ModelTable *table = &rows->model->tables.items[role];
-        rel = rel_join(rows->cx, table->is_left ? JOIN_LEFT : JOIN_INNER, rel, rows->scans[role],
+        rel = rel_join(rows->cx, table->is_left ? JOIN_LEFT : JOIN_INNER, rel,
+                       rows->widened[role] ? rows->widened[role] : rows->scans[role],
                        model_rows_condition(rows, table->on));
     }
     return rel_filter(rows->cx, rel, model_rows_condition(rows, rows->model->filter));

@@ -6,6 +6,7 @@ typedef struct ModelRows {
     Context *cx;
     const Model *model;
     const Rel *scans[MODEL_MAX_TABLES];
+    const Rel *widened[MODEL_MAX_TABLES]; /* if not NULL, is joined instead of the scan */
     RegionScan fact;
     const Snapshot *snapshot;
 } ModelRows;
@@ -16,6 +17,9 @@ MUST_USE bool model_rows_open(Context *cx, const Snapshot *snapshot, const Model
 const Expr *model_rows_expr(const ModelRows *rows, const Expr *expr);
 AggregateCall model_rows_call(const ModelRows *rows, const AggregateCall *call);
 const Expr *model_rows_condition(const ModelRows *rows, ExprList conjuncts);
+
+/* Works out an expression of one lookup table before the join, and returns its column. Passes a NULL on. */
+const Expr *model_rows_before_join(ModelRows *rows, size_t role, const Expr *expr);
 
 /* The rows of the fact table in the regions, which are in the order of segments. */
 const Rel *model_rows_fact(const ModelRows *rows, RegionList regions);

@@ -41,13 +41,7 @@ static bool holds_partial(const Model *model, const ModelIndex *index, FieldId f
 static bool finish(Draft *draft, const ModelIndex *index, const Rel *rows)
 {
     Context *cx = draft->cx;
-    size_t sorted = draft->plan->is_numbered + index->order.count;
-    if (draft->plan->code) {
-        const Expr *code = key_code_expr(cx, draft->plan->code, draft->keys);
-        draft->keys = (ExprList){0};
-        list_push(cx, &draft->keys, code);
-        sorted = 1;
-    }
+    size_t sorted = draft->plan->code ? 1 : draft->plan->is_numbered + index->order.count;
     const Rel *rel =
         index->is_table ? plan_projected(cx, rows, draft->keys) : plan_grouped(cx, rows, draft->keys, draft->calls);
     if (!rel)
@@ -96,6 +90,32 @@ static void add_tried_call(Draft *draft, FieldId field, AggregateCall call)
         add_error_call(draft, field, expr_coalesce(cx, errors.items, errors.count));
 }
 
+static bool replace_keys_by_code(Draft *draft, ModelRows *rows)
+{
+    Context *cx = draft->cx;
+    const KeyCode *code = draft->plan->code;
+    const Expr *sum = failed(cx) ? NULL : key_code_other_share(cx, code, draft->keys);
+    for (size_t i = 0; i < code->families.count && !failed(cx); i++) {
+        const KeyFamily *family = code->families.items[i];
+        const Expr *share =
+            model_rows_before_join(rows, family->role, key_code_family_share(cx, code, family, draft->keys));
+        sum = sum ? expr_binary(cx, "+", sum, share) : share;
+    }
+    draft->keys = (ExprList){0};
+    return !failed(cx) && list_push(cx, &draft->keys, sum);
+}
+
+static bool plan_ungrouped(Draft *draft, const Rel *rows)
+{
+    ExprList exprs = {draft->keys.items, draft->keys.count};
+    for (size_t i = 0; i < draft->calls.count; i++)
+        for (size_t argument = 0; argument < draft->calls.items[i].aggregate->argument_count; argument++)
+            list_push(draft->cx, &exprs, draft->calls.items[i].arguments[argument]);
+    draft->plan->calls = draft->calls;
+    draft->plan->ungrouped = failed(draft->cx) ? NULL : plan_projected(draft->cx, rows, exprs);
+    return draft->plan->ungrouped != NULL;
+}
+
 bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
                              RegionList regions, const KeyCode *code, bool mark_errors, PiecePlan *plan)
 {
@@ -123,7 +143,10 @@ bool plan_pieces_from_tables(Context *cx, const Snapshot *snapshot, const Model 
             return false;
         (mark_errors ? add_tried_call : add_call)(&draft, field, call);
     }
-    return finish(&draft, index, model_rows_joined(&rows, regions));
+    if (code && !replace_keys_by_code(&draft, &rows))
+        return false;
+    const Rel *joined = model_rows_joined(&rows, regions);
+    return (!code || index->is_table || plan_ungrouped(&draft, joined)) && finish(&draft, index, joined);
 }
 
 static void add_rollup(Draft *draft, IndexScan *source, FieldId field)

@@ -12,6 +12,9 @@ typedef struct PiecePlan {
     LIST(StoredColumnId) stored;
     FieldList marked;
     const KeyCode *code; /* if not NULL, one column of codes takes the place of the number and the dimensions */
+    /* For an aggregate index with a code, the input of `rel`'s grouping: the code, then the arguments of each call. */
+    const Rel *ungrouped;
+    CallList calls;
 } PiecePlan;
 
 /* In one pass over the tables, for one or more regions. With `mark_errors`, an expression that fails on a row marks

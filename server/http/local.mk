@@ -41,6 +41,8 @@ libashlar_a_SOURCES += \
 	server/http/kylin/jobs.c \
 	server/http/kylin/models.c \
 	server/http/kylin/routes.h \
+	server/http/kylin/rows.c \
+	server/http/kylin/rows.h \
 	server/http/kylin/segments.c \
 	server/http/plain_integer.h \
 	server/http/query_body.c \

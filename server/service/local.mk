@@ -22,6 +22,8 @@ libashlar_a_SOURCES += \
 	server/service/build/build.c \
 	server/service/build/build.h \
 	server/service/build/cut.c \
+	server/service/build/dense_groups.c \
+	server/service/build/dense_groups.h \
 	server/service/build/job_build.c \
 	server/service/build/job_worker.c \
 	server/service/build/jobs.c \

@@ -6,6 +6,7 @@
 #include "shared/utf8.h"
 
 enum {
+    LATER_CHUNK_BYTES = 256 << 10, /* stays in a core's cache; the first is larger, since it is also the sample */
     MAX_RECORD_BYTES = 4 * VALUE_MAX_BYTES
 };
 
@@ -85,12 +86,12 @@ static bool cut(Context *cx, Chunker *chunker, Buffer *buffer, TextCursor *curso
     if (!buffer_append(cx, buffer, front, sizeof front) ||
         !buffer_append(cx, buffer, chunker->rest.data, chunker->rest.length))
         return false;
-    size_t whole = 0;
+    size_t whole = 0, least = chunker->has_started ? LATER_CHUNK_BYTES : CHUNK_BYTES;
     do {
         if (buffer->length >= MAX_RECORD_BYTES)
             return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "%s, line %ju: the record is over %d MB; is a quote left open?",
                           chunker->input->file->name, (uintmax_t)chunker->line, MAX_RECORD_BYTES >> 20);
-        size_t more = MIN(MAX(buffer->length, (size_t)CHUNK_BYTES), MAX_RECORD_BYTES - buffer->length);
+        size_t more = MIN(MAX(buffer->length, least), MAX_RECORD_BYTES - buffer->length);
         if (!context_check(cx) || !fill(cx, chunker, buffer, more))
             return false;
         drop_preamble(chunker, buffer);

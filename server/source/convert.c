@@ -124,17 +124,56 @@ static Refusal read_value(const Context *cx, Type type, const Spelling *spelling
     return type_is_datetime(type) ? read_datetime(cx, type, spelling, text, value) : parse_plainly(type, text, value);
 }
 
-/* Up to eight digits, taken in one word that ends where they do. No digits are 0. */
-static ALWAYS_INLINE bool read_few_digits(const char *end, size_t count, int64_t *value)
+/* The values of up to eight digits, a byte each, in a word that ends where they do. */
+static ALWAYS_INLINE uint64_t load_digits(const char *end, size_t count)
 {
     uint64_t word;
     memcpy(&word, end - WORD_DIGITS, sizeof word);
-    word = (word ^ 0x3030303030303030) & ~(UINT64_MAX >> (4 * count) >> (4 * count));
-    bool are_digits = ((word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0) == 0;
+    return (word ^ 0x3030303030303030) & ~(UINT64_MAX >> (4 * count) >> (4 * count));
+}
+
+static ALWAYS_INLINE uint64_t non_digits(uint64_t word)
+{
+    return (word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0;
+}
+
+static ALWAYS_INLINE int64_t join_digits(uint64_t word)
+{
     word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
     word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
-    *value = (int64_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
-    return are_digits;
+    return (int64_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
+}
+
+/* No digits are 0. */
+static ALWAYS_INLINE bool read_few_digits(const char *end, size_t count, int64_t *value)
+{
+    uint64_t word = load_digits(end, count);
+    *value = join_digits(word);
+    return !non_digits(word);
+}
+
+/* Whether every field is one to eight digits and at most `max`. With no branch in them, the loops become vector code.
+ */
+static ALWAYS_INLINE bool read_short_integers(const String *fields, size_t count, int64_t max, int64_t *restrict values)
+{
+    static const uint64_t kept[WORD_DIGITS] = {0xFFULL << 56,       0xFFFFULL << 48,  0xFFFFFFULL << 40,
+                                               0xFFFFFFFFULL << 32, UINT64_MAX << 24, UINT64_MAX << 16,
+                                               UINT64_MAX << 8,     UINT64_MAX};
+    uint64_t *words = (uint64_t *)values, lengths = 0, flaws = 0;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        size_t length = fields[row].length;
+        lengths |= length - 1;
+        words[row] = load_digits(fields[row].data + length, WORD_DIGITS) & kept[(length - 1) % WORD_DIGITS];
+    }
+    if (lengths >= WORD_DIGITS)
+        return false;
+    for (size_t row = 0; row < count; row++) {
+        flaws |= non_digits(words[row]);
+        values[row] = join_digits(words[row]);
+        flaws |= (uint64_t)(max - values[row]) >> 63;
+    }
+    return !flaws;
 }
 
 static ALWAYS_INLINE bool read_digits(const char *end, size_t count, int64_t *value)
@@ -232,7 +271,9 @@ SIMD_CLONES static size_t read_quickly(Type type, const Spelling *spelling, cons
     bool null_looks_plain = spelling->null_text && strpbrk(spelling->null_text, "0123456789aA");
     if (!null_looks_plain && physical_of(type) != PHYSICAL_INT128) {
         if (type_is_integer(type))
-            return read_each(quick_integer, reader, fields, count, values, left);
+            return read_short_integers(fields, count, reader.max, values)
+                       ? 0
+                       : read_each(quick_integer, reader, fields, count, values, left);
         if (type.id == TYPE_DECIMAL)
             return read_each(quick_decimal, reader, fields, count, values, left);
         if (type_is_floating(type))

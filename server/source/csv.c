@@ -7,7 +7,9 @@
 #endif
 
 enum {
-    WINDOW = 64
+    WINDOW = 64,
+    USUAL_STOPS = 12, /* in a window */
+    MAX_PLAIN_FIELDS = 8192
 };
 
 SIMD_CLONES static size_t count_in(const char *text, size_t length, char byte)
@@ -156,6 +158,12 @@ static bool is_blank_row(const FieldTable *table, size_t row)
     return record->flaw == FLAW_NONE;
 }
 
+static ALWAYS_INLINE bool has_content(const FieldTable *table, size_t row)
+{
+    String first = table->fields[row];
+    return (first.length > 0 && !ascii_is_blank(first.data[0])) || !is_blank_row(table, row);
+}
+
 /* Where the search for the ends of fields has got to. */
 typedef struct Stops {
     const char *window;
@@ -213,14 +221,72 @@ static ALWAYS_INLINE void split_records(const CsvDialect *dialect, TextCursor *c
     Stops stops = {next - WINDOW, 0};
     for (table->count = 0; next < cursor->end && table->count < table->capacity;) {
         next = split_record(dialect, cursor, next, &stops, *table, skips_spaces);
-        String first = table->fields[table->count];
-        table->count += (first.length > 0 && !ascii_is_blank(first.data[0])) || !is_blank_row(table, table->count);
+        table->count += has_content(table, table->count);
     }
     cursor->next = next;
 }
 
+/* Lists where the next fields start, up to `wanted` and a window's worth more, and returns how many fields end. */
+static ALWAYS_INLINE size_t list_starts(const CsvDialect *dialect, const TextCursor *cursor, size_t wanted,
+                                        uint32_t *starts)
+{
+    const char delimiter = dialect->delimiter, newline = dialect->newline;
+    uint32_t length = (uint32_t)(cursor->end - cursor->next);
+    size_t count = 0;
+    *starts++ = 0;
+    for (uint32_t at = 0; at < length && count < wanted; at += WINDOW) {
+        uint64_t stops = find_stops(cursor->next + at, delimiter, newline);
+        if (length - at < WINDOW)
+            stops &= (UINT64_C(1) << (length - at)) - 1;
+        size_t end = count + (size_t)__builtin_popcountll(stops);
+        /* A fixed number of steps, some of them idle, costs less than a branch that cannot be foreseen. */
+        do {
+            for (size_t i = 0; i < USUAL_STOPS; i++, stops &= stops - 1)
+                starts[count + i] = at + 1 + (uint32_t)__builtin_ctzll(stops | UINT64_C(1) << (WINDOW - 1));
+            count += USUAL_STOPS;
+        } while (count < end);
+        count = end;
+    }
+    return count;
+}
+
+/* Most files have no quotes and the same fields on every line. False, with the cursor where it was, for others. */
+SIMD_CLONES static bool split_plain_records(const CsvDialect *dialect, TextCursor *cursor, FieldTable *table)
+{
+    uint32_t starts[1 + MAX_PLAIN_FIELDS + 2 * WINDOW];
+    size_t width = table->column_count, rows = MIN(table->capacity, MAX_PLAIN_FIELDS / width);
+    size_t found = list_starts(dialect, cursor, rows * width, starts);
+    rows = MIN(rows, found / width);
+    String text = {cursor->next, starts[rows * width]};
+    if (rows == 0 || count_byte(text, dialect->newline) != rows ||
+        (dialect->quote != CSV_NO_CHARACTER && memchr(text.data, dialect->quote, text.length)))
+        return false;
+    for (size_t column = 0; column < width; column++) {
+        String *fields = field_column(table, column);
+        const uint32_t *start = starts + column;
+#pragma GCC unroll 4
+        for (size_t row = 0; row < rows; row++, start += width)
+            fields[row] = (String){text.data + start[0], start[1] - start[0] - 1};
+    }
+    for (size_t row = 0; row < rows; row++) {
+        String *last = &field_column(table, width - 1)[row];
+        table->records[row] = (Record){cursor->line + row, (uint32_t)width};
+        if (last->data[last->length] != dialect->newline || !has_content(table, row))
+            return false;
+        last->length -= last->length > 0 && last->data[last->length - 1] == '\r';
+    }
+    table->count = rows;
+    cursor->next += text.length;
+    cursor->line += rows;
+    return true;
+}
+
 void csv_split(const CsvDialect *dialect, TextCursor *cursor, FieldTable *table)
 {
+    cursor->is_irregular =
+        cursor->is_irregular || dialect->skips_spaces || !split_plain_records(dialect, cursor, table);
+    if (!cursor->is_irregular)
+        return;
     if (dialect->skips_spaces)
         split_records(dialect, cursor, table, true);
     else

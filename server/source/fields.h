@@ -32,6 +32,7 @@ typedef struct TextCursor {
     char *next, *end;
     uint64_t line;
     bool ends_file;
+    bool is_irregular; /* the quick way to split it has failed */
 } TextCursor;
 
 enum {

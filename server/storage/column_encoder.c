@@ -41,6 +41,16 @@ void column_encoder_reset(ColumnEncoder *encoder)
     encoder->needs_order = needs_order;
 }
 
+void column_encoder_reuse(ColumnEncoder *encoder)
+{
+    Buffer values = encoder->values, blocks = encoder->blocks;
+    encoder->values = encoder->blocks = (Buffer){.budget = blocks.budget};
+    column_encoder_reset(encoder);
+    values.length = blocks.length = 0;
+    encoder->values = values;
+    encoder->blocks = blocks;
+}
+
 size_t column_encoder_bytes(const ColumnEncoder *encoder)
 {
     return encoder->values.length + encoder->strings.size + encoder->pool.slots.length + encoder->blocks.length;
@@ -71,21 +81,11 @@ static bool add_block(Context *cx, ColumnEncoder *encoder, int64_t *images, size
     return true;
 }
 
-/* Tells numbers apart by their first word, of `stride`. */
-SIMD_CLONES static void sketch_numbers(DistinctSketch *restrict sketch, const uint64_t *words, size_t stride,
-                                       const uint8_t *nulls, size_t count)
-{
-    for (size_t row = 0; row < count; row++) {
-        if (!nulls || !nulls[row])
-            distinct_sketch_add(sketch, hash_word(words[row * stride] + 1));
-    }
-}
-
 static void sketch_waiting_numbers(ColumnEncoder *encoder)
 {
-    sketch_numbers(&encoder->distinct, (const uint64_t *)encoder->values.data,
-                   physical_width(encoder->header.physical) / sizeof(uint64_t), nulls_from(encoder, 0),
-                   encoder->waiting);
+    distinct_sketch_add_numbers(&encoder->distinct, (const uint64_t *)encoder->values.data,
+                                physical_width(encoder->header.physical) / sizeof(uint64_t), nulls_from(encoder, 0),
+                                encoder->waiting);
 }
 
 static bool pack_waiting_integers(Context *cx, ColumnEncoder *encoder)

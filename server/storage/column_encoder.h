@@ -33,3 +33,5 @@ size_t column_encoder_bytes(const ColumnEncoder *encoder);
 
 /* Frees its memory and leaves it ready for the next part. */
 void column_encoder_reset(ColumnEncoder *encoder);
+/* The same, but keeps its largest buffers, which the next part would only grow again. */
+void column_encoder_reuse(ColumnEncoder *encoder);

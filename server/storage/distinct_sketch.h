@@ -20,5 +20,9 @@ static inline void distinct_sketch_add(DistinctSketch *sketch, uint64_t hash)
         *slot = rank;
 }
 
+/* Tells numbers apart by their first word, of `stride`, with a hash of its own. `nulls` may be NULL. */
+void distinct_sketch_add_numbers(DistinctSketch *sketch, const uint64_t *words, size_t stride, const uint8_t *nulls,
+                                 size_t count);
+
 void distinct_sketch_merge(DistinctSketch *into, const DistinctSketch *from);
 double distinct_sketch_estimate(const DistinctSketch *sketch);

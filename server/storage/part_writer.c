@@ -179,23 +179,30 @@ static bool is_full(const Context *cx, const PartWriter *writer)
            (bytes > TIGHT_PENDING_BYTES && budget_is_tight(cx->arena.budget));
 }
 
-bool part_writer_append(Context *cx, PartWriter *writer, const Batch *batch)
+static bool end_part(Context *cx, PartWriter *writer, bool expects_more)
 {
-    bool appended = writer->unsorted ? column_store_append(cx, writer->unsorted, batch->columns, NULL, batch->count)
-                                     : encode_rows(cx, writer, batch->columns, NULL, batch->count);
-    return appended && (!is_full(cx, writer) || part_writer_flush(cx, writer));
-}
-
-bool part_writer_flush(Context *cx, PartWriter *writer)
-{
-    if (part_writer_pending(writer) == 0)
-        return true;
     if (writer->unsorted) {
         if (!encode_sorted(cx, writer, writer->unsorted->columns, writer->unsorted->count))
             return false;
         column_store_release(writer->unsorted);
     }
     Part *part = assemble(cx, writer);
-    free_encoders(writer);
+    for (size_t i = 0; i < writer->layout.column_count; i++)
+        (expects_more ? column_encoder_reuse : column_encoder_reset)(&writer->encoders[i]);
+    writer->encoded_rows = 0;
     return part && writer->sink(cx, writer->argument, part);
+}
+
+bool part_writer_append(Context *cx, PartWriter *writer, const Batch *batch)
+{
+    bool appended = writer->unsorted ? column_store_append(cx, writer->unsorted, batch->columns, NULL, batch->count)
+                                     : encode_rows(cx, writer, batch->columns, NULL, batch->count);
+    return appended && (!is_full(cx, writer) || end_part(cx, writer, !budget_is_tight(cx->arena.budget)));
+}
+
+bool part_writer_flush(Context *cx, PartWriter *writer)
+{
+    bool is_ended = part_writer_pending(writer) == 0 || end_part(cx, writer, false);
+    free_encoders(writer);
+    return is_ended;
 }

@@ -164,3 +164,17 @@ def test_gzip_is_used_only_when_asked_for_and_worth_it(project, db):
         assert json.loads(gzip.decompress(response.body))["results"] == [[str(n)] for n in range(count)]
     for coding, sql in [("gzip", "SELECT 1"), ("deflate, gzip;q=0", "SELECT n FROM numbers")]:
         assert "Content-Encoding" not in rest.query(project, sql, login | {"Accept-Encoding": coding}).headers
+
+
+def test_short_and_long_values_mix_in_any_order(call, project, db):
+    texts = ["a", "", None, 'q"\\', "line\n", "é" * 15, "x" * 31, "x" * 32, "y" * 300]
+    numbers = [0, 7, None, -1, 99_999_999, 100_000_000, -(2**63), 2**63 - 1]
+    expected = [(n, texts[n % len(texts)], numbers[n % len(numbers)], f"{n}" * (n % 12)) for n in range(5000)]
+    db.execute("CREATE TABLE mixed (n INTEGER, repeated VARCHAR, number BIGINT, varied VARCHAR)")
+    db.cursor().executemany("INSERT INTO mixed VALUES (?, ?, ?, ?)", expected[:72])
+    db.execute("""INSERT INTO mixed SELECT a.n + 72 * b.n, a.repeated, a.number, NULL FROM mixed a, mixed b
+        WHERE b.n > 0 AND a.n + 72 * b.n < 5000""")
+    db.execute("UPDATE mixed SET varied = REPEAT(CAST(n AS VARCHAR), MOD(n, 12))")
+    reply = call("POST /query", {"sql": "SELECT * FROM mixed", "project": project.name})
+    found = sorted(reply["results"], key=lambda row: int(row[0]))
+    assert found == [[None if value is None else str(value) for value in row] for row in expected]

@@ -1,5 +1,6 @@
 """Models over time: background refresh, jobs, crashes, large builds, row policies, VERIFY and RECOMMEND."""
 
+import re
 import time
 
 import pytest
@@ -68,6 +69,31 @@ def test_a_large_build_is_cut_into_years_and_packs_its_keys(project, db):
     assert all(start.endswith("-01-01") for start in bounds[1:])
     query = """SELECT name, kind, SUM(id), SUM(x * MONTH(day)) FROM f JOIN d ON f.k = d.k
         GROUP BY name, kind ORDER BY name, kind"""
+    assert is_wholly_indexed(db, query)
+    check_exact(project, query)
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "measures", "partition"),
+    [
+        ("region, kind, town, is_port, tier, x", "SUM(id), MIN(day), SUM(id * 0.5e0)", "PARTITION BY day"),
+        ("town, x, region, UPPER(shade) AS u", "SUM(id), MAX(kind)", "PARTITION BY day"),
+        ("shade, YEAR(day) AS y, region, f.k", "SUM(id)", ""),
+    ],
+)
+def test_keys_of_one_lookup_table_are_coded_together(project, db, dimensions, measures, partition):
+    create_facts(db, 5, copies=7)
+    db.execute("CREATE TABLE d (k INTEGER, region VARCHAR(9), town VARCHAR(9), tier INTEGER, is_port BOOLEAN)")
+    db.execute("""INSERT INTO d SELECT DISTINCT k, NULLIF('r' || MOD(k * k, 11), 'r4'), NULLIF('t' || MOD(k, 77), 't5'),
+        NULLIF(MOD(k, 14) - 3, 0), MOD(k, 3) = 0 FROM f WHERE k <> 17""")
+    db.execute("DELETE FROM d WHERE town = 't9'")
+    db.execute("CREATE TABLE e AS SELECT DISTINCT x AS ex, 's' || MOD(x, 3) AS shade FROM f WHERE x > 1")
+    source = "f JOIN d ON f.k = d.k LEFT JOIN e ON x = ex"
+    db.execute(f"CREATE MODEL m FROM {source} DIMENSIONS ({dimensions}) MEASURES ({measures}) {partition}")
+    db.execute("BUILD MODEL m")
+    assert (scalar(db, "SELECT COUNT(*) FROM system.segments") > 1) == bool(partition)
+    keys = re.sub(r" AS \w+", "", dimensions)
+    query = f"SELECT {keys}, {measures} FROM {source} GROUP BY {keys} ORDER BY {keys}"
     assert is_wholly_indexed(db, query)
     check_exact(project, query)
 

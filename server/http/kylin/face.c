@@ -1,14 +1,8 @@
 #include "http/kylin/face.h"
 
-#include "http/plain_integer.h"
+#include "http/kylin/rows.h"
 #include "shared/json_text.h"
 #include "shared/value_text.h"
-
-enum {
-    SECONDS_LENGTH = sizeof "2000-01-01 00:00:00" - 1,
-    MILLIS_LENGTH = sizeof "2000-01-01 00:00:00.000" - 1,
-    TIME_LENGTH = sizeof "00:00:00" - 1
-};
 
 typedef struct JsonStream {
     Stream stream;
@@ -54,72 +48,6 @@ static void put_column(Bytes *out, const FrameField *field)
     json_put_flag(out, "signed", type_is_numeric(type));
     bytes_append_text(out, ",\"autoIncrement\":false,\"searchable\":true,\"currency\":false,\"readOnly\":true,"
                            "\"writable\":false,\"definitelyWritable\":false}");
-}
-
-/* Kylin's JDBC drivers misread any fraction of a timestamp but three digits, and fail on a fraction of a time. */
-static size_t format_for_kylin(Type type, const Value *value, char *text)
-{
-    size_t length = format_value(type, value, text);
-    if (type.id == TYPE_TIME)
-        return TIME_LENGTH;
-    if (type.id != TYPE_TIMESTAMP || length == SECONDS_LENGTH)
-        return length;
-    memset(text + length, '0', 3);
-    return MILLIS_LENGTH;
-}
-
-static void put_cell(Bytes *out, Type type, Value value)
-{
-    if (value.is_null) {
-        bytes_append(out, "null", strlen("null"));
-    } else if (type_is_text(type)) {
-        json_quote(out, value.string);
-    } else {
-        bool is_binary = type.id == TYPE_VARBINARY;
-        char *text = bytes_reserve(out, (is_binary ? 2 * value.string.length : VALUE_TEXT_SIZE) + 2);
-        if (!text)
-            return;
-        if (is_binary)
-            format_hex(value.string, text + 1);
-        size_t length = is_binary ? 2 * value.string.length : format_for_kylin(type, &value, text + 1);
-        text[0] = text[length + 1] = '"';
-        out->length += length + 2;
-    }
-}
-
-static inline void put_integer(Bytes *out, int64_t value)
-{
-    char *text = bytes_reserve(out, NUMBER_TEXT_SIZE + 2);
-    if (!text)
-        return;
-    size_t length = format_integer(value, text + 1);
-    text[0] = text[length + 1] = '"';
-    out->length += length + 2;
-}
-
-static inline void put_byte(Bytes *out, char byte)
-{
-    char *place = bytes_extend(out, 1);
-    if (place)
-        *place = byte;
-}
-
-static void put_rows(JsonStream *json, const Batch *batch)
-{
-    Bytes *out = json->stream.out;
-    for (size_t row = 0; row < batch->count; row++) {
-        if (json->row_count++ > 0)
-            put_byte(out, ',');
-        for (size_t i = 0; i < json->result->column_count; i++) {
-            put_byte(out, i ? ',' : '[');
-            Type type = json->result->columns[i].type;
-            if (is_plain_integer(type, &batch->columns[i], row))
-                put_integer(out, batch->columns[i].integers[row]);
-            else
-                put_cell(out, type, vector_get(&batch->columns[i], row));
-        }
-        put_byte(out, ']');
-    }
 }
 
 /* Kylin's errors have no place for a SQLSTATE or a position but their text. */
@@ -221,7 +149,8 @@ static bool produce_json(Stream *stream)
     }
     Batch batch;
     if (json->result && reply_next_batch(json->reply, &batch)) {
-        put_rows(json, &batch);
+        kylin_put_rows(stream->out, json->result, &batch, json->row_count == 0);
+        json->row_count += batch.count;
         return true;
     }
     finish(json);

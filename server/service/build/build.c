@@ -8,6 +8,14 @@ RegionList target_regions(Context *cx, TargetList targets)
     return regions;
 }
 
+uint64_t target_fact_rows(TargetList targets)
+{
+    uint64_t rows = 0;
+    for (size_t i = 0; i < targets.count; i++)
+        rows += targets.items[i]->segment.fact_rows;
+    return rows;
+}
+
 static bool is_kept(const Build *build, ObjectId segment)
 {
     for (size_t i = 0; i < build->targets.count; i++)

@@ -1,5 +1,6 @@
 /* Builds the pieces that targets lack, the widest indexes first. A piece comes from the smallest piece of its segment
  * that has all its fields. An index with no such parent takes one pass over the tables, for all its segments. */
+#include "service/build/dense_groups.h"
 #include "service/build/key_code.h"
 #include "service/build/sink.h"
 
@@ -72,8 +73,11 @@ static bool pass_over_tables(Build *build, Context *work, const ModelIndex *inde
     RegionList regions = target_regions(work, targets);
     const KeyCode *code = mark_errors || build->external ? NULL : build_key_code(work, build, index, targets);
     if (failed(work) ||
-        !plan_pieces_from_tables(work, build->snapshot, build->model, index, regions, code, mark_errors, &plan) ||
-        !write_pieces(work, build->cx, build->database, index, &plan, pieces))
+        !plan_pieces_from_tables(work, build->snapshot, build->model, index, regions, code, mark_errors, &plan))
+        return false;
+    size_t copies = dense_copies(work, &plan, target_fact_rows(targets));
+    if (copies ? !write_pieces_densely(work, build->cx, build->database, index, &plan, copies, pieces)
+               : !write_pieces(work, build->cx, build->database, index, &plan, pieces))
         return false;
     for (size_t i = 0; i < targets.count; i++) {
         targets.items[i]->joined_rows = pieces[i].source_rows;

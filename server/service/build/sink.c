@@ -1,5 +1,7 @@
 #include "service/build/sink.h"
 
+#include "base/pool.h"
+#include "service/build/dense_groups.h"
 #include "service/small_plan.h"
 #include "storage/part_writer.h"
 
@@ -88,7 +90,7 @@ static Physical physical_of_stored(const PiecePlan *plan, size_t stored)
     return physical_of(plan->rel->columns.items[digits ? place - digits + 1 : place].type);
 }
 
-static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
+static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index, size_t part_rows)
 {
     const PiecePlan *plan = sink->plan;
     Physical *physicals = arena_array(cx, Physical, plan->stored.count);
@@ -99,8 +101,8 @@ static bool open_writer(Context *cx, Sink *sink, const ModelIndex *index)
         if (plan->stored.items[i] == field_column(ROW_COUNT_FIELD))
             sink->count_column = (ptrdiff_t)i;
     }
-    PartLayout layout = {plan->stored.items, physicals,          plan->stored.count,
-                         all_rows,           index->order.count, .is_sorted = true};
+    PartLayout layout = {plan->stored.items,     physicals,        plan->stored.count, all_rows, index->order.count,
+                         .part_rows = part_rows, .is_sorted = true};
     sink->writer = part_writer_new(cx, &layout, take_part, sink);
     return sink->writer != NULL;
 }
@@ -109,11 +111,80 @@ bool write_pieces(Context *work, Context *keeper, Database *database, const Mode
                   WrittenPiece *pieces)
 {
     Sink sink = {keeper, database, plan, .count_column = -1, .pieces = pieces};
-    Execution *execution =
-        open_writer(work, &sink, index) ? execute_logical_plan(work, plan->snapshot, plan->rel) : NULL;
+    Execution *execution = open_writer(work, &sink, index, PART_TARGET_ROWS)
+                               ? execute_logical_plan(work, plan->snapshot, plan->rel)
+                               : NULL;
     Batch batch;
     for (bool goes_on = execution != NULL; goes_on;)
         goes_on = execution_next(execution, &batch) && batch.count && decode_and_append(work, &sink, &batch);
     arena_free(&sink.scratch);
     return !failed(work) && part_writer_flush(work, sink.writer);
+}
+
+/* Writes one range of dense groups. Its parts wait in a context of its own, since the keeper is for one thread. */
+typedef struct RangeWriter {
+    Context holder;
+    WrittenPiece *pieces;
+} RangeWriter;
+
+typedef struct DenseWriter {
+    Sink pattern;
+    const ModelIndex *index;
+    const DenseGroups *groups;
+    CodeRangeList ranges;
+    RangeWriter *writers;
+} DenseWriter;
+
+static size_t region_count(const PiecePlan *plan)
+{
+    return plan->is_numbered ? (size_t)plan->code->digits.items[0]->places - 1 : 1;
+}
+
+static bool write_range(Context *cx, void *argument, size_t item, size_t lane)
+{
+    (void)lane;
+    const DenseWriter *dense = argument;
+    RangeWriter *own = &dense->writers[item];
+    Sink sink = dense->pattern;
+    sink.keeper = &own->holder;
+    sink.pieces = own->pieces;
+    Arena arena = sink.scratch;
+    Batch batch;
+    /* A range may run a little past the usual size, and is still one part. */
+    bool goes_on = open_writer(cx, &sink, dense->index, 2 * (size_t)PART_TARGET_ROWS);
+    for (CodeRange range = dense->ranges.items[item]; goes_on && range.first < range.end; arena_reset(&arena))
+        goes_on = context_check(cx) && dense_groups_read(cx, &arena, dense->groups, &range, &batch) &&
+                  (batch.count == 0 || decode_and_append(cx, &sink, &batch));
+    arena_free(&arena);
+    arena_free(&sink.scratch);
+    return goes_on && part_writer_flush(cx, sink.writer);
+}
+
+static void hand_over(Context *keeper, const WrittenPiece *from, WrittenPiece *to)
+{
+    to->source_rows += from->source_rows;
+    for (size_t i = 0; i < from->parts.count; i++)
+        if (keep_part(keeper, part_retain(from->parts.items[i].part)))
+            list_push(keeper, &to->parts, from->parts.items[i]);
+}
+
+bool write_pieces_densely(Context *work, Context *keeper, Database *database, const ModelIndex *index,
+                          const PiecePlan *plan, size_t copies, WrittenPiece *pieces)
+{
+    DenseWriter dense = {{NULL, database, plan, .scratch = {.budget = work->arena.budget}}, index};
+    dense.groups = dense_groups_fill(work, plan, copies, &dense.ranges);
+    dense.writers = arena_array(work, RangeWriter, dense.ranges.count);
+    if (failed(work))
+        return false;
+    for (size_t i = 0; i < dense.ranges.count; i++) {
+        context_init_child(&dense.writers[i].holder, work);
+        dense.writers[i].pieces = arena_array(work, WrittenPiece, region_count(plan));
+    }
+    bool is_written = !failed(work) && parallel_for(work, dense.ranges.count, write_range, &dense);
+    for (size_t i = 0; i < dense.ranges.count; i++) {
+        for (size_t region = 0; is_written && region < region_count(plan); region++)
+            hand_over(keeper, &dense.writers[i].pieces[region], &pieces[region]);
+        context_free(&dense.writers[i].holder);
+    }
+    return context_take_error(work, keeper) && is_written;
 }

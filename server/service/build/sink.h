@@ -14,3 +14,7 @@ MUST_USE bool keep_part(Context *keeper, Part *part);
  * failure; the parts last as long as `keeper`. With no database they stay on the heap. */
 MUST_USE bool write_pieces(Context *work, Context *keeper, Database *database, const ModelIndex *index,
                            const PiecePlan *plan, WrittenPiece *pieces);
+
+/* The same, grouping in so many dense arrays. */
+MUST_USE bool write_pieces_densely(Context *work, Context *keeper, Database *database, const ModelIndex *index,
+                                   const PiecePlan *plan, size_t copies, WrittenPiece *pieces);

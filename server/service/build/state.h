@@ -40,6 +40,7 @@ static inline bool is_open_at_source(const Build *build, const RowRegion *region
 const Piece *smallest_parent(const Model *model, const Segment *segment, const ModelIndex *index);
 
 RegionList target_regions(Context *cx, TargetList targets);
+uint64_t target_fact_rows(TargetList targets);
 
 /* A fresh segment's proof about a lookup table still holds. */
 void build_recall_unique_keys(Build *build);
