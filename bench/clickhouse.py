@@ -67,5 +67,11 @@ class ClickHouse:
                 return None
         return 1000 * statistics.median(seconds[1:])
 
+    def rows(self, sql: str, rival_ms: float) -> list[list[str | None]]:
+        """As text. Raises RuntimeError if it fails or is far slower than its rival."""
+        limit = f"SETTINGS max_execution_time = {1 + PATIENCE_FACTOR * rival_ms / 1000}"
+        lines = self.session.query(f"{sql} {limit}", "TSVRaw").data().splitlines()
+        return [[None if cell == "\\N" else cell for cell in line.split("\t")] for line in lines]
+
     def close(self) -> None:
         self.session.close()

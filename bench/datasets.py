@@ -72,3 +72,9 @@ def weblog(options: argparse.Namespace) -> Dataset:
     dataset = Dataset("weblog", options.scale, options.work, has_header=False)
     dataset.generate([BUILD / "bench" / "data" / "generate_weblog", str(options.scale)])
     return dataset
+
+
+def width(work: Path, scale: float) -> Dataset:
+    dataset = Dataset("width", scale, work, has_header=False)
+    dataset.generate([sys.executable, "-m", "bench.data.generate_width", str(scale)])
+    return dataset

@@ -12,13 +12,18 @@ EXTRA_DIST += \
 	bench/__main__.py \
 	bench/chart.py \
 	bench/clickhouse.py \
+	bench/data/generate_weblog.py \
+	bench/data/generate_width.py \
 	bench/data/ssb.sql \
 	bench/data/tpch.sql \
 	bench/data/weblog.sql \
+	bench/data/width.sql \
 	bench/datasets.py \
 	bench/engines.py \
 	bench/headlines.py \
+	bench/json_clients.py \
 	bench/measure.py \
 	bench/report.py \
 	bench/run \
-	bench/suites
+	bench/suites \
+	bench/width_cases.py

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -27,3 +28,15 @@ def test_recommended_indexes_serve_the_dashboard(tmp_path):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "queries use an index" in done.stdout
+
+
+def test_all_gathers_the_figures_of_a_width_run_whose_answers_agree(tmp_path):
+    pytest.importorskip("duckdb")
+    chart = tmp_path / "chart.svg"
+    options = ["--suites=width,weblog", "--scale=0.003", "--runs=1", f"--work={tmp_path}", f"--chart={chart}"]
+    command = [sys.executable, "-m", "bench", "all", *options]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    last_table = done.stdout.rpartition("\nWork ")[2].splitlines()[1:]
+    assert [line.split()[-1] in ("met", "missed") for line in last_table] == [True] * 3
+    assert "Web log, no index" in ElementTree.parse(chart).getroot().itertext()
