@@ -65,10 +65,19 @@ size_t utf8_valid_length(String text)
     return i;
 }
 
+/* How many of eight bytes start a character. */
+static size_t count_starts(uint64_t word)
+{
+    uint64_t continuations = (word & ~(word << 1) & HIGH_BITS) >> 7;
+    return 8 - (size_t)(continuations * (HIGH_BITS >> 7) >> 56);
+}
+
 size_t utf8_length(String text)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
+    size_t count = 0, i = 0;
+    for (; i + 8 <= text.length; i += 8)
+        count += count_starts(load_word(text.data + i));
+    for (; i < text.length; i++)
         count += !utf8_is_continuation(text.data[i]);
     return count;
 }
@@ -77,7 +86,10 @@ size_t utf8_offset(String text, size_t count)
 {
     if (count >= text.length)
         return text.length;
-    for (size_t i = 0; i < text.length; i++)
+    size_t i = 0;
+    for (; count >= 8 && i + 8 <= text.length; i += 8)
+        count -= count_starts(load_word(text.data + i));
+    for (; i < text.length; i++)
         if (!utf8_is_continuation(text.data[i]) && count-- == 0)
             return i;
     return text.length;

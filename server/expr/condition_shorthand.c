@@ -65,6 +65,12 @@ static const Expr *expand_safe(Context *cx, const Function *function, const Expr
     return expr_call(cx, "TRY", &result, 1);
 }
 
+static const Expr *expand_safe_negate(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const Expr *result = expand_negate(cx, function, operands, count);
+    return expr_call(cx, "TRY", &result, 1);
+}
+
 static const Expr *expand_contains(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
     (void)function;
@@ -115,6 +121,7 @@ static const Function functions[] = {
     {"SAFE_SUBTRACT", "number, number -> any", .doc = "`TRY(a - b)`.", .expand = expand_safe, .variant = '-'},
     {"SAFE_MULTIPLY", "number, number -> any", .doc = "`TRY(a * b)`.", .expand = expand_safe, .variant = '*'},
     {"SAFE_DIVIDE", "number, number -> any", .doc = "`TRY(a / b)`.", .expand = expand_safe, .variant = '/'},
+    {"SAFE_NEGATE", "number -> any", .doc = "`TRY(-a)`.", .expand = expand_safe_negate},
     {"CONTAINS", "text, text -> boolean", .doc = "Whether the first text holds the second.", .expand = expand_contains},
     {"TYPEOF", "any -> text", .doc = "The name of the value's type.", .expand = expand_type},
 };

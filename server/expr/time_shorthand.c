@@ -48,6 +48,18 @@ static const Expr *expand_difference(Context *cx, const Function *function, cons
     return expr_call(cx, "TIMESTAMPDIFF", (const Expr *[]){unit, from, to}, 3);
 }
 
+static const Expr *expand_unit_last(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    (void)function;
+    return expr_call(cx, "TIMESTAMPDIFF", (const Expr *[]){operands[2], operands[1], operands[0]}, count);
+}
+
+static const Expr *expand_fields(Context *cx, const Function *function, const Expr *const *operands, size_t count)
+{
+    const char *name = arena_printf(cx, "MAKE_%s", function->name);
+    return name ? expr_call(cx, name, operands, count) : NULL;
+}
+
 static const Expr *expand_cast(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
     (void)count;
@@ -133,6 +145,9 @@ static const Function functions[] = {
          "second to the first.",
      .expand = expand_difference, .aliases = "DATE_DIFF"},
     {"DATEDIFF", "datetime, datetime -> bigint", .expand = expand_difference, .variant = UNIT_DAY},
+    {"TIMESTAMP_DIFF", "datetime, datetime, unit -> bigint",
+     .doc = "The whole units from the second time to the first.", .expand = expand_unit_last,
+     .aliases = "DATETIME_DIFF TIME_DIFF"},
     {"FROM_UTC_TIMESTAMP", "timestamp, text -> timestamp", .doc = "CONVERT_TZ from UTC.", .expand = expand_utc,
      .variant = 1},
     {"TO_UTC_TIMESTAMP", "timestamp, text -> timestamp", .doc = "CONVERT_TZ to UTC.", .expand = expand_utc,
@@ -142,10 +157,17 @@ static const Function functions[] = {
     {"UNIX_SECONDS", "text, text -> bigint", .doc = "UNIX_SECONDS of a time that is read by a pattern.",
      .expand = expand_read_epoch},
     {"TO_NUMBER", "text -> decimal", .doc = "The text as a DECIMAL.", .expand = expand_cast, .variant = TYPE_DECIMAL},
-    {"DATE", "datetime -> date", .doc = "The value as a DATE.", .expand = expand_cast, .variant = TYPE_DATE},
-    {"TIME", "datetime -> time", .doc = "The value as a TIME.", .expand = expand_cast, .variant = TYPE_TIME},
-    {"TIMESTAMP", "datetime -> timestamp", .doc = "The value as a TIMESTAMP.", .expand = expand_cast,
-     .variant = TYPE_TIMESTAMP},
+    {"DATE", "datetime -> date", .doc = "The value as a DATE; or from its fields.", .expand = expand_cast,
+     .variant = TYPE_DATE},
+    {"DATE", "integer, integer, integer -> date", .expand = expand_fields},
+    {"TIME", "datetime -> time", .doc = "The value as a TIME; or from its fields.", .expand = expand_cast,
+     .variant = TYPE_TIME},
+    {"TIME", "integer, integer, integer -> time", .expand = expand_fields},
+    {"TIMESTAMP", "datetime -> timestamp",
+     .doc = "The value as a TIMESTAMP; or from a date and a time, or from its fields.", .expand = expand_cast,
+     .aliases = "DATETIME", .variant = TYPE_TIMESTAMP},
+    {"TIMESTAMP", "timestamp, time -> timestamp", .expand = expand_date_and_time},
+    {"TIMESTAMP", "integer, integer, integer, integer, integer, integer -> timestamp", .expand = expand_fields},
     {"+", "timestamp, time -> timestamp", .doc = "A DATE and a TIME give that time on that day.",
      .expand = expand_date_and_time, .syntax = "$1 + $2"},
     {"FORMAT_TIMESTAMP", "text, datetime -> text", .doc = "TO_CHAR, with the pattern first.",

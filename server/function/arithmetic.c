@@ -176,10 +176,26 @@ static ALWAYS_INLINE bool divide_int32(const int64_t *restrict a, const int64_t 
     return !unfit;
 }
 
+/* Multiplying by the reciprocal gives the quotient, or one less. */
+static bool divide_by_constant(Call *call, uint64_t divisor, bool wants_quotient)
+{
+    const int64_t *restrict in = call->arguments[0].integers;
+    uint64_t *restrict out = call->result.values, reciprocal = UINT64_MAX / divisor;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        uint64_t sign = (uint64_t)(in[row] >> 63), size = ((uint64_t)in[row] ^ sign) - sign;
+        uint64_t quotient = (uint64_t)((UInt128)size * reciprocal >> 64);
+        quotient += size - quotient * divisor >= divisor;
+        out[row] = ((wants_quotient ? quotient : size - quotient * divisor) ^ sign) - sign;
+    }
+    return true;
+}
+
 static bool divide_int64(Call *call)
 {
     const uint8_t *nulls = vector_nulls(&call->result);
     bool quotient = call->function->variant == DIVIDE;
+    if (is_constant(call, 1) && integer_at(call, 1, 0) > 0)
+        return divide_by_constant(call, (uint64_t)integer_at(call, 1, 0), quotient);
     for (size_t row = 0; row < call->count; row++) {
         int64_t a = integer_at(call, 0, row), b = nulls[row] ? 1 : integer_at(call, 1, row);
         if (b == 0 || b == -1)
@@ -194,6 +210,8 @@ VECTORISED static bool divide_whole_batch(Call *call)
     if (call->result.physical == PHYSICAL_INT128)
         return false;
     const uint8_t *nulls = vector_nulls(&call->result);
+    if (!nulls[0] && beyond_int32((uint64_t)integer_at(call, 0, 0)))
+        return divide_int64(call);
     bool done = call->function->variant == DIVIDE ? WITH_STEPS(call, divide_int32, OPERANDS(call), nulls, DIVIDE)
                                                   : WITH_STEPS(call, divide_int32, OPERANDS(call), nulls, MODULO);
     return done || divide_int64(call);

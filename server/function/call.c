@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "function/decimal.h"
+#include "function/search.h"
 #include "shared/type_table.h"
 #include "shared/utf8.h"
 
@@ -56,6 +57,19 @@ static bool apply_to_rows(Call *call)
     return true;
 }
 
+/* False may only mean that a look at each text would cost more than it saves. */
+static bool has_only_ascii(const Call *call)
+{
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const Argument *argument = &call->arguments[i];
+        String span;
+        if (type_is_text(argument->type) &&
+            !(strings_span(argument->strings, is_constant(call, i) ? 1 : call->count, &span) && utf8_is_ascii(span)))
+            return false;
+    }
+    return true;
+}
+
 static bool takes_unit(const Function *function)
 {
     return function->signature && strncmp(function->signature, "unit", strlen("unit")) == 0;
@@ -80,6 +94,7 @@ bool call_apply(Call *call, Arena *arena, const Vector *arguments, size_t count,
         time_unit_find(text_at(call, 0, 0), &call->unit);
     call->arena = arena;
     call->count = constant ? 1 : count;
+    call->is_ascii = function_has(function, FUNCTION_COUNTS_CHARACTERS) && has_only_ascii(call);
     if (!start_result(call, arguments))
         return false;
     if (!(function->batch && function->batch(call)) && (failed(call->cx) || !apply_to_rows(call)))

@@ -32,6 +32,7 @@ struct Call {
 
     Arena *arena; /* for this batch's results */
     size_t count;
+    bool is_ascii; /* for a function that FUNCTION_COUNTS_CHARACTERS: its text arguments are known to be */
     Vector result; /* flat; its nulls are those of the arguments when the kernel starts */
 };
 

@@ -125,9 +125,23 @@ static bool give_floating(Call *call, size_t row, double value)
     return isinf((float)value) && !isinf(value) ? refuse_range(call, row) : give_real(call, row, (float)value);
 }
 
+/* The quotient gets at least 64 bits, the last of which notes a remainder, so that it is rounded only once. */
+static double wide_to_double(Int128 value, uint64_t divisor)
+{
+    UInt128 size = magnitude_of(value);
+    int shift = __builtin_clzll((uint64_t)(size >> 64));
+    UInt128 quotient = (size << shift) / divisor;
+    double result = (double)(quotient | (quotient * divisor != size << shift)) / (double)(UINT64_C(1) << shift);
+    return value < 0 ? -result : result;
+}
+
 static bool exact_to_floating(Call *call, size_t row)
 {
-    return give_floating(call, row, decimal_to_double(wide_from(exact_at(call, 0, row)), source_type(call).scale));
+    Int128 value = exact_at(call, 0, row);
+    unsigned scale = source_type(call).scale;
+    if (magnitude_of(value) >> 64 && scale < COUNT_OF(powers_of_ten))
+        return give_floating(call, row, wide_to_double(value, powers_of_ten[scale]));
+    return give_floating(call, row, decimal_to_double(wide_from(value), scale));
 }
 
 /* A small integer that is added to the bits of 1.5 * 2^52 lands in the mantissa. AVX2 has no other conversion. */
@@ -163,9 +177,13 @@ VECTORISED static bool exact_to_floating_batch(Call *call)
     double divisor = (double)powers_of_ten[from.scale];
     if (physical_of(from) == PHYSICAL_INT128)
         return small_exacts_to_doubles(words, 2, divisor, call->result.reals, call->count);
-    if (from.scale == 0)
-        return small_exacts_to_doubles(words, 1, 1, call->result.reals, call->count);
-    return small_exacts_to_doubles(words, 1, divisor, call->result.reals, call->count);
+    if (from.scale > 0)
+        return small_exacts_to_doubles(words, 1, divisor, call->result.reals, call->count);
+    double *restrict out = call->result.reals;
+    if (!small_exacts_to_doubles(words, 1, 1, out, call->count))
+        for (size_t row = 0, count = call->count; row < count; row++)
+            out[row] = (double)(int64_t)words[row];
+    return true;
 }
 
 static bool floating_to_floating(Call *call, size_t row)

@@ -6,7 +6,7 @@
 
 static inline bool counts_bytes(const Call *call)
 {
-    return call->arguments[0].type.id == TYPE_VARBINARY;
+    return call->is_ascii || call->arguments[0].type.id == TYPE_VARBINARY;
 }
 
 static inline int64_t length_of(const Call *call, String text)
@@ -44,4 +44,15 @@ static inline String character_at(String text, size_t offset)
 static inline char *append_string(char *out, String text)
 {
     return text.length ? mempcpy(out, text.data, text.length) : out;
+}
+
+static inline bool give_joined(Call *call, size_t row, const String *parts, size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += parts[i].length;
+    char *out = call_text_room(call, row, length);
+    for (size_t i = 0; out && i < count; i++)
+        out = append_string(out, parts[i]);
+    return out != NULL;
 }

@@ -71,11 +71,10 @@ bool decimal_rescale(Int128 value, unsigned from_scale, unsigned to_scale, Round
 
 bool decimal_from_double(double value, unsigned scale, Rounding rounding, Int128 *result)
 {
-    /* Up to 15 digits, text and double are in the same order, so comparing with the nearest boundary settles it. */
     double unit = (double)powers_of_ten[MIN(scale, 18)], size = fabs(value),
            half = rounding == ROUND_HALF_AWAY ? 0.5 : 0;
-    if (scale <= 18 && size * unit < 1e13) {
-        int64_t above = (int64_t)(size * unit + half + 0.5), whole = above - (size < ((double)above - half) / unit);
+    if (scale <= 18 && size * unit < SHORT_DOUBLE_LIMIT) {
+        int64_t whole = (int64_t)short_double_in_units(size, unit, half);
         *result = value < 0 ? -whole : whole;
         return true;
     }

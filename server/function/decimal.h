@@ -90,5 +90,15 @@ bool huge_divide(Huge dividend, Int128 divisor, Rounding rounding, Int128 *resul
 bool decimal_multiply_divide(Int128 value, Int128 factor, Int128 divisor, Int128 *result);
 bool decimal_rescale(Int128 value, unsigned from_scale, unsigned to_scale, Rounding rounding, Int128 *result);
 
+#define SHORT_DOUBLE_LIMIT 1e13
+
+/* The whole part of size * unit + half, where the size is read as its shortest text and that product is under the
+ * limit. Up to 15 digits, text and double are in the same order, so comparing with the nearest boundary settles it. */
+static inline double short_double_in_units(double size, double unit, double half)
+{
+    double above = __builtin_rint(size * unit + half);
+    return above - (size < (above - half) / unit ? 1.0 : 0.0);
+}
+
 /* The double as its shortest text would be read. False if that does not fit 38 digits or is not finite. */
 bool decimal_from_double(double value, unsigned scale, Rounding rounding, Int128 *result);

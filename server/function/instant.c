@@ -28,11 +28,44 @@ static bool from_epoch(Call *call, size_t row)
     return give_moment(call, row, time_zone_to_local(context_zone(call->cx), (int64_t)instant));
 }
 
+/* Takes whole numbers in UTC. */
+VECTORISED static bool from_epoch_batch(Call *call)
+{
+    if (context_zone(call->cx) || !type_is_integer(call->arguments[0].type))
+        return false;
+    const int64_t *restrict in = call->arguments[0].integers;
+    uint64_t *restrict out = call->result.values;
+    int64_t unit = call->function->variant, least = TIMESTAMP_MIN / unit, greatest = TIMESTAMP_MAX / unit, outside = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        outside |= (in[row] < least) | (in[row] > greatest);
+        out[row] = (uint64_t)in[row] * (uint64_t)unit;
+    }
+    return !outside;
+}
+
 static bool to_epoch(Call *call, size_t row)
 {
     int64_t instant = call->argument_count ? time_zone_to_instant(context_zone(call->cx), integer_at(call, 0, row))
                                            : statement_start(call);
     return give_integer(call, row, floor_divide(instant, call->function->variant));
+}
+
+static ALWAYS_INLINE bool count_from_epoch(Call *call, int64_t unit)
+{
+    const int64_t *restrict in = call->arguments[0].integers;
+    int64_t *restrict out = call->result.integers;
+    for (size_t row = 0, count = call->count; row < count; row++)
+        out[row] = floor_divide(in[row], unit);
+    return true;
+}
+
+static bool to_epoch_batch(Call *call)
+{
+    if (context_zone(call->cx) || call->argument_count == 0)
+        return false;
+    return call->function->variant == MICROS_PER_SECOND  ? count_from_epoch(call, MICROS_PER_SECOND)
+           : call->function->variant == MICROS_PER_MILLI ? count_from_epoch(call, MICROS_PER_MILLI)
+                                                         : count_from_epoch(call, 1);
 }
 
 static bool same_number(Call *call, size_t row)
@@ -68,6 +101,11 @@ static bool convert_zone(Call *call, size_t row)
         time_zone_to_local(pair->zones[1], time_zone_to_instant(pair->zones[0], integer_at(call, time, row))));
 }
 
+static bool session_zone(Call *call, size_t row)
+{
+    return give_text(call, row, string_of(time_zone_name(context_zone(call->cx))));
+}
+
 enum {
     SECONDS = MICROS_PER_SECOND,
     MILLISECONDS = MICROS_PER_MILLI,
@@ -81,20 +119,21 @@ static const Function functions[] = {
     {"CURRENT_TIME", "integer? -> time", now, FUNCTION_SESSION, "The time of day then, optionally to so many places.",
      .aliases = "CURTIME LOCALTIME"},
     {"CURRENT_TIMESTAMP", "integer? -> timestamp", now, FUNCTION_SESSION, "Both, optionally to so many places.",
-     .aliases = "NOW LOCALTIMESTAMP"},
+     .aliases = "NOW LOCALTIMESTAMP CURRENT_DATETIME"},
+    {"CURRENT_TIMEZONE", "-> text", session_zone, FUNCTION_SESSION, "The name of the session's zone."},
     {"TIMESTAMP_SECONDS", "exact -> timestamp", from_epoch, FROM_EPOCH,
-     "The time in the session's zone, so many seconds after 1970 began in UTC.", .aliases = "FROM_UNIXTIME",
-     .variant = SECONDS},
-    {"TIMESTAMP_MILLIS", "exact -> timestamp", from_epoch, FROM_EPOCH, "The same from milliseconds.",
+     "The time in the session's zone, so many seconds after 1970 began in UTC.", from_epoch_batch,
+     .aliases = "FROM_UNIXTIME", .variant = SECONDS},
+    {"TIMESTAMP_MILLIS", "exact -> timestamp", from_epoch, FROM_EPOCH, "The same from milliseconds.", from_epoch_batch,
      .variant = MILLISECONDS},
-    {"TIMESTAMP_MICROS", "exact -> timestamp", from_epoch, FROM_EPOCH, "The same from microseconds.",
+    {"TIMESTAMP_MICROS", "exact -> timestamp", from_epoch, FROM_EPOCH, "The same from microseconds.", from_epoch_batch,
      .variant = MICROSECONDS},
     {"UNIX_SECONDS", "timestamp? -> bigint", to_epoch, FUNCTION_SESSION,
-     "The seconds from 1970 in UTC to a time in the session's zone, or to now.", .aliases = "UNIX_TIMESTAMP",
-     .variant = SECONDS},
-    {"UNIX_MILLIS", "timestamp -> bigint", to_epoch, FUNCTION_SESSION, "The same in milliseconds.",
+     "The seconds from 1970 in UTC to a time in the session's zone, or to now.", to_epoch_batch,
+     .aliases = "UNIX_TIMESTAMP", .variant = SECONDS},
+    {"UNIX_MILLIS", "timestamp -> bigint", to_epoch, FUNCTION_SESSION, "The same in milliseconds.", to_epoch_batch,
      .variant = MILLISECONDS},
-    {"UNIX_MICROS", "timestamp -> bigint", to_epoch, FUNCTION_SESSION, "The same in microseconds.",
+    {"UNIX_MICROS", "timestamp -> bigint", to_epoch, FUNCTION_SESSION, "The same in microseconds.", to_epoch_batch,
      .variant = MICROSECONDS},
     {"UNIX_DATE", "date -> integer", same_number, FUNCTION_MONOTONIC, "The days since 1970-01-01."},
     {"DATE_FROM_UNIX_DATE", "integer -> date", same_number, FUNCTION_FAILS, "The date so many days after 1970-01-01."},

@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include "function/search.h"
 #include "shared/utf8.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -11,6 +12,11 @@ static inline uint64_t flip_letters(uint64_t bytes, unsigned first)
 {
     uint64_t from_first = bytes + EACH_BYTE(0x80 - first), past_last = bytes + EACH_BYTE(0x80 - first - 26);
     return bytes ^ (from_first & ~past_last & EACH_BYTE(0x80)) >> 2;
+}
+
+static unsigned first_letter_to_flip(LetterCase wanted)
+{
+    return wanted == CASE_UPPER ? 'a' : 'A';
 }
 
 static bool convert_ascii(String text, unsigned first, char *out)
@@ -46,6 +52,10 @@ static size_t convert_unicode(String text, LetterCase wanted, char *out)
     size_t length = 0;
     bool in_word = false;
     for (size_t offset = 0; offset < text.length;) {
+        if (wanted != CASE_INITIALS && (unsigned char)text.data[offset] < 0x80) {
+            out[length++] = (char)flip_letters((unsigned char)text.data[offset++], first_letter_to_flip(wanted));
+            continue;
+        }
         int32_t character = (int32_t)utf8_next(text, &offset);
         bool upper = wanted == CASE_UPPER || (wanted == CASE_INITIALS && !in_word);
         in_word = wanted == CASE_INITIALS && is_in_word(character);
@@ -62,11 +72,27 @@ bool text_in_case(Context *cx, Arena *arena, String text, LetterCase wanted, Str
         GROWTH = 3 /* a bad byte becomes U+FFFD */
     };
     char *out = scratch_array(cx, arena, char, text.length);
-    if (out && wanted != CASE_INITIALS && convert_ascii(text, wanted == CASE_UPPER ? 'a' : 'A', out)) {
+    if (out && wanted != CASE_INITIALS && convert_ascii(text, first_letter_to_flip(wanted), out)) {
         *result = (String){out, text.length};
         return true;
     }
     out = scratch_array(cx, arena, char, GROWTH *text.length);
     *result = (String){out, out ? convert_unicode(text, wanted, out) : 0};
     return out != NULL;
+}
+
+bool texts_in_case(Context *cx, Arena *arena, const String *texts, size_t count, LetterCase wanted, String *results)
+{
+    String span, converted;
+    if (wanted != CASE_INITIALS && strings_span(texts, count, &span) && utf8_is_ascii(span)) {
+        if (!text_in_case(cx, arena, span, wanted, &converted))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            results[i] = (String){converted.data + (texts[i].data - span.data), texts[i].length};
+        return true;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!text_in_case(cx, arena, texts[i], wanted, &results[i]))
+            return false;
+    return true;
 }

@@ -156,13 +156,12 @@ static const Piece *sifting_piece(const Pattern *pattern)
     return best;
 }
 
-static bool sift(Call *call, const Pattern *pattern)
+static bool sift(Call *call, const Pattern *pattern, const String *texts)
 {
-    const String *texts = call->arguments[0].strings;
     const Piece *piece = sifting_piece(pattern), *pieces = pattern->pieces;
     int64_t *out = call->result.integers;
     String span;
-    if (!piece || ignores_case(call) || !strings_span(texts, call->count, &span))
+    if (!piece || !strings_span(texts, call->count, &span))
         return false;
     strings_find(texts, call->count, span, piece->text, out);
     if (pattern->count == 3 && pieces[0].text.length + pieces[2].text.length == 0)
@@ -172,18 +171,24 @@ static bool sift(Call *call, const Pattern *pattern)
     return true;
 }
 
+static const String *folded_texts(Call *call)
+{
+    const String *texts = call->arguments[0].strings;
+    if (!ignores_case(call))
+        return texts;
+    String *folded = scratch_array(call->cx, call->arena, String, call->count);
+    return folded && texts_in_case(call->cx, call->arena, texts, call->count, CASE_LOWER, folded) ? folded : NULL;
+}
+
 static bool like_batch(Call *call)
 {
     const Pattern *pattern = has_constant_pattern(call) ? compile_pattern(call, 0) : NULL;
-    if (!pattern || sift(call, pattern))
-        return pattern != NULL;
+    const String *texts = pattern ? folded_texts(call) : NULL;
+    if (!texts || sift(call, pattern, texts))
+        return texts != NULL;
     const uint8_t *nulls = vector_nulls(&call->result);
-    for (size_t row = 0; row < call->count; row++) {
-        String text = nulls[row] ? STRING("") : call->arguments[0].strings[row];
-        if (!fold_case(call, &text))
-            return false;
-        call->result.integers[row] = matches(pattern, text);
-    }
+    for (size_t row = 0; row < call->count; row++)
+        call->result.integers[row] = !nulls[row] && matches(pattern, texts[row]);
     return true;
 }
 

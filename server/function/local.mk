@@ -8,6 +8,7 @@ libashlar_a_SOURCES += \
 	server/function/bitmap.c \
 	server/function/bitmap.h \
 	server/function/bitwise.c \
+	server/function/bucket.c \
 	server/function/call.c \
 	server/function/call.h \
 	server/function/cast.c \
@@ -19,6 +20,7 @@ libashlar_a_SOURCES += \
 	server/function/count.c \
 	server/function/decimal.c \
 	server/function/decimal.h \
+	server/function/degrees.c \
 	server/function/distinct_set.c \
 	server/function/extreme.c \
 	server/function/function.h \
@@ -32,6 +34,7 @@ libashlar_a_SOURCES += \
 	server/function/math.c \
 	server/function/moment.h \
 	server/function/moments.c \
+	server/function/number_format.c \
 	server/function/order_key.h \
 	server/function/percentile.c \
 	server/function/percentile.h \
@@ -62,6 +65,7 @@ libashlar_a_SOURCES += \
 	server/function/time_zone.h \
 	server/function/total.c \
 	server/function/total.h \
+	server/function/url.c \
 	server/function/value_set.c \
 	server/function/value_set.h \
 	server/function/weighted.c \

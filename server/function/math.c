@@ -43,6 +43,17 @@ static bool sign(Call *call, size_t row)
     return give_real(call, row, isnan(value) ? value : (value > 0) - (value < 0));
 }
 
+VECTORISED static bool sign_batch(Call *call)
+{
+    if (physical_of(call->arguments[0].type) != PHYSICAL_INT64)
+        return false;
+    const int64_t *restrict in = call->arguments[0].integers;
+    int64_t *restrict out = call->result.integers;
+    for (size_t row = 0, count = call->count; row < count; row++)
+        out[row] = (in[row] > 0) - (in[row] < 0);
+    return true;
+}
+
 static ALWAYS_INLINE int step_away(Direction direction, bool is_half_or_more, bool is_above, bool is_below)
 {
     int away = is_above - is_below;
@@ -138,10 +149,26 @@ static bool round_double(Call *call, size_t row)
     return give_real(call, row, decimal_to_double(wide_from(digits), (unsigned)places));
 }
 
+static ALWAYS_INLINE bool round_to_places(Call *call, double unit, double half)
+{
+    const double *restrict in = call->arguments[0].reals;
+    double *restrict out = call->result.reals;
+    int64_t too_long = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        too_long |= !(fabs(in[row]) * unit < SHORT_DOUBLE_LIMIT);
+        out[row] = copysign(short_double_in_units(fabs(in[row]), unit, half) / unit, in[row]) + 0.0;
+    }
+    return !too_long;
+}
+
 VECTORISED static bool round_double_batch(Call *call)
 {
-    if (call->argument_count > 1 && !(is_constant(call, 1) && integer_at(call, 1, 0) == 0))
+    int64_t places = integer_or(call, 1, 0, 0);
+    if (!is_constant(call, call->argument_count - 1) && call->argument_count > 1)
         return false;
+    if (places != 0)
+        return places > 0 && places <= DECIMAL_MAX_NARROW_PRECISION &&
+               round_to_places(call, (double)powers_of_ten[places], call->function->variant == NEAREST ? 0.5 : 0);
     const double *restrict in = call->arguments[0].reals;
     double *restrict out = call->result.reals;
     Direction direction = call->function->variant;
@@ -243,6 +270,20 @@ static bool give_finite(Call *call, size_t row, double result)
 static bool unary(Call *call, size_t row)
 {
     return give_finite(call, row, unary_functions[call->function->variant](real_at(call, 0, row)));
+}
+
+static bool unary_batch(Call *call)
+{
+    double (*compute)(double) = unary_functions[call->function->variant];
+    const double *restrict in = call->arguments[0].reals;
+    double *restrict out = call->result.reals;
+    const uint8_t *nulls = vector_nulls(&call->result);
+    bool finite = true;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        out[row] = nulls[row] ? 0 : compute(in[row]);
+        finite &= isfinite(out[row]) != 0;
+    }
+    return finite;
 }
 
 VECTORISED static bool square_root_batch(Call *call)
@@ -349,19 +390,19 @@ static bool is_nan(Call *call, size_t row)
 #define EXACT_ROUNDING(direction, doc) \
     round_exact, FUNCTION_FAILS | FUNCTION_FITS, doc, round_exact_batch, bind_round, .variant = (direction)
 #define DOUBLE_ROUNDING(direction, flags) round_double, flags, NULL, round_double_batch, .variant = (direction)
-#define UNARY_ENTRY(name, compute, doc)                     \
-    {#name,                                                 \
-     "double -> double",                                    \
-     unary,                                                 \
-     FUNCTION_FAILS,                                        \
-     doc,                                                   \
-     UNARY_##name == UNARY_SQRT ? square_root_batch : NULL, \
+#define UNARY_ENTRY(name, compute, doc)                            \
+    {#name,                                                        \
+     "double -> double",                                           \
+     unary,                                                        \
+     FUNCTION_FAILS,                                               \
+     doc,                                                          \
+     UNARY_##name == UNARY_SQRT ? square_root_batch : unary_batch, \
      .variant = UNARY_##name},
 
 static const Function functions[] = {
     {"ABS", "exact -> first", absolute, FUNCTION_FAILS | FUNCTION_FITS, "The absolute value.", absolute_batch},
     {"ABS", "double -> first", absolute, FUNCTION_CHEAP, NULL, absolute_batch},
-    {"SIGN", "exact -> integer", sign, FUNCTION_MONOTONIC, "-1, 0 or 1."},
+    {"SIGN", "exact -> integer", sign, FUNCTION_MONOTONIC, "-1, 0 or 1.", sign_batch},
     {"SIGN", "double -> double", sign},
     {"FLOOR", "exact -> first", EXACT_ROUNDING(DOWNWARD, "Rounds down to a whole number.")},
     {"FLOOR", "double -> double", DOUBLE_ROUNDING(DOWNWARD, FUNCTION_MONOTONIC)},

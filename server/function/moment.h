@@ -27,6 +27,16 @@ static inline void dates_of_timestamps(const int64_t *restrict timestamps, size_
         dates[row] = (int64_t)(((uint64_t)timestamps[row] - (uint64_t)TIMESTAMP_MIN) / MICROS_PER_DAY) + DATE_MIN;
 }
 
+/* The date of each row of an argument, in `room` if it is a TIMESTAMP. */
+static inline const int64_t *dates_of(const Call *call, size_t argument, int64_t *restrict room)
+{
+    const int64_t *values = call->arguments[argument].integers;
+    if (call->arguments[argument].type.id == TYPE_DATE)
+        return values;
+    dates_of_timestamps(values, call->count, room);
+    return room;
+}
+
 static inline int64_t first_day_of_year(int32_t year)
 {
     return date_from_civil((CivilDate){year, 1, 1});

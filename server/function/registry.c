@@ -3,11 +3,15 @@
 #define FAMILIES(X)    \
     X(arithmetic)      \
     X(math)            \
+    X(degrees)         \
+    X(bucket)          \
     X(bitwise)         \
     X(conditional)     \
     X(text)            \
     X(text_search)     \
     X(text_encoding)   \
+    X(number_format)   \
+    X(url)             \
     X(like)            \
     X(text_regex)      \
     X(time_field)      \

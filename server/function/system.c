@@ -53,7 +53,17 @@ enum {
     OF_SESSION = FUNCTION_SESSION | FUNCTION_GIVES_NULL
 };
 
+/* Checks the count of the clause that the second argument names. */
+static bool row_count(Call *call, size_t row)
+{
+    String clause = text_at(call, 1, row);
+    if (integer_at(call, 0, row) < 0)
+        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "%.*s cannot be negative", EXCERPT(clause));
+    return give_integer(call, row, integer_at(call, 0, row));
+}
+
 static const Function functions[] = {
+    {"$ROW_COUNT", "bigint, text -> bigint", row_count, FUNCTION_FAILS},
     {"CURRENT_USER", "-> text", session_name, OF_SESSION, "The user's name.",
      .aliases = "USER USERNAME SESSION_USER SYSTEM_USER"},
     {"CURRENT_CATALOG", "-> text", session_name, OF_SESSION, "The project's name.", .aliases = "DATABASE",

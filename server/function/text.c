@@ -17,8 +17,7 @@ static bool character_length(Call *call, size_t row)
 static bool character_length_batch(Call *call)
 {
     const String *texts = call->arguments[0].strings;
-    String span;
-    if (!strings_span(texts, call->count, &span) || !utf8_is_ascii(span))
+    if (!call->is_ascii)
         return false;
     for (size_t row = 0; row < call->count; row++)
         call->result.integers[row] = (int64_t)texts[row].length;
@@ -30,21 +29,10 @@ static bool byte_length(Call *call, size_t row)
     return give_integer(call, row, (int64_t)text_at(call, 0, row).length * call->function->variant);
 }
 
-static bool change_case(Call *call, size_t row)
+static bool change_case(Call *call)
 {
-    return text_in_case(call->cx, call->arena, text_at(call, 0, row), call->function->variant,
-                        &call->result.strings[row]);
-}
-
-static bool give_joined(Call *call, size_t row, const String *parts, size_t count)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < count; i++)
-        length += parts[i].length;
-    char *out = call_text_room(call, row, length);
-    for (size_t i = 0; out && i < count; i++)
-        out = append_string(out, parts[i]);
-    return out != NULL;
+    return texts_in_case(call->cx, call->arena, call->arguments[0].strings, call->count, call->function->variant,
+                         call->result.strings);
 }
 
 static bool concatenate(Call *call, size_t row)
@@ -101,6 +89,22 @@ static bool substring(Call *call, size_t row)
     int64_t length = integer_at(call, 2, row);
     return length < 0 ? refuse_length(call, row)
                       : give_text(call, row, first_characters(call, text, length + MIN(start - 1, 0)));
+}
+
+/* Takes texts of single bytes, and constants that need no care. */
+static bool substring_batch(Call *call)
+{
+    int64_t start = integer_at(call, 1, 0), length = integer_or(call, 2, 0, INT64_MAX);
+    if (!counts_bytes(call) || !is_constant(call, 1) || !is_constant(call, call->argument_count - 1) || start < 1 ||
+        length < 0)
+        return false;
+    const String *restrict in = call->arguments[0].strings;
+    String *restrict out = call->result.strings;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        String rest = string_from(in[row], MIN(in[row].length, (size_t)start - 1));
+        out[row] = (String){rest.data, MIN(rest.length, (size_t)length)};
+    }
+    return true;
 }
 
 static bool is_safe_length(Type type, Value length, Type result)
@@ -190,6 +194,11 @@ static bool reverse(Call *call, size_t row)
     String text = text_at(call, 0, row);
     char *out = call_text_room(call, row, text.length);
     for (size_t offset = 0; out && offset < text.length;) {
+        if (call->is_ascii) {
+            out[text.length - 1 - offset] = text.data[offset];
+            offset++;
+            continue;
+        }
         String character = character_at(text, offset);
         offset += character.length;
         for (size_t i = 0; i < character.length; i++)
@@ -222,7 +231,7 @@ static bool insert(Call *call, size_t row)
 }
 
 static const Function functions[] = {
-    {"CHAR_LENGTH", "text -> integer", character_length, 0,
+    {"CHAR_LENGTH", "text -> integer", character_length, FUNCTION_COUNTS_CHARACTERS,
      "The number of characters. `{fn LENGTH(s)}` leaves out trailing blanks.", character_length_batch,
      .aliases = "CHARACTER_LENGTH LENGTH LEN"},
     {"CHAR_LENGTH", "binary -> integer", character_length},
@@ -230,9 +239,9 @@ static const Function functions[] = {
     {"OCTET_LENGTH", "binary -> integer", byte_length, .variant = 1},
     {"BIT_LENGTH", "text -> integer", byte_length, 0, "The number of bits.", .variant = 8},
     {"BIT_LENGTH", "binary -> integer", byte_length, .variant = 8},
-    {"UPPER", "text -> first", change_case, 0, "In upper case.", .aliases = "UCASE", .variant = CASE_UPPER},
-    {"LOWER", "text -> first", change_case, 0, "In lower case.", .aliases = "LCASE", .variant = CASE_LOWER},
-    {"INITCAP", "text -> first", change_case, 0, "With each word capitalised.", .aliases = "INITCAPB",
+    {"UPPER", "text -> first", NULL, 0, "In upper case.", change_case, .aliases = "UCASE", .variant = CASE_UPPER},
+    {"LOWER", "text -> first", NULL, 0, "In lower case.", change_case, .aliases = "LCASE", .variant = CASE_LOWER},
+    {"INITCAP", "text -> first", NULL, 0, "With each word capitalised.", change_case, .aliases = "INITCAPB",
      .variant = CASE_INITIALS},
     {"||", "text, text -> text", concatenate, 0, "The two joined.", .bind = bind_concatenate, .syntax = "$1 || $2"},
     {"||", "binary, binary -> binary", concatenate, .bind = bind_concatenate, .syntax = "$1 || $2"},
@@ -240,28 +249,32 @@ static const Function functions[] = {
     {"CONCAT", "binary... -> binary", concatenate, .bind = bind_concatenate},
     {"CONCAT_WS", "text, text... -> text", concatenate_separated, FUNCTION_SEES_NULLS,
      "The values that are not NULL, joined by the first argument."},
-    {"SUBSTRING", "text, integer -> first", substring, 0,
-     "The part from a position, counted from 1, for a length or to the end; also `SUBSTRING(s FROM a FOR n)`."},
-    {"SUBSTRING", "text, integer, integer -> first", substring, FUNCTION_FAILS, .is_safe_with = is_safe_length},
+    {"SUBSTRING", "text, integer -> first", substring, FUNCTION_COUNTS_CHARACTERS,
+     "The part from a position, counted from 1, for a length or to the end; also `SUBSTRING(s FROM a FOR n)`.",
+     substring_batch},
+    {"SUBSTRING", "text, integer, integer -> first", substring, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS, NULL,
+     substring_batch, .is_safe_with = is_safe_length},
     {"SUBSTRING", "binary, integer, integer? -> first", substring, FUNCTION_FAILS},
-    {"SUBSTR", "text, integer -> first", substring, 0, "SUBSTRING, but a negative position counts from the end.",
+    {"SUBSTR", "text, integer -> first", substring, FUNCTION_COUNTS_CHARACTERS,
+     "SUBSTRING, but a negative position counts from the end.", substring_batch, .variant = AT_END},
+    {"SUBSTR", "text, integer, integer -> first", substring, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS, NULL,
+     substring_batch, .is_safe_with = is_safe_length, .variant = AT_END},
+    {"LEFT", "text, integer -> first", take_end, FUNCTION_COUNTS_CHARACTERS, "The first so many characters.",
+     .variant = AT_START},
+    {"RIGHT", "text, integer -> first", take_end, FUNCTION_COUNTS_CHARACTERS, "The last so many characters.",
      .variant = AT_END},
-    {"SUBSTR", "text, integer, integer -> first", substring, FUNCTION_FAILS, .is_safe_with = is_safe_length,
-     .variant = AT_END},
-    {"LEFT", "text, integer -> first", take_end, 0, "The first so many characters.", .variant = AT_START},
-    {"RIGHT", "text, integer -> first", take_end, 0, "The last so many characters.", .variant = AT_END},
     {"TRIM", "text, text? -> first", trim, 0,
      "Without blanks, or the given characters, at either end; also `TRIM(LEADING 'x' FROM s)`.", .aliases = "BTRIM",
      .variant = AT_START | AT_END},
     {"LTRIM", "text, text? -> first", trim, 0, "TRIM, at the start only.", .variant = AT_START},
     {"RTRIM", "text, text? -> first", trim, 0, "TRIM, at the end only.", .variant = AT_END},
-    {"LPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS, "Filled at the start, or cut, to a length.",
-     .variant = AT_START},
-    {"RPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS, "Filled at the end, or cut, to a length.",
-     .variant = AT_END},
+    {"LPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS,
+     "Filled at the start, or cut, to a length.", .variant = AT_START},
+    {"RPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS,
+     "Filled at the end, or cut, to a length.", .variant = AT_END},
     {"REPEAT", "text, integer -> text", repeat, FUNCTION_FAILS, "The text so many times."},
     {"SPACE", "integer -> text", repeat, FUNCTION_FAILS, "So many blanks."},
-    {"REVERSE", "text -> first", reverse, 0, "The characters in reverse order."},
+    {"REVERSE", "text -> first", reverse, FUNCTION_COUNTS_CHARACTERS, "The characters in reverse order."},
     {"OVERLAY", "text, text, integer, integer? -> text", overlay, FUNCTION_FAILS,
      "`OVERLAY(s PLACING t FROM a FOR n)`: s with n characters from position a replaced by t."},
     {"OVERLAY", "binary, binary, integer, integer? -> binary", overlay, FUNCTION_FAILS},

@@ -1,4 +1,5 @@
 /* Character codes, encodings of bytes, digests and sounds. */
+#include <endian.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 
@@ -29,7 +30,7 @@ static bool character_of(Call *call, size_t row)
 
 static const char base_digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-static bool give_in_base(Call *call, size_t row, uint64_t magnitude, bool is_negative, uint64_t base)
+static ALWAYS_INLINE bool give_in_base(Call *call, size_t row, uint64_t magnitude, bool is_negative, uint64_t base)
 {
     char text[1 + 64], *end = text + sizeof text, *start = end;
     do {
@@ -43,7 +44,9 @@ static bool give_in_base(Call *call, size_t row, uint64_t magnitude, bool is_neg
 
 static bool integer_in_base(Call *call, size_t row)
 {
-    return give_in_base(call, row, (uint64_t)integer_at(call, 0, row), false, (uint64_t)call->function->variant);
+    uint64_t bits = (uint64_t)integer_at(call, 0, row);
+    return call->function->variant == 16 ? give_in_base(call, row, bits, false, 16)
+                                         : give_in_base(call, row, bits, false, 2);
 }
 
 static bool convert_base(Call *call, size_t row)
@@ -123,20 +126,81 @@ static bool from_base64(Call *call, size_t row)
                       : give_text(call, row, (String){out, (size_t)length});
 }
 
-static void free_method(void *method)
+static const char base32_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+
+static bool to_base32(Call *call, size_t row)
 {
+    String bytes = text_at(call, 0, row);
+    size_t length = (bytes.length + 4) / 5 * 8;
+    char *out = call_text_room(call, row, length);
+    for (size_t i = 0; out && i < length; i++) {
+        size_t byte = 5 * i / 8;
+        unsigned pair = byte < bytes.length ? (unsigned)(unsigned char)bytes.data[byte] << 8 : 0;
+        pair |= byte + 1 < bytes.length ? (unsigned char)bytes.data[byte + 1] : 0;
+        out[i] = (char)(byte < bytes.length ? base32_digits[pair >> (11 - 5 * i % 8) & 31] : '=');
+    }
+    return out != NULL;
+}
+
+static bool from_base32(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row);
+    while (string_ends_with(text, STRING("=")))
+        text.length--;
+    char *out = call_text_room(call, row, 5 * text.length / 8);
+    unsigned bits = 0, held = 0;
+    for (size_t i = 0; out && i < text.length; i++) {
+        const char *digit = memchr(base32_digits, ascii_upper(text.data[i]), sizeof base32_digits - 1);
+        if (!digit || 5 * text.length % 8 >= 5)
+            return call_reject(call, row, SQLSTATE_BAD_CAST, "'%.*s' is not base 32", EXCERPT(text));
+        bits = bits << 5 | (unsigned)(digit - base32_digits);
+        if ((held += 5) >= 8) {
+            held -= 8;
+            *out++ = (char)(bits >> held);
+        }
+    }
+    return out != NULL;
+}
+
+/* MySQL's form: the length in four bytes, lowest first, and then zlib's. */
+static bool deflate_text(Call *call, size_t row)
+{
+    String text = text_at(call, 0, row);
+    uint32_t header = htole32((uint32_t)text.length);
+    uLongf length = compressBound(text.length);
+    if (text.length == 0)
+        return give_text(call, row, text);
+    char *out = call_text_room(call, row, sizeof header + length);
+    if (!out)
+        return false;
+    if (compress(mempcpy(out, &header, sizeof header), &length, (const Bytef *)text.data, text.length) != Z_OK)
+        return reject(call->cx, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+    return give_text(call, row, (String){out, sizeof header + length});
+}
+
+static void free_digester(void *digester)
+{
+    EVP_MD_CTX_free(digester);
+}
+
+/* One serves all rows, since finding the method costs more than a short digest. */
+static bool start_digester(Call *call)
+{
+    if (!(call->memo = EVP_MD_CTX_new()) || !context_defer(call->cx, free_digester, call->memo))
+        return false;
+    EVP_MD *method = EVP_MD_fetch(NULL, call->function->name, NULL);
+    bool started = method && EVP_DigestInit_ex2(call->memo, method, NULL);
     EVP_MD_free(method);
+    return started;
 }
 
 static bool digest(Call *call, size_t row)
 {
-    if (!call->memo && (call->memo = EVP_MD_fetch(NULL, call->function->name, NULL)) &&
-        !context_defer(call->cx, free_method, call->memo))
-        return false;
     String bytes = text_at(call, 0, row);
     unsigned char sum[EVP_MAX_MD_SIZE];
     unsigned length;
-    if (!call->memo || !EVP_Digest(bytes.data, bytes.length, sum, &length, call->memo, NULL))
+    if (!(call->memo ? EVP_DigestInit_ex2(call->memo, NULL, NULL) : start_digester(call)) ||
+        !EVP_DigestUpdate(call->memo, bytes.data, bytes.length) || !EVP_DigestFinal_ex(call->memo, sum, &length))
         return reject(call->cx, SQLSTATE_NOT_SUPPORTED, "OpenSSL does not offer %s here", call->function->name);
     return give_hex(call, row, (String){(const char *)sum, length});
 }
@@ -205,6 +269,10 @@ static const Function functions[] = {
     {"TO_BASE64", "binary -> text", to_base64},
     {"FROM_BASE64", "text -> binary", from_base64, FUNCTION_FAILS, "The bytes that base 64 stands for.",
      .aliases = "UNBASE64"},
+    OF_BYTES("TO_BASE32", to_base32, "The bytes in base 32."),
+    {"FROM_BASE32", "text -> binary", from_base32, FUNCTION_FAILS, "The bytes that base 32 stands for."},
+    {"COMPRESS", "text -> binary", deflate_text, 0,
+     "The number of bytes, in four, and then the text as zlib packs it."},
     OF_BYTES("MD5", digest, "The MD5 digest, in hexadecimal."),
     OF_BYTES("SHA1", digest, "The SHA-1 digest, in hexadecimal."),
     OF_BYTES("SHA256", digest, "The SHA-256 digest, in hexadecimal."),

@@ -73,7 +73,8 @@ static bool locate(Call *call, size_t row)
         return (type_is_text(call->type) ? give_null(call, row) : give_integer(call, row, 0)) && !failed(call->cx);
     if (type_is_text(call->type))
         return give_text(call, row, matches.match);
-    return give_integer(call, row, length_of(call, (String){matches.text.data, match_offset(&matches)}) + 1);
+    size_t offset = match_offset(&matches) + (integer_or(call, 4, row, 0) ? matches.match.length : 0);
+    return give_integer(call, row, length_of(call, (String){matches.text.data, offset}) + 1);
 }
 
 static bool check_group(Call *call, const Matches *matches, int64_t number)
@@ -155,8 +156,8 @@ static const Function functions[] = {
      "see lines, s lets a dot match a line end.",
      .aliases = "RLIKE REGEXP REGEXP_CONTAINS"},
     {"REGEXP_COUNT", "text, text -> integer", count, FUNCTION_FAILS, "The number of matches."},
-    {"REGEXP_INSTR", "text, text, integer?, integer? -> integer", locate, FUNCTION_FAILS,
-     "Where a match starts, or 0; optionally from a position, and which match."},
+    {"REGEXP_INSTR", "text, text, integer?, integer?, integer? -> integer", locate, FUNCTION_FAILS,
+     "Where a match starts, or 0; optionally from a position, which match, and 1 for the place after its end."},
     {"REGEXP_SUBSTR", "text, text, integer?, integer? -> first", locate, FINDING,
      "A match, or NULL; optionally from a position, and which match."},
     {"REGEXP_EXTRACT", "text, text, integer? -> first", extract, FINDING,

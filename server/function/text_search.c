@@ -1,4 +1,7 @@
 /* Functions that look for one text in another. */
+#include <stdlib.h>
+#include <utf8proc.h>
+
 #include "function/characters.h"
 #include "function/registry.h"
 
@@ -10,6 +13,11 @@ static bool position(Call *call, size_t row)
     if (start < 1 || (start > 1 && start > length_of(call, text) + 1))
         return give_integer(call, row, 0);
     size_t found = string_find(text, offset_of(call, text, start - 1), needle);
+    int64_t occurrence = integer_or(call, 3, row, 1);
+    if (occurrence < 1)
+        return give_integer(call, row, 0);
+    for (; occurrence > 1 && found != NOT_FOUND && may_go_on(call->cx, (size_t)occurrence); occurrence--)
+        found = found < text.length ? string_find(text, found + character_at(text, found).length, needle) : NOT_FOUND;
     return give_integer(call, row, found == NOT_FOUND ? 0 : length_of(call, (String){text.data, found}) + 1);
 }
 
@@ -65,6 +73,35 @@ static bool translate(Call *call, size_t row)
     return out && give_text(call, row, (String){start, (size_t)(out - start)});
 }
 
+/* Takes single bytes and constant lists, which make a table. */
+static bool translate_batch(Call *call)
+{
+    if (!call->is_ascii || !is_constant(call, 1) || !is_constant(call, 2))
+        return false;
+    enum {
+        DROPPED = 128
+    };
+    String from = text_at(call, 1, 0), to = text_at(call, 2, 0);
+    unsigned char table[DROPPED];
+    for (size_t byte = 0; byte < sizeof table; byte++)
+        table[byte] = (unsigned char)byte;
+    for (size_t i = from.length; i-- > 0;)
+        table[(unsigned char)from.data[i]] = i < to.length ? (unsigned char)to.data[i] : DROPPED;
+    for (size_t row = 0; row < call->count; row++) {
+        String text = text_at(call, 0, row);
+        unsigned char *out = scratch_array(call->cx, call->arena, unsigned char, text.length);
+        size_t length = 0;
+        if (!out)
+            return false;
+        for (size_t i = 0; i < text.length; i++) {
+            out[length] = table[(unsigned char)text.data[i]];
+            length += out[length] != DROPPED;
+        }
+        give_text(call, row, (String){(const char *)out, length});
+    }
+    return true;
+}
+
 /* The part, from 1, between separators. False if there is no such part. */
 static bool find_part(String text, String separator, int64_t number, String *part)
 {
@@ -108,6 +145,27 @@ static bool find_in_set(Call *call, size_t row)
     return give_integer(call, row, 0);
 }
 
+/* In Unicode's compatibility form, with no case. The caller frees it. */
+static bool fold_text(Call *call, String text, String *folded)
+{
+    utf8proc_uint8_t *bytes = NULL;
+    utf8proc_ssize_t length = utf8proc_map((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.length, &bytes,
+                                           UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+    *folded = (String){(const char *)bytes, (size_t)MAX(length, 0)};
+    const char *sqlstate = length == UTF8PROC_ERROR_NOMEM ? SQLSTATE_OUT_OF_MEMORY : SQLSTATE_BAD_ENCODING;
+    return length >= 0 || reject(call->cx, sqlstate, "%s", utf8proc_errmsg(length));
+}
+
+static bool contains_folded(Call *call, size_t row)
+{
+    String text = {0}, needle = {0};
+    bool done = fold_text(call, text_at(call, 0, row), &text) && fold_text(call, text_at(call, 1, row), &needle) &&
+                give_integer(call, row, string_find(text, 0, needle) != NOT_FOUND);
+    free((void *)text.data);
+    free((void *)needle.data);
+    return done;
+}
+
 static bool order_of(Call *call, size_t row)
 {
     int order = string_compare(text_at(call, 0, row), text_at(call, 1, row));
@@ -136,16 +194,18 @@ static bool edit_distance(Call *call, size_t row)
 }
 
 static const Function functions[] = {
-    {"POSITION", "text, text, integer? -> integer", position, 0,
+    {"POSITION", "text, text, integer? -> integer", position, FUNCTION_COUNTS_CHARACTERS,
      "Where the first text starts in the second, looking from a position; 0 if nowhere. Also `POSITION(a IN b)`.",
      .aliases = "LOCATE CHARINDEX", .variant = true},
     {"POSITION", "binary, binary, integer? -> integer", position, .variant = true},
-    {"INSTR", "text, text, integer? -> integer", position, 0, "Where the second text starts in the first.",
-     .aliases = "STRPOS"},
+    {"INSTR", "text, text, integer?, integer? -> integer", position, FUNCTION_COUNTS_CHARACTERS,
+     "Where the second text starts in the first; optionally from a position, and which match.", .aliases = "STRPOS"},
     {"STARTS_WITH", "text, text -> boolean", starts_with, 0, "Whether the first starts with the second.",
      .aliases = "STARTSWITH"},
     {"ENDS_WITH", "text, text -> boolean", ends_with, 0, "Whether the first ends with the second.",
      .aliases = "ENDSWITH"},
+    {"CONTAINS_SUBSTR", "text, text -> boolean", contains_folded, FUNCTION_FAILS,
+     "Whether the first holds the second, ignoring case and Unicode's variant forms."},
     {"FIND_IN_SET", "text, text -> integer", find_in_set, 0,
      "The place of the text in a list with commas; 0 if absent."},
     {"STRCMP", "text, text -> integer", order_of, 0,
@@ -153,8 +213,9 @@ static const Function functions[] = {
     {"LEVENSHTEIN", "text, text -> integer", edit_distance, 0,
      "The fewest characters to insert, delete or replace to turn one text into the other."},
     {"REPLACE", "text, text, text? -> text", replace, 0, "With each match of the second text replaced by the third."},
-    {"TRANSLATE", "text, text, text -> first", translate, 0,
-     "With each character of the second text replaced by the one at its place in the third, or dropped."},
+    {"TRANSLATE", "text, text, text -> first", translate, FUNCTION_COUNTS_CHARACTERS,
+     "With each character of the second text replaced by the one at its place in the third, or dropped.",
+     translate_batch},
     {"SPLIT_PART", "text, text, integer -> first", split_part, 0,
      "A part between separators, counted from 1 or back from -1; empty if there is none."},
     {"SUBSTRING_INDEX", "text, text, integer -> first", substring_index, 0,

@@ -7,7 +7,8 @@
 
 enum {
     FORWARD = 1,
-    BACKWARD = -1
+    BACKWARD = -1,
+    CALENDAR_MONTHS = 9999 * 12
 };
 
 /* Keeps the time of day. A day past the end of the month reached becomes its last. */
@@ -48,9 +49,44 @@ static bool add_lengths(Call *call, size_t times, size_t counts, int64_t microse
     return !outside;
 }
 
+/* The months are fewer than the calendar has. False if a date leaves it. */
+VECTORISED static bool add_months_to_dates(const int64_t *restrict dates, uint32_t months, int64_t *restrict out,
+                                           size_t count)
+{
+    uint32_t outside = 0;
+    for (size_t row = 0; row < count; row++) {
+        CivilDate from = date_to_civil(dates[row]);
+        uint32_t reached = (uint32_t)from.year * 12 + (uint32_t)from.month - 1 + months;
+        int32_t year = (int32_t)(reached / 12), month = (int32_t)(reached % 12) + 1;
+        int32_t same_day = (int32_t)date_from_civil((CivilDate){year, month, from.day});
+        int32_t last_day = (int32_t)date_from_civil((CivilDate){year, month + 1, 0});
+        outside |= reached - 12 >= CALENDAR_MONTHS;
+        out[row] = MIN(same_day, last_day);
+    }
+    return !outside;
+}
+
+static bool add_constant_months(Call *call, size_t times, size_t counts, int64_t factor)
+{
+    Int128 months = (Int128)integer_at(call, counts, 0) * factor;
+    if (!is_constant(call, counts) || magnitude_of(months) >= CALENDAR_MONTHS)
+        return false;
+    int64_t room[VECTOR_CAPACITY];
+    const int64_t *dates = dates_of(call, times, room);
+    if (!add_months_to_dates(dates, (uint32_t)months, call->result.integers, call->count))
+        return false;
+    const uint64_t *restrict in = call->arguments[times].values;
+    uint64_t *restrict out = call->result.values;
+    for (size_t row = 0, count = call->type.id == TYPE_TIMESTAMP ? call->count : 0; row < count; row++)
+        out[row] = in[row] + (out[row] - (uint64_t)dates[row]) * MICROS_PER_DAY;
+    return true;
+}
+
 static bool shift_batch(Call *call)
 {
     Type by = call->arguments[1].type;
+    if (by.id == TYPE_INTERVAL_YEAR_MONTH)
+        return add_constant_months(call, 0, 1, call->function->variant);
     int64_t length = type_is_integer(by) ? MICROS_PER_DAY : by.id == TYPE_INTERVAL_DAY_SECOND;
     return add_lengths(call, 0, 1, length * call->function->variant);
 }
@@ -79,7 +115,8 @@ static bool add_units(Call *call, size_t row)
 
 static bool add_units_batch(Call *call)
 {
-    return add_lengths(call, 2, 1, time_units[call->unit].microseconds);
+    const TimeUnitInfo *unit = &time_units[call->unit];
+    return unit->months ? add_constant_months(call, 2, 1, unit->months) : add_lengths(call, 2, 1, unit->microseconds);
 }
 
 static bool bind_length_unit(Binding *binding)
@@ -131,9 +168,33 @@ static bool subtract_dates(Call *call, size_t later, size_t earlier)
     return true;
 }
 
+static ALWAYS_INLINE bool count_lengths(Call *call, int64_t length)
+{
+    Argument from = call->arguments[1], to = call->arguments[2];
+    uint64_t from_unit = from.type.id == TYPE_DATE ? MICROS_PER_DAY : 1,
+             to_unit = to.type.id == TYPE_DATE ? MICROS_PER_DAY : 1;
+    int64_t *restrict out = call->result.integers;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        uint64_t start = (uint64_t)from.integers[row & from.row_mask] * from_unit;
+        out[row] = (int64_t)((uint64_t)to.integers[row & to.row_mask] * to_unit - start) / length;
+    }
+    return true;
+}
+
 static bool count_units_batch(Call *call)
 {
-    return call->unit == UNIT_DAY && subtract_dates(call, 2, 1);
+    switch (call->unit) {
+    case UNIT_SECOND:
+        return count_lengths(call, MICROS_PER_SECOND);
+    case UNIT_MINUTE:
+        return count_lengths(call, MICROS_PER_MINUTE);
+    case UNIT_HOUR:
+        return count_lengths(call, MICROS_PER_HOUR);
+    case UNIT_DAY:
+        return subtract_dates(call, 2, 1) || count_lengths(call, MICROS_PER_DAY);
+    default:
+        return false;
+    }
 }
 
 static bool days_between_batch(Call *call)

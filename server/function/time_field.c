@@ -30,9 +30,9 @@ static ALWAYS_INLINE int64_t field_of_date(TimeUnit unit, int64_t date)
     case UNIT_DOW:
         return (days_since_monday(date) + 1) % 7 + 1;
     case UNIT_ISODOW:
-        return date_iso_weekday(date);
+        return days_since_monday(date) + 1;
     case UNIT_DOY:
-        return date - first_day_of_year(civil.year) + 1;
+        return (uint32_t)date - (uint32_t)first_day_of_year(civil.year) + 1;
     default:
         return iso_week_of(date);
     }
@@ -59,16 +59,6 @@ static bool extract(Call *call, size_t row)
     return give_integer(call, row, field_of_date(call->unit, timestamp_date(moment)));
 }
 
-/* The date of each row of an argument, in `room` if it is a TIMESTAMP. */
-static const int64_t *dates_of(const Call *call, size_t argument, int64_t *restrict room)
-{
-    const int64_t *values = call->arguments[argument].integers;
-    if (call->arguments[argument].type.id == TYPE_DATE)
-        return values;
-    dates_of_timestamps(values, call->count, room);
-    return room;
-}
-
 #define FOR_UNIT(unit, compute)                   \
     case unit:                                    \
         for (size_t row = 0; row < count; row++)  \
@@ -84,6 +74,8 @@ VECTORISED static bool extract_from_dates(TimeUnit unit, const int64_t *restrict
         FOR_UNIT(UNIT_MONTH, field_of_date);
         FOR_UNIT(UNIT_DAY, field_of_date);
         FOR_UNIT(UNIT_DOW, field_of_date);
+        FOR_UNIT(UNIT_ISODOW, field_of_date);
+        FOR_UNIT(UNIT_DOY, field_of_date);
         FOR_UNIT(UNIT_WEEK, field_of_date);
     default:
         return false;
@@ -106,6 +98,8 @@ static bool extract_batch(Call *call)
         return extract_clock_field(call, MICROS_PER_HOUR, 24);
     if (call->unit == UNIT_MINUTE && call->arguments[1].type.id != TYPE_DATE)
         return extract_clock_field(call, MICROS_PER_MINUTE, 60);
+    if (call->unit == UNIT_SECOND && call->arguments[1].type.id != TYPE_DATE)
+        return extract_clock_field(call, MICROS_PER_SECOND, 60);
     return call->unit >= UNIT_DAY &&
            extract_from_dates(call->unit, dates_of(call, 1, room), call->result.integers, call->count);
 }
@@ -203,9 +197,22 @@ VECTORISED static bool truncate_dates(TimeUnit unit, const int64_t *restrict dat
     }
 }
 
+static ALWAYS_INLINE bool truncate_clock(Call *call, uint64_t length)
+{
+    const uint64_t *restrict in = call->arguments[1].values;
+    uint64_t *restrict out = call->result.values;
+    for (size_t row = 0, count = call->count; row < count; row++)
+        out[row] = in[row] - (in[row] - (uint64_t)TIMESTAMP_MIN) % length;
+    return true;
+}
+
 static bool truncate_batch(Call *call)
 {
     int64_t room[VECTOR_CAPACITY];
+    if (call->unit >= UNIT_SECOND && call->unit <= UNIT_HOUR && call->type.id != TYPE_DATE)
+        return call->unit == UNIT_HOUR     ? truncate_clock(call, MICROS_PER_HOUR)
+               : call->unit == UNIT_MINUTE ? truncate_clock(call, MICROS_PER_MINUTE)
+                                           : truncate_clock(call, MICROS_PER_SECOND);
     if (call->unit < UNIT_DAY ||
         !truncate_dates(call->unit, dates_of(call, 1, room), call->result.integers, call->count))
         return false;
@@ -222,11 +229,15 @@ static bool bind_rounding(Binding *binding)
            refuse_unit(binding, unit, TYPE_TEXT(binding->result));
 }
 
-static bool last_day(Call *call, size_t row)
+VECTORISED static bool last_day(Call *call)
 {
-    int64_t date = integer_at(call, 0, row);
-    CivilDate civil = date_to_civil(date);
-    return give_integer(call, row, date - civil.day + days_in_month(civil.year, civil.month));
+    const int64_t *restrict dates = call->arguments[0].integers;
+    int64_t *restrict out = call->result.integers;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        CivilDate civil = date_to_civil(dates[row]);
+        out[row] = date_from_civil((CivilDate){civil.year, civil.month + 1, 0});
+    }
+    return true;
 }
 
 static bool day_name(Call *call, size_t row)
@@ -249,12 +260,12 @@ static const Function functions[] = {
      .syntax = "EXTRACT(#1 FROM $2)"},
     {"DATE_TRUNC", "unit, datetime -> first", truncate_moment, FUNCTION_MONOTONIC,
      "The start of the unit that holds the time. A week starts on Monday.", truncate_batch, bind_rounding,
-     .aliases = "TIMESTAMP_TRUNC"},
+     .aliases = "TIMESTAMP_TRUNC DATETIME_TRUNC TIME_TRUNC"},
     {"DATE_CEIL", "unit, datetime -> first", raise_moment, FUNCTION_FAILS,
      "The first start of a unit that is not before the time.", .bind = bind_rounding},
     {"DATE_ROUND", "unit, datetime -> first", raise_moment, FUNCTION_FAILS, "The nearest start of a unit.",
      .bind = bind_rounding, .variant = true},
-    {"LAST_DAY", "date -> date", last_day, FUNCTION_MONOTONIC, "The last day of the month."},
+    {"LAST_DAY", "date -> date", NULL, FUNCTION_MONOTONIC, "The last day of the month.", last_day},
     {"DAYNAME", "date -> text", day_name, 0, "The day of the week, in English."},
     {"MONTHNAME", "date -> text", month_name, 0, "The month, in English."},
 };

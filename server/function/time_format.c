@@ -202,6 +202,21 @@ static bool make_moment(Call *call, size_t row)
     return give_moment(call, row, moment);
 }
 
+VECTORISED static bool make_dates(Call *call)
+{
+    Argument years = call->arguments[0], months = call->arguments[1], days = call->arguments[2];
+    int64_t *restrict out = call->result.integers;
+    bool valid = true;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        int64_t year = years.integers[row & years.row_mask], month = months.integers[row & months.row_mask];
+        int64_t day = days.integers[row & days.row_mask];
+        CivilDate date = {(int32_t)year, (int32_t)month, (int32_t)day};
+        valid &= (uint64_t)(year | month | day) <= INT32_MAX && civil_date_is_valid(date);
+        out[row] = date_from_civil(date);
+    }
+    return valid;
+}
+
 static const Function functions[] = {
     {"TO_CHAR", "datetime, text -> text", write_moment, FUNCTION_FAILS,
      "The time written by a pattern: Java's `yyyy-MM-dd HH:mm:ss`, SQL's `YYYY-MM-DD HH24:MI:SS` or `%Y-%m-%d "
@@ -212,7 +227,8 @@ static const Function functions[] = {
      "Text read by a pattern as TO_CHAR takes, or by CAST."},
     {"TO_TIME", "text, text -> time", read_moment, FUNCTION_FAILS, "As TO_DATE, for a TIME."},
     {"TO_TIMESTAMP", "text, text -> timestamp", read_moment, FUNCTION_FAILS, "As TO_DATE, for a TIMESTAMP."},
-    {"MAKE_DATE", "integer, integer, integer -> date", make_moment, FUNCTION_FAILS, "From a year, month and day."},
+    {"MAKE_DATE", "integer, integer, integer -> date", make_moment, FUNCTION_FAILS, "From a year, month and day.",
+     make_dates},
     {"MAKE_TIME", "integer, integer, integer -> time", make_moment, FUNCTION_FAILS, "From an hour, minute and second."},
     {"MAKE_TIMESTAMP", "integer, integer, integer, integer, integer, integer -> timestamp", make_moment, FUNCTION_FAILS,
      "From all six."},

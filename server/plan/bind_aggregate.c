@@ -18,6 +18,29 @@ static bool bind_arguments(Scope *scope, AstExprList asts, ExprList *arguments)
     return true;
 }
 
+static const Range *find_range(const Scope *scope, AstPath name, bool ignoring_case)
+{
+    for (size_t i = 0; i < scope->ranges.count; i++)
+        if (range_has_name(scope->binder, &scope->ranges.items[i], name, ignoring_case))
+            return &scope->ranges.items[i];
+    return NULL;
+}
+
+/* COUNT(t.*) is COUNT(*), but for the rows in which an outer join found no row of t. */
+static bool bind_counted_table(Scope *scope, const AstExpr *star, ExprList *arguments)
+{
+    Context *cx = scope->binder->cx;
+    for (Scope *owner = scope; owner; owner = owner->parent) {
+        const Range *range = find_range(owner, star->path, false);
+        if (!range && !(range = find_range(owner, star->path, true)))
+            continue;
+        scope_mark_used(owner);
+        return !range->marker || list_push(cx, arguments, range->marker);
+    }
+    return reject_at(cx, star->span, SQLSTATE_TABLE_NOT_FOUND, "no table here is called \"%s\"",
+                     path_text(cx, star->path));
+}
+
 bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call)
 {
     Context *cx = scope->binder->cx;
@@ -28,7 +51,10 @@ bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call)
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "WITHIN DISTINCT is not supported");
     if (clauses.star && strcmp(ast->name, "COUNT") != 0)
         return reject(cx, SQLSTATE_SYNTAX, "only COUNT takes * as its argument");
-    if (!bind_arguments(scope, ast->arguments, &arguments) || !bind_sort_keys(scope, clauses.order, &order))
+    bool is_bound = clauses.star && ast->arguments.count
+                        ? bind_counted_table(scope, ast->arguments.items[0], &arguments)
+                        : bind_arguments(scope, ast->arguments, &arguments);
+    if (!is_bound || !bind_sort_keys(scope, clauses.order, &order))
         return false;
     const Expr *filter = clauses.filter ? bind_condition(scope, clauses.filter) : NULL;
     if (failed(cx) || !aggregate_call_resolve(cx, ast->name, arguments, order, call))

@@ -155,8 +155,9 @@ static const Expr *bind_operator(Scope *scope, const AstExpr *ast)
         return expr_is_true(cx, bind_truth_value(scope, first, name));
     if (strcmp(name, "IS FALSE") == 0)
         return expr_is_true(cx, expr_not(cx, bind_truth_value(scope, first, name)));
-    if (strcmp(name, "OVERLAPS") == 0)
-        return bind_overlaps(scope, ast);
+    const Expr *of_periods = bind_period_predicate(scope, ast);
+    if (of_periods || failed(cx))
+        return of_periods;
     ExprList operands = {0};
     return bind_operands(scope, ast->arguments, &operands) ? expr_call(cx, name, operands.items, operands.count) : NULL;
 }

@@ -7,6 +7,23 @@ static void pad(RangeList ranges)
         ranges.items[i].is_padded = true;
 }
 
+/* For a side of a join that may be padded. */
+static const Rel *mark_rows(Binder *binder, const Rel *side, RangeList ranges)
+{
+    Context *cx = binder->cx;
+    if (!binder->marks_rows || !side)
+        return side;
+    Column marker = column_new(cx, (Type){.id = TYPE_BOOLEAN}, NULL);
+    for (size_t i = 0; i < ranges.count; i++)
+        if (!ranges.items[i].marker)
+            ranges.items[i].marker = expr_column(cx, marker.id, type_with_nullable(marker.type, true));
+    ColumnList columns = side->columns;
+    ExprList exprs = column_exprs(cx, columns);
+    list_push(cx, &columns, marker);
+    list_push(cx, &exprs, expr_boolean(cx, true));
+    return rel_project(cx, side, columns, exprs.items);
+}
+
 static bool append_ranges(Context *cx, RangeList *ranges, RangeList more)
 {
     for (size_t i = 0; i < more.count; i++)
@@ -145,6 +162,10 @@ static const Rel *bind_join(Scope *parent, Scope *siblings, const AstTable *tabl
     if (is_lateral && (kind == JOIN_RIGHT || kind == JOIN_FULL))
         return fail_at(cx, join.ast->right->span, SQLSTATE_SYNTAX,
                        "LATERAL cannot read the left side of a RIGHT or FULL join");
+    if (kind == JOIN_RIGHT || kind == JOIN_FULL)
+        left = mark_rows(parent->binder, left, join.left);
+    if (kind == JOIN_LEFT || kind == JOIN_FULL)
+        right = mark_rows(parent->binder, right, join.right);
     const Expr *condition = bind_join_condition(siblings, &join, table->span);
     const Rel *rel = (is_lateral ? rel_lateral_join : rel_join)(cx, kind, left, right, condition);
     if (rel && kind == JOIN_FULL && join.merged.count)

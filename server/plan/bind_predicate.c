@@ -80,13 +80,17 @@ const Expr *compare_rows_of(Context *cx, Comparison comparison, ExprList left, E
     return needs_all ? expr_and(cx, tests, left.count) : expr_or(cx, tests, left.count);
 }
 
+static bool check_one_column(Context *cx, const Rel *query)
+{
+    return query->columns.count == 1 ||
+           reject(cx, SQLSTATE_SYNTAX, "a sub-query that stands for a value must have one column, not %zu",
+                  query->columns.count);
+}
+
 static const Expr *scalar_subquery(Context *cx, const Rel *query)
 {
-    if (!query)
+    if (!query || !check_one_column(cx, query))
         return NULL;
-    if (query->columns.count != 1)
-        return fail(cx, SQLSTATE_SYNTAX, "a sub-query that stands for a value must have one column, not %zu",
-                    query->columns.count);
     return expr_subquery(cx, SUBQUERY_SCALAR, query, NULL, type_with_nullable(query->columns.items[0].type, true));
 }
 
@@ -142,35 +146,6 @@ const Expr *bind_between(Scope *scope, const AstExpr *ast)
     return ast->flag ? either(cx, test, within(cx, rows[0], rows[2], rows[1])) : test;
 }
 
-/* The ends may come in either order, and the second may be a length. */
-static bool bind_period(Scope *scope, const AstExpr *ast, const Expr **start, const Expr **end)
-{
-    Context *cx = scope->binder->cx;
-    ExprList ends = {0};
-    if (!bind_row(scope, ast, &ends))
-        return false;
-    if (ends.count != 2)
-        return reject_at(cx, ast->span, SQLSTATE_SYNTAX, "OVERLAPS compares periods, each written (start, end)");
-    const Expr *first = ends.items[0], *second = ends.items[1];
-    if (type_is_interval(second->type))
-        second = expr_binary(cx, "+", first, second);
-    const Expr *is_reversed = expr_compare(cx, COMPARE_GREATER, first, second);
-    *start = expr_case(cx, (const Expr *[]){is_reversed, second, first}, 3);
-    *end = expr_case(cx, (const Expr *[]){is_reversed, first, second}, 3);
-    return !failed(cx);
-}
-
-const Expr *bind_overlaps(Scope *scope, const AstExpr *ast)
-{
-    Context *cx = scope->binder->cx;
-    const Expr *start[2], *end[2];
-    for (size_t i = 0; i < 2; i++)
-        if (!bind_period(scope, ast->arguments.items[i], &start[i], &end[i]))
-            return NULL;
-    return both(cx, expr_compare(cx, COMPARE_LESS_EQUAL, start[0], end[1]),
-                expr_compare(cx, COMPARE_LESS_EQUAL, start[1], end[0]));
-}
-
 /* `value comparison SOME (candidates)` */
 static const Expr *bind_some_listed(Scope *scope, Comparison comparison, ExprList value, AstExprList candidates)
 {
@@ -216,18 +191,48 @@ static const Expr *bind_some_of_query(Scope *scope, Comparison comparison, ExprL
     return test ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
 }
 
-const Expr *bind_quantified(Scope *scope, const AstExpr *ast)
+/* `operands` are the text and any escape. With ALL, the test is for a pattern that does not match. */
+static const Expr *test_pattern(Context *cx, const AstExpr *ast, ExprList operands, const Expr *pattern)
 {
-    Comparison comparison = COMPARE_EQUAL;
+    const Expr *arguments[] = {operands.items[0], pattern, operands.items[operands.count - 1]};
+    const Expr *match = expr_call(cx, ast->name, arguments, operands.count + 1);
+    return ast->flag ? expr_not(cx, match) : match;
+}
+
+static const Expr *bind_some_pattern(Scope *scope, const AstExpr *ast)
+{
+    Context *cx = scope->binder->cx;
+    ExprList operands = {0}, tests = {0};
+    if (!bind_operands(scope, ast->arguments.items[0]->arguments, &operands))
+        return NULL;
+    if (ast->query) {
+        const Rel *rel = bind_nested_query(scope, ast->query);
+        if (!rel || !check_one_column(cx, rel))
+            return NULL;
+        const Expr *test = test_pattern(cx, ast, operands, column_expr(cx, rel->columns.items[0]));
+        return test ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
+    }
+    for (size_t i = 1; i < ast->arguments.count && !failed(cx); i++)
+        list_push(cx, &tests, test_pattern(cx, ast, operands, bind_operand(scope, ast->arguments.items[i])));
+    return failed(cx) ? NULL : expr_or(cx, tests.items, tests.count);
+}
+
+static const Expr *bind_some_comparison(Scope *scope, const AstExpr *ast, Comparison comparison)
+{
     ExprList value = {0};
-    comparison_find(ast->name, &comparison);
-    if (ast->flag)
-        comparison = comparison_negated(comparison);
     if (!bind_row(scope, ast->arguments.items[0], &value))
         return NULL;
     AstExprList candidates = {.items = ast->arguments.items + 1, .count = ast->arguments.count - 1};
-    const Expr *some = ast->query ? bind_some_of_query(scope, comparison, value, ast->query)
-                                  : bind_some_listed(scope, comparison, value, candidates);
+    return ast->query ? bind_some_of_query(scope, comparison, value, ast->query)
+                      : bind_some_listed(scope, comparison, value, candidates);
+}
+
+const Expr *bind_quantified(Scope *scope, const AstExpr *ast)
+{
+    Comparison comparison;
+    const Expr *some = comparison_find(ast->name, &comparison)
+                           ? bind_some_comparison(scope, ast, ast->flag ? comparison_negated(comparison) : comparison)
+                           : bind_some_pattern(scope, ast);
     return ast->flag ? expr_not(scope->binder->cx, some) : some;
 }
 

@@ -1,5 +1,4 @@
 /* Queries other than one SELECT: set operations, and the ORDER BY and LIMIT that see only a result. */
-#include "expr/evaluator.h"
 #include "plan/binding.h"
 #include "shared/type_table.h"
 #include "sql/parser.h"
@@ -101,71 +100,6 @@ static const Rel *bind_set_operation(Scope *scope, const AstQuery *query)
     return build_set(cx, query->span, kind, query->all, inputs);
 }
 
-/* NULL, and a parameter that has no value yet, leave `count` as it is. */
-static bool bind_row_count(Binder *binder, const AstExpr *ast, const char *clause, uint64_t *count)
-{
-    Context *cx = binder->cx;
-    if (!ast)
-        return true;
-    Scope scope = {.binder = binder, .clause.name = clause};
-    const Expr *expr = bind_operand(&scope, ast);
-    if (expr && type_is_numeric(expr->type) && !type_is_integer(expr->type))
-        expr = expr_binary(cx, "LEAST", expr_call(cx, "ROUND", &expr, 1), expr_bigint(cx, INT64_MAX / 2));
-    expr = expr_cast(cx, expr, type_of(TYPE_BIGINT));
-    if (!finish_expression(binder, ast->span, expr))
-        return false;
-    if (expr_contains(expr, EXPR_SUBQUERY))
-        return reject(cx, SQLSTATE_NOT_SUPPORTED, "%s cannot hold a sub-query", clause);
-    Value value = NULL_VALUE;
-    if (!expr_contains(expr, EXPR_PARAMETER) && !evaluate_constant(cx, expr, &value))
-        return false;
-    if (!value.is_null && value.integer < 0)
-        return reject(cx, SQLSTATE_BAD_ARGUMENT, "%s cannot be negative", clause);
-    *count = value.is_null ? *count : (uint64_t)value.integer;
-    return true;
-}
-
-/* The first rows and those that tie with the last of them are the rows whose rank is within the count. */
-static const Rel *keep_ties(Context *cx, const Rel *sort, uint64_t count)
-{
-    SortKeyList order = {0};
-    for (size_t i = 0; i < sort->order.count; i++)
-        if (list_push(cx, &order, sort->order.items[i]))
-            order.items[i].expr = expr_copy_renamed(cx, order.items[i].expr);
-    ColumnList ranks = {0};
-    const WindowCall *rank = arena_copy(cx, &(WindowCall){.function = WINDOW_RANK}, 1, sizeof *rank);
-    if (!list_push(cx, &ranks, column_new(cx, (Type){.id = TYPE_BIGINT}, NULL)) || failed(cx))
-        return NULL;
-    const Rel *ranked = rel_window(cx, sort->inputs[0], &(RelWindow){{0}, order, rank, 1}, ranks);
-    const Expr *is_kept = expr_compare(cx, COMPARE_LESS_EQUAL, column_expr(cx, ranks.items[0]),
-                                       expr_bigint(cx, (int64_t)MIN(count, INT64_MAX)));
-    const Rel *kept =
-        rel_project(cx, rel_filter(cx, ranked, is_kept), sort->columns, column_exprs(cx, sort->columns).items);
-    return rel_sort(cx, kept, sort->order);
-}
-
-const Rel *bind_limit(Scope *scope, const Rel *input, const AstExpr *limit, const AstExpr *offset)
-{
-    Context *cx = scope->binder->cx;
-    uint64_t count = NO_LIMIT, skipped = 0;
-    if (!input)
-        return NULL;
-    bool with_ties = limit && limit->kind == AST_OPERATOR && strcmp(limit->name, "WITH TIES") == 0;
-    if (with_ties && input->kind != REL_SORT)
-        return fail_at(cx, limit->span, SQLSTATE_SYNTAX, "WITH TIES needs an ORDER BY");
-    if (!bind_row_count(scope->binder, with_ties ? limit->arguments.items[0] : limit, "LIMIT", &count))
-        place_error(cx, limit->span);
-    else if (!bind_row_count(scope->binder, offset, "OFFSET", &skipped))
-        place_error(cx, offset->span);
-    if (failed(cx))
-        return NULL;
-    if (with_ties && count > 0 && count != NO_LIMIT) {
-        input = keep_ties(cx, input, skipped + count);
-        count = NO_LIMIT;
-    }
-    return count == NO_LIMIT && skipped == 0 ? input : rel_limit(cx, input, skipped, count);
-}
-
 static String text_of(const AstQuery *query, const AstExpr *ast)
 {
     return (String){query->source + ast->span.offset, ast->span.length};
@@ -257,6 +191,7 @@ const Rel *bind_nested_query(Scope *parent, const AstQuery *query)
     Binder *binder = parent->binder;
     if (!binder_descend(binder, query->span, LEVELS_PER_QUERY))
         return NULL;
+    binder->marks_rows |= query->may_count_table_rows;
     Scope *scope = bind_with(parent, query);
     const Rel *rel = scope ? close_with(parent, scope, bind_body(scope, query)) : NULL;
     binder_ascend(binder, LEVELS_PER_QUERY);

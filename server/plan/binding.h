@@ -14,6 +14,7 @@ struct Binder {
     bool is_volatile;
     RangeList table_uses;
     size_t window_count;
+    bool marks_rows; /* outer joins give each range a marker, for COUNT(t.*) */
 
     uint32_t stored_depth;   /* how many views, functions and policies are being read */
     ObjectId view;           /* the innermost of them, or 0 */
@@ -85,9 +86,13 @@ MUST_USE bool bind_row(Scope *scope, const AstExpr *ast, ExprList *fields);
 const Expr *compare_rows_of(Context *cx, Comparison comparison, ExprList left, ExprList right);
 const Expr *bind_comparison(Scope *scope, Comparison comparison, const AstExpr *left, const AstExpr *right);
 const Expr *bind_between(Scope *scope, const AstExpr *ast);
-const Expr *bind_overlaps(Scope *scope, const AstExpr *ast);
 const Expr *bind_quantified(Scope *scope, const AstExpr *ast);
 const Expr *bind_subquery(Scope *scope, const AstExpr *ast);
+
+/* bind_period.c */
+
+/* OVERLAPS, CONTAINS and their kin. NULL, recording nothing, for any other operator. */
+const Expr *bind_period_predicate(Scope *scope, const AstExpr *ast);
 
 /* bind_call.c */
 

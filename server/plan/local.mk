@@ -4,7 +4,9 @@ libashlar_a_SOURCES += \
 	server/plan/bind_expression.c \
 	server/plan/bind_from.c \
 	server/plan/bind_group.c \
+	server/plan/bind_limit.c \
 	server/plan/bind_literal.c \
+	server/plan/bind_period.c \
 	server/plan/bind_pivot.c \
 	server/plan/bind_predicate.c \
 	server/plan/bind_query.c \

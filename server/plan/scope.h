@@ -18,7 +18,8 @@ typedef struct Range {
     size_t column_count;
     ObjectId object; /* the table or view, or 0 */
     bool has_hidden_columns;
-    bool is_padded; /* an outer join or a grouping set can make any of its columns NULL */
+    bool is_padded;     /* an outer join or a grouping set can make any of its columns NULL */
+    const Expr *marker; /* if the binder marks rows: NULL in just those that an outer join made up */
 } Range;
 
 typedef LIST(Range) RangeList;

@@ -107,7 +107,7 @@ typedef enum AstExprKind {
     AST_EXISTS,   /* query */
     AST_UNIQUE,   /* query */
     /* `value name SOME (...)`, or ALL if flag. The first argument is the value; then either query or more arguments.
-     * IN is = SOME. */
+     * IN is = SOME. For LIKE and its kin, the value is a row of the text and any escape. */
     AST_QUANTIFIED,
     AST_ROLLUP, /* these three only in GROUP BY; an AST_ROW among the arguments is a composite */
     AST_CUBE,
@@ -251,8 +251,9 @@ typedef enum AstQueryKind {
 
 struct AstQuery {
     AstQueryKind kind;
-    bool all;       /* of a set operation */
-    bool recursive; /* of `with` */
+    bool all;                  /* of a set operation */
+    bool recursive;            /* of `with` */
+    bool may_count_table_rows; /* COUNT(t.*) was read before its end */
     Span span;
     const char *source; /* the whole text that spans refer to */
     AstCommonTableList with;

@@ -34,8 +34,18 @@ AstExpr *build_chain(Parser *parser, Place *place, AstExprKind kind, AstExpr *le
 AstExpr *build_some(Parser *parser, Place *place, const AstExpr *candidates);
 AstExpr *build_comparison(Parser *parser, Place *place, const char *name, AstExpr *left, AstExpr *right);
 /* `candidates` is one AST_SUBQUERY or an AST_ARRAY of values. */
-AstExpr *build_quantified(Parser *parser, Place *place, const char *name, bool all, AstExpr *value,
+AstExpr *build_quantified(Parser *parser, Place *place, const char *name, bool all, const AstExpr *value,
                           const AstExpr *candidates);
+
+typedef struct AstMatch {
+    const char *name; /* LIKE or its kin */
+    const AstExpr *text, *pattern, *escape;
+    bool negated, all; /* with ALL, the pattern is candidates as build_quantified takes them */
+} AstMatch;
+
+AstExpr *build_match(Parser *parser, Place *place, AstMatch match);
+AstExpr *build_not_null(Parser *parser, Place *place, const AstExpr *value);
+AstExpr *build_at_time_zone(Parser *parser, Place *place, const AstExpr *time, const AstExpr *zone);
 AstExpr *build_case(Parser *parser, Place *place, AstExpr *operand, AstExprList branches, AstExpr *otherwise);
 AstExpr *build_cast(Parser *parser, Place *place, AstExpr *value, Type type);
 AstExpr *build_typed_literal(Parser *parser, Place *place, AstName type, AstExpr *text);
@@ -58,6 +68,10 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
 AstExpr *build_keyword_call(Parser *parser, Place *place, AstPath name, const char *allowed, AstExprList arguments);
 AstExpr *build_aggregate(Parser *parser, Place *place, AstPath name, bool distinct, AstExprList arguments,
                          AstOrderList order);
+/* COUNT(t.*) */
+AstExpr *build_row_count(Parser *parser, Place *place, AstPath name, const AstExpr *star);
+AstExpr *build_group_concat(Parser *parser, Place *place, AstPath name, bool distinct, AstExprList values,
+                            AstOrderList order, const AstExpr *separator);
 AstExpr *build_trim(Parser *parser, Place *place, AstPath name, const char *function, AstExpr *text, AstExpr *set);
 AstExpr *build_cast_call(Parser *parser, Place *place, AstPath name, AstExpr *value, Type type);
 AstExpr *build_unit(Parser *parser, AstName unit);

@@ -8,8 +8,9 @@ static const struct {
     const char *function;
     size_t position, argument_count;
 } unit_arguments[] = {
-    {"EXTRACT", 0, 2},  {"TIMESTAMPADD", 0, 3}, {"TIMESTAMPDIFF", 0, 3}, {"DATEADD", 0, 3},
-    {"DATEDIFF", 0, 3}, {"DATEPART", 0, 2},     {"DATE_PART", 0, 2},     {"DATE_DIFF", 0, 3},
+    {"EXTRACT", 0, 2},        {"TIMESTAMPADD", 0, 3},  {"TIMESTAMPDIFF", 0, 3}, {"DATEADD", 0, 3},
+    {"DATEDIFF", 0, 3},       {"DATEPART", 0, 2},      {"DATE_PART", 0, 2},     {"DATE_DIFF", 0, 3},
+    {"TIMESTAMP_DIFF", 2, 3}, {"DATETIME_DIFF", 2, 3}, {"TIME_DIFF", 2, 3},
 };
 
 static const char *function_name(Parser *parser, AstPath path)
@@ -60,6 +61,31 @@ static void mark_truncation_unit(Parser *parser, const AstExpr **arguments)
     }
 }
 
+/* BigQuery's DATE_DIFF(end, start, DAY) becomes DATE_DIFF(DAY, start, end). */
+static void put_difference_unit_first(const AstExpr **arguments)
+{
+    const AstExpr *first = arguments[0];
+    if (first->kind != AST_STRING && !is_unit_word(first) && is_unit_word(arguments[2])) {
+        arguments[0] = arguments[2];
+        arguments[2] = first;
+    }
+}
+
+static bool is_truncation(const char *function)
+{
+    static const char *const names[] = {"DATE_TRUNC", "TIMESTAMP_TRUNC", "DATETIME_TRUNC", "TIME_TRUNC"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(function, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool names_type(const AstExpr *expr)
+{
+    return expr->kind == AST_CALL ? is_type_name((AstName){expr->name, expr->span})
+                                  : is_bare_name(expr) && is_type_name(expr->path.items[0]);
+}
+
 /* The type of CONVERT(x, SQL_DECIMAL(10, 2)) was read as a column or a call. */
 static AstExpr *build_convert(Parser *parser, Place *place, const AstExpr *value, const AstExpr *type)
 {
@@ -96,10 +122,14 @@ AstExpr *build_call(Parser *parser, Place *place, AstPath name, AstExprList argu
         return node_list(parser, place, AST_ROW, NULL, arguments);
     if (strcmp(function, "ARRAY") == 0)
         return node_list(parser, place, AST_ARRAY, NULL, arguments);
-    if (strcmp(function, "CONVERT") == 0 && arguments.count == 2)
-        return build_convert(parser, place, arguments.items[0], arguments.items[1]);
-    if (arguments.count == 2 && (strcmp(function, "DATE_TRUNC") == 0 || strcmp(function, "TIMESTAMP_TRUNC") == 0))
+    if (strcmp(function, "CONVERT") == 0 && arguments.count == 2) {
+        bool is_type_first = names_type(arguments.items[0]) && !names_type(arguments.items[1]); /* as in SQL Server */
+        return build_convert(parser, place, arguments.items[is_type_first], arguments.items[!is_type_first]);
+    }
+    if (arguments.count == 2 && is_truncation(function))
         mark_truncation_unit(parser, arguments.items);
+    if (arguments.count == 3 && strcmp(function, "DATE_DIFF") == 0)
+        put_difference_unit_first(arguments.items);
     mark_unit_argument(parser, function, arguments);
     if (failed(parser->cx))
         return NULL;
@@ -166,6 +196,24 @@ AstExpr *build_aggregate(Parser *parser, Place *place, AstPath name, bool distin
     clauses->distinct = distinct;
     clauses->order = order;
     return call;
+}
+
+AstExpr *build_row_count(Parser *parser, Place *place, AstPath name, const AstExpr *star)
+{
+    parser->counts_table_rows = true;
+    AstExpr *call = build_call(parser, place, name, expressions_of(parser, (const AstExpr *[]){star, NULL}));
+    clauses_of(parser, place, call)->star = true;
+    return call;
+}
+
+AstExpr *build_group_concat(Parser *parser, Place *place, AstPath name, bool distinct, AstExprList values,
+                            AstOrderList order, const AstExpr *separator)
+{
+    if (!check_function(parser, name, " GROUP_CONCAT "))
+        return NULL;
+    const AstExpr *value = values.count == 1 ? values.items[0] : node_list(parser, place, AST_CALL, "CONCAT", values);
+    AstExprList arguments = expressions_of(parser, (const AstExpr *[]){value, separator, NULL});
+    return build_aggregate(parser, place, name, distinct, arguments, order);
 }
 
 AstBound build_bound(AstBoundKind kind, const AstExpr *offset)

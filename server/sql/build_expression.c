@@ -119,13 +119,51 @@ AstExpr *build_some(Parser *parser, Place *place, const AstExpr *candidates)
     return node_list(parser, place, AST_CALL, "SOME", candidates->arguments);
 }
 
+/* What SOME lists, if that is what the expression is; otherwise NULL. */
+static const AstExpr *candidates_of_some(const AstExpr *expr)
+{
+    if (expr->kind != AST_CALL || expr->clauses || !expr->arguments.count || strcmp(expr->name, "SOME") != 0)
+        return NULL;
+    const AstExpr *first = expr->arguments.items[0];
+    bool is_whole = expr->arguments.count == 1 && (first->kind == AST_SUBQUERY || first->kind == AST_ARRAY);
+    return is_whole ? first : expr;
+}
+
 AstExpr *build_comparison(Parser *parser, Place *place, const char *name, AstExpr *left, AstExpr *right)
 {
-    if (right->kind != AST_CALL || right->clauses || !right->arguments.count || strcmp(right->name, "SOME") != 0)
-        return node(place, AST_OPERATOR, name, left, right);
-    const AstExpr *first = right->arguments.items[0];
-    bool is_whole = right->arguments.count == 1 && (first->kind == AST_SUBQUERY || first->kind == AST_ARRAY);
-    return build_quantified(parser, place, name, false, left, is_whole ? first : right);
+    const AstExpr *candidates = candidates_of_some(right);
+    return candidates ? build_quantified(parser, place, name, false, left, candidates)
+                      : node(place, AST_OPERATOR, name, left, right);
+}
+
+/* `s NOT LIKE SOME (...)` is `NOT s LIKE ALL (...)`, and the other way round. */
+AstExpr *build_match(Parser *parser, Place *place, AstMatch match)
+{
+    const AstExpr *candidates = match.all ? match.pattern : candidates_of_some(match.pattern);
+    if (!candidates)
+        return build_negated(parser, place,
+                             node(place, AST_OPERATOR, match.name, match.text, match.pattern, match.escape),
+                             match.negated);
+    const AstExpr *operands = node(place, AST_ROW, NULL, match.text, match.escape);
+    AstExpr *test = build_quantified(parser, place, match.name, match.all != match.negated, operands, candidates);
+    return build_negated(parser, place, test, match.negated);
+}
+
+AstExpr *build_not_null(Parser *parser, Place *place, const AstExpr *value)
+{
+    return build_flagged(build_negated(parser, place, node(place, AST_OPERATOR, "IS NULL", value), true), true);
+}
+
+/* A time is in the session's zone, unless a first AT TIME ZONE names another for a second to convert from. */
+AstExpr *build_at_time_zone(Parser *parser, Place *place, const AstExpr *time, const AstExpr *zone)
+{
+    if (time->kind == AST_OPERATOR && strcmp(time->name, "CONVERT_TZ") == 0) {
+        const AstExpr *const *earlier = time->arguments.items;
+        return build_flagged(node(place, AST_OPERATOR, time->name, earlier[0], earlier[time->flag ? 1 : 2], zone),
+                             true);
+    }
+    const AstExpr *session_zone = node(place, AST_CALL, "CURRENT_TIMEZONE", NULL);
+    return node(place, AST_OPERATOR, "CONVERT_TZ", time, session_zone, zone);
 }
 
 static AstExprList prepend(Parser *parser, const AstExpr *first, AstExprList rest)
@@ -139,9 +177,11 @@ static AstExprList prepend(Parser *parser, const AstExpr *first, AstExprList res
     return (AstExprList){.items = items, .count = rest.count + 1};
 }
 
-AstExpr *build_quantified(Parser *parser, Place *place, const char *name, bool all, AstExpr *value,
+AstExpr *build_quantified(Parser *parser, Place *place, const char *name, bool all, const AstExpr *value,
                           const AstExpr *candidates)
 {
+    if (candidates->arguments.count == 1 && candidates->arguments.items[0]->kind == AST_ARRAY)
+        candidates = candidates->arguments.items[0];
     AstExpr *expr = node_list(parser, place, AST_QUANTIFIED, name, prepend(parser, value, candidates->arguments));
     if (expr && candidates->kind == AST_SUBQUERY)
         expr->query = candidates->query;

@@ -8,6 +8,7 @@ enum {
 AstQuery *build_query(Parser *parser, Place *place, AstQuery query)
 {
     query.span = place->span;
+    query.may_count_table_rows = parser->counts_table_rows;
     query.source = (const char *)parser->text;
     return deepen(parser, place, LEVELS_PER_QUERY) ? arena_copy(parser->cx, &query, 1, sizeof query) : NULL;
 }
@@ -56,6 +57,7 @@ AstQuery *finish_query(Parser *parser, Place *place, AstWith with, AstQuery *bod
     if (body->limit && limit.limit)
         return fail_at(parser->cx, limit.limit->span, SQLSTATE_SYNTAX, "a query with TOP cannot have a second limit");
     body->span = place->span;
+    body->may_count_table_rows = parser->counts_table_rows;
     body->with = with.tables;
     body->recursive = with.recursive;
     body->order = order;

@@ -115,7 +115,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     CONCATENATE "||" TWO_COLONS "::" EQUAL "=" UNEQUAL "<>" LESS "<" AT_MOST "<=" GREATER ">" AT_LEAST ">="
     NULL_SAFE_EQUAL "<=>" NOT_TILDE "!~" TILDE_STAR "~*" NOT_TILDE_STAR "!~*"
 /* The lexer gives these only where the words after them settle their meaning. */
-%token TOP TABLE_INDEX "TABLE INDEX"
+%token TOP TABLE_INDEX "TABLE INDEX" AT_TIME_ZONE "AT TIME ZONE"
 /* YEAR, DAY or another field of an interval, straight after (a - b). */
 %token <name> DIFFERENCE_FIELD "a field of an interval"
 
@@ -124,8 +124,9 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
     FROM FULL GROUP HAVING IN INNER INTERSECT INTERVAL INTO IS JOIN LATERAL LEADING LEFT LIKE NATURAL NOT NULL ON OR
     ORDER OUTER RIGHT SELECT SOME SYMMETRIC TABLE THEN TO TRAILING TRUE UNION UNIQUE USING VALUES WHEN WHERE WITH
 /* These may be any name but an alias without AS (see clause_keyword): */
-%token <name> ANTI APPLY DIMENSIONS END ESCAPE EXCLUDE FILTER IGNORE ILIKE LIMIT MEASURES MINUS OFFSET OVER OVERLAPS
-    PARTITION PIVOT PRECISION QUALIFY REGEXP RESPECT RLIKE SEMI SET SIMILAR TABLESAMPLE UNPIVOT VARYING WINDOW WITHIN WITHOUT
+%token <name> ANTI APPLY CONTAINS DIMENSIONS END EQUALS ESCAPE EXCLUDE FILTER IGNORE ILIKE IMMEDIATELY ISNULL LIMIT
+    MEASURES MINUS NOTNULL OFFSET OVER OVERLAPS PARTITION PIVOT PRECEDES PRECISION QUALIFY REGEXP RESPECT RLIKE SEMI
+    SEPARATOR SET SIMILAR SUCCEEDS TABLESAMPLE UNPIVOT VARYING WINDOW WITHIN WITHOUT
 /* These may be any name (see free_keyword): */
 %token <name> ACCELERATE ADD AGGREGATE ALTER ARRAY ASC ASYNC BEGIN BUILD BY CANCEL CASCADE CHECKPOINT COMMIT COMPACT
     COPY CREATE CURRENT DEFAULT DELETE DESC DROP DUPLICATE EXPLAIN FIRST FN FOLLOWING FOREIGN FUNCTION GLOBAL
@@ -137,7 +138,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 
 %type <flag> match match_ignoring_case negation symmetry set_quantifier direction unpivot_nulls
 %type <choice> null_order frame_unit frame_exclusion join_kind
-%type <word> comparison pattern_operator truth_test trim_side
+%type <word> comparison pattern_operator period_operator truth_test trim_side
 %type <text> string option_value literal_text
 %type <type> type
 %type <size> type_size
@@ -189,7 +190,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %left OR
 %left AND
 %precedence NOT
-%precedence IS
+%precedence IS ISNULL NOTNULL
 %left "=" "<>" "<" "<=" ">" ">=" "<=>"
 %left "||"
 %left "|" "^"
@@ -197,6 +198,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %left "<<" ">>"
 %left "+" "-"
 %left "*" "/" "%"
+%left "AT TIME ZONE"
 %precedence SIGN
 %precedence "::"
 /* A rule marked SHORTER gives way to a longer one that goes on with one of the tokens below it. */
@@ -280,6 +282,7 @@ name_or_list: name { START($$, $1); } | name_list ;
 clause_keyword
     : ANTI | APPLY | DIMENSIONS | END | ESCAPE | EXCLUDE | FILTER | IGNORE | ILIKE | LIMIT | MEASURES | MINUS | OFFSET
     | OVER | OVERLAPS | PARTITION | PIVOT | PRECISION | QUALIFY | REGEXP | RESPECT | RLIKE | SEMI | SET | SIMILAR | TABLESAMPLE | UNPIVOT | VARYING | WINDOW | WITHIN | WITHOUT
+    | CONTAINS | EQUALS | IMMEDIATELY | ISNULL | NOTNULL | PRECEDES | SEPARATOR | SUCCEEDS
     ;
 
 free_keyword
@@ -326,7 +329,9 @@ expr
     | expr comparison ALL candidates { $$ = build_quantified(parser, &@$, $2, true, $1, $4); }
     | expr "<=>" expr { $$ = OPERATOR(@$, "IS NOT DISTINCT FROM", $1, $3); }
     | expr IS NULL { $$ = OPERATOR(@$, "IS NULL", $1); }
-    | expr IS NOT NULL { $$ = build_flagged(build_negated(parser, &@$, OPERATOR(@$, "IS NULL", $1), true), true); }
+    | expr ISNULL { $$ = OPERATOR(@$, "IS NULL", $1); }
+    | expr IS NOT NULL { $$ = build_not_null(parser, &@$, $1); }
+    | expr NOTNULL { $$ = build_not_null(parser, &@$, $1); }
     | expr IS negation truth_test { $$ = build_negated(parser, &@$, OPERATOR(@$, $4, $1), $3); }
     | expr IS negation DISTINCT FROM expr %prec "="
         { $$ = build_negated(parser, &@$, OPERATOR(@$, "IS NOT DISTINCT FROM", $1, $6), !$3); }
@@ -353,14 +358,26 @@ predicate
     | term negation BETWEEN symmetry term AND term
         { $$ = build_negated(parser, &@$, build_flagged(node(&@$, AST_BETWEEN, NULL, $1, $5, $7), $4), $2); }
     | term negation pattern_operator term pattern_escape
-        { $$ = build_negated(parser, &@$, OPERATOR(@$, $3, $1, $4, $5), $2); }
+        { $$ = build_match(parser, &@$, (AstMatch){$3, $1, $4, $5, .negated = $2}); }
+    | term negation pattern_operator ALL candidates pattern_escape
+        { $$ = build_match(parser, &@$, (AstMatch){$3, $1, $5, $6, .negated = $2, .all = true}); }
     | term match term { $$ = build_negated(parser, &@$, OPERATOR(@$, "RLIKE", $1, $3), $2); }
     | term match_ignoring_case term
         {
             const AstExpr *flags = build_leaf(parser, &@2, AST_STRING, STRING("i"));
             $$ = build_negated(parser, &@$, OPERATOR(@$, "RLIKE", $1, $3, flags), $2);
         }
-    | term OVERLAPS term { $$ = OPERATOR(@$, "OVERLAPS", $1, $3); }
+    | term period_operator term { $$ = OPERATOR(@$, $2, $1, $3); }
+    ;
+
+period_operator
+    : OVERLAPS { $$ = "OVERLAPS"; }
+    | CONTAINS { $$ = "CONTAINS"; }
+    | EQUALS { $$ = "EQUALS"; }
+    | PRECEDES { $$ = "PRECEDES"; }
+    | SUCCEEDS { $$ = "SUCCEEDS"; }
+    | IMMEDIATELY PRECEDES { $$ = "IMMEDIATELY PRECEDES"; }
+    | IMMEDIATELY SUCCEEDS { $$ = "IMMEDIATELY SUCCEEDS"; }
     ;
 
 /* Their value says whether the match is negated. */
@@ -404,6 +421,7 @@ term
     | term "^" term { $$ = OPERATOR(@$, "BITXOR", $1, $3); }
     | term "<<" term { $$ = OPERATOR(@$, "LEFTSHIFT", $1, $3); }
     | term ">>" term { $$ = OPERATOR(@$, "RIGHTSHIFT", $1, $3); }
+    | term "AT TIME ZONE" term { $$ = build_at_time_zone(parser, &@$, $1, $3); }
     | "~" term %prec SIGN { $$ = OPERATOR(@$, "BITNOT", $2); }
     | "-" term %prec SIGN { $$ = OPERATOR(@$, "-", $2); }
     | "+" term %prec SIGN { $$ = OPERATOR(@$, "+", $2); }
@@ -519,6 +537,12 @@ invocation
     | some candidates { $$ = build_some(parser, &@$, $2); }
     | function_name "(" "*" ")"
         { $$ = build_call(parser, &@$, $1, (AstExprList){0}); clauses_of(parser, &@$, $$)->star = true; }
+    | function_name "(" path "." "*" ")"
+        { $$ = build_row_count(parser, &@$, $1, build_path(parser, &@3, AST_STAR, $3)); }
+    | function_name "(" exprs optional_order_by SEPARATOR expr ")"
+        { $$ = build_group_concat(parser, &@$, $1, false, $3, $4, $6); }
+    | function_name "(" DISTINCT exprs optional_order_by SEPARATOR expr ")"
+        { $$ = build_group_concat(parser, &@$, $1, true, $4, $5, $7); }
     | function_name "(" ALL exprs optional_order_by ")" { $$ = build_aggregate(parser, &@$, $1, false, $4, $5); }
     | function_name "(" DISTINCT exprs optional_order_by ")" { $$ = build_aggregate(parser, &@$, $1, true, $4, $5); }
     | function_name "(" exprs order_by ")" { $$ = build_aggregate(parser, &@$, $1, false, $3, $4); }

@@ -164,6 +164,7 @@ static ALWAYS_INLINE int scan(const unsigned char **position)
 
         'top' / (space+ [0-9?] | space* "(") { found = TOKEN_TOP; goto done; }
         'table' space+ 'index' / space+ (letter | ["`]) { found = TOKEN_TABLE_INDEX; goto done; }
+        'at' space+ 'time' space+ 'zone' / (space | ['"(?]) { found = TOKEN_AT_TIME_ZONE; goto done; }
         word { found = TOKEN_WORD; goto done; }
         quoted { found = TOKEN_QUOTED_NAME; goto done; }
         number { found = TOKEN_NUMBER; goto done; }

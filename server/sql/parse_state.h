@@ -18,6 +18,7 @@ typedef struct Parser {
     int first_token; /* tells the grammar what to read; 0 once taken */
     int last_token;
     bool follows_difference; /* the next token comes straight after (a - b) */
+    bool counts_table_rows;  /* COUNT(t.*) has been read */
 
     AstStatement *statement; /* the one being read */
     bool has_hint;           /* its model_priority came from a hint, which outranks a comment */

@@ -133,3 +133,24 @@ def test_a_slow_pattern_heeds_the_timeout(project):
 def test_the_function_reference_is_current():
     generated = subprocess.run([BUILD / "scripts" / "function_reference"], check=True, capture_output=True).stdout
     assert (ROOT / "docs" / "functions.md").read_bytes() == generated, "run make function-reference"
+
+
+@pytest.mark.parametrize("alphabet", ["abAB -", "abAB -éЖ東"])
+def test_text_of_single_bytes_and_of_longer_characters(db, alphabet):
+    rng = random.Random(5)
+    inputs = [(f"{n}" + "".join(rng.choices(alphabet, k=rng.randrange(40))),) for n in range(ROWS)]
+    expressions = """CHAR_LENGTH(s), SUBSTRING(s, 11, 9), RIGHT(s, 3), LPAD(s, 30, '.'), REVERSE(s), UPPER(s),
+        POSITION('-' IN s), TRANSLATE(s, 'aba-', 'xyz'), s ILIKE '%ab%'"""
+    for (s,), actual in evaluate(db, "s VARCHAR", inputs, expressions):
+        cut = (len(s), s[10:19], s[-3:], s.rjust(30, ".")[:30], s[::-1], s.upper(), s.find("-") + 1)
+        assert actual == (*cut, s.translate(str.maketrans("ab", "xy", "-")), "ab" in s.lower())
+
+
+@pytest.mark.parametrize("divisor", [1, 3, 1000, 2**32, 10**18, 2**63 - 1])
+def test_division_by_a_constant(db, divisor):
+    rng = random.Random(divisor)
+    edges = [-(2**63), 2**63 - 1, divisor, -divisor, divisor - 1, 0]
+    inputs = [(a,) for a in edges + [rng.randrange(-(2**63), 2**63) for _ in range(ROWS)]]
+    expressions = f"a / {divisor}, a % {divisor}, CAST(a AS DOUBLE), a & 1023, a >> 5, BIT_COUNT(a)"
+    for (a,), actual in evaluate(db, "a BIGINT", inputs, expressions):
+        assert actual == (*divmod(Decimal(a), divisor), float(a), a & 1023, a >> 5, (a % 2**64).bit_count())
