@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,5 +77,5 @@ def weblog(options: argparse.Namespace) -> Dataset:
 
 def width(work: Path, scale: float) -> Dataset:
     dataset = Dataset("width", scale, work, has_header=False)
-    dataset.generate([sys.executable, "-m", "bench.data.generate_width", str(scale)])
+    dataset.generate([sys.executable, DATA / "generate_width.py", str(scale)])
     return dataset

@@ -12,7 +12,6 @@ EXTRA_DIST += \
 	bench/__main__.py \
 	bench/chart.py \
 	bench/clickhouse.py \
-	bench/data/generate_weblog.py \
 	bench/data/generate_width.py \
 	bench/data/ssb.sql \
 	bench/data/tpch.sql \

@@ -1,6 +1,6 @@
 """Writes facts.csv, a million rows a unit of scale with a column for each awkward kind of data, and labels.csv.
 
-Usage: python -m bench.data.generate_width SCALE FOLDER.
+Usage: generate_width.py SCALE FOLDER.
 """
 
 import sys
@@ -8,12 +8,19 @@ from pathlib import Path
 
 import duckdb
 
-from bench.data.generate_weblog import MACROS
-
 ROWS_PER_SCALE = 1_000_000
 ROWS_PER_LABEL = 10
 
-QUICK_MIX = "CREATE OR REPLACE MACRO mix(n, salt) AS hash(n * 64 + salt)"
+MACROS = """
+CREATE MACRO mix(n, salt) AS hash(n * 64 + salt);
+CREATE MACRO draw(n, salt, size) AS (mix(n, salt) % size::UBIGINT)::BIGINT;
+CREATE MACRO skewed(n, salt, size) AS floor(pow(size, sqrt(draw(n, salt, 1000000007) / 1000000007)))::BIGINT;
+CREATE MACRO pick(items, n) AS items[1 + n % len(items)];
+CREATE MACRO word(n) AS pick(['ba', 'cor', 'di', 'fen', 'gra', 'hol', 'ki', 'lum', 'mo', 'nor', 'pe', 'qua'], n)
+    || pick(['san', 'tor', 'vi', 'wel', 'xa', 'yon', 'zu', 'ber', 'ca', 'dun', 'eth'], n // 12)
+    || pick(['', 's', 'ing', 'er', 'ly', 'ion', 'al', 'ist', 'ic', 'ed', 'or', 'um', 'ia'], n // 132);
+CREATE MACRO words(n, gap) AS word(n) || gap || word(n // 1716 + n * 7) || gap || word(n * 31 + n // 97);
+"""
 
 FACTS = """
 SELECT n, draw(n, 1, 100), draw(n, 2, {labels}) AS medium, skewed(n, 3, {labels}), draw(medium, 0, 4000000000000000000),
@@ -38,7 +45,7 @@ FROM range({labels}) t (n)
 def main() -> None:
     rows = round(float(sys.argv[1]) * ROWS_PER_SCALE)
     connection = duckdb.connect()
-    connection.execute(MACROS + QUICK_MIX)
+    connection.execute(MACROS)
     for name, query in (("facts", FACTS), ("labels", LABELS)):
         sql = query.format(rows=rows, labels=rows // ROWS_PER_LABEL)
         connection.sql(sql).write_csv(str(Path(sys.argv[2]) / f"{name}.csv"), header=False)

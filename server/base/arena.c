@@ -4,6 +4,7 @@
 
 enum {
     SMALLEST_CHUNK = 8 << 10,
+    SMALLEST_UNBUDGETED_CHUNK = 512, /* such arenas hold the catalog's objects, which are many and mostly small */
     LARGEST_CHUNK = 1 << 20
 };
 
@@ -47,7 +48,8 @@ static ArenaChunk *new_chunk(Arena *arena, size_t bytes)
     /* The spares were all too small; keeping them would let a scratch arena grow without bound. */
     free_chunks(arena, arena->spare);
     arena->spare = NULL;
-    size_t usual = MIN(MAX(arena->size, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
+    size_t smallest = arena->budget ? SMALLEST_CHUNK : SMALLEST_UNBUDGETED_CHUNK;
+    size_t usual = MIN(MAX(arena->size, smallest), (size_t)LARGEST_CHUNK);
     size_t size = MAX(bytes, usual);
     ArenaChunk *chunk = block_take(arena->budget, sizeof *chunk + size);
     if (!chunk)
