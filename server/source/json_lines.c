@@ -44,15 +44,30 @@ static char *read_escape(char *at, char *out, size_t *length)
     return *length == SIZE_MAX ? NULL : at + 6 * count;
 }
 
+/* The high bit of the word's first such byte, and perhaps of later ones. */
+static ALWAYS_INLINE uint64_t mark_byte(uint64_t word, char byte)
+{
+    const uint64_t ones = 0x0101010101010101, same = word ^ ones * (uint8_t)byte;
+    return (same - ones) & ~same & ones << 7;
+}
+
+static ALWAYS_INLINE char *skip_plain_text(char *at)
+{
+    for (uint64_t word;; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        uint64_t stops = mark_byte(word, '"') | mark_byte(word, '\\') | mark_byte(word, '\n');
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
+    }
+}
+
 /* With NULL for `content`, only checks the string. */
 static char *read_string(char *at, String *content)
 {
     if (*at != '"')
         return NULL;
-    char *start = ++at;
-    while (*at != '"' && *at != '\\' && *at != '\n')
-        at++;
-    char *out = at;
+    char *start = at + 1, *out = skip_plain_text(start);
+    at = out;
     while (*at != '"') {
         char character[6] = {*at};
         size_t length = 1;
@@ -67,20 +82,32 @@ static char *read_string(char *at, String *content)
     return at + 1;
 }
 
+static ALWAYS_INLINE char *skip_digits(char *at)
+{
+    while (ascii_is_digit(*at))
+        at++;
+    return at;
+}
+
+static bool is_bare_character(char c)
+{
+    return ascii_is_digit(c) || (ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z') || c == '-' || c == '+' || c == '.';
+}
+
 /* A number, or a word: NaN and Infinity are not JSON, but Python writes them. */
 static char *read_bare(char *at)
 {
-    char *end = at;
-    bool is_whole = true;
-    for (; ascii_is_digit(*end) || (ascii_upper(*end) >= 'A' && ascii_upper(*end) <= 'Z') || *end == '-' ||
-           *end == '+' || *end == '.';
-         end++)
-        is_whole &= ascii_is_digit(*end);
+    char *digits = at + (*at == '-'), *end = skip_digits(digits);
+    if (end > digits && *end == '.')
+        end = skip_digits(end + 1);
+    if (end > digits && !is_bare_character(*end))
+        return end;
+    while (is_bare_character(*end))
+        end++;
     String text = {at, (size_t)(end - at)};
     double number;
-    bool is_valid = (is_whole && end > at) || string_equal(text, STRING("null")) ||
-                    string_equal(text, STRING("true")) || string_equal(text, STRING("false")) ||
-                    parse_double(text, &number) != PARSE_MALFORMED;
+    bool is_valid = string_equal(text, STRING("null")) || string_equal(text, STRING("true")) ||
+                    string_equal(text, STRING("false")) || parse_double(text, &number) != PARSE_MALFORMED;
     return is_valid ? end : NULL;
 }
 
