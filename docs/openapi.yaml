@@ -520,6 +520,7 @@ components:
         duration: {type: integer}
         cube: {type: string}
         storageCacheUsed: {type: boolean}
+        pushDown: {type: boolean, description: Whether a source ran some of the statement.}
         asOf: {type: string, format: date-time, description: "Present if an index over a source answered: when it was built."}
     Login:
       type: object

@@ -28,6 +28,7 @@ libashlar_a_SOURCES += \
 	server/optimizer/push_down/aggregates.c \
 	server/optimizer/push_down/expressions.c \
 	server/optimizer/push_down/joins.c \
+	server/optimizer/push_down/partial_aggregates.c \
 	server/optimizer/push_down/placer.c \
 	server/optimizer/push_down/placer.h \
 	server/optimizer/push_down/push_down.c \

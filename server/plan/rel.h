@@ -55,7 +55,8 @@ typedef struct RelRemote {
     const Source *source;
     const Rel *plan; /* what the statement does */
     const char *sql;
-    bool hides_sql; /* from EXPLAIN */
+    ColumnList testable; /* the plan's columns on which a condition may be added as it runs */
+    bool hides_sql;      /* from EXPLAIN */
 } RelRemote;
 
 /* Expressions that read no column, row after row, in the types of the node's columns. */

@@ -79,6 +79,16 @@ def test_random_queries(reader, name):
     twins_of(reader, name, setup_statements(0)).check_random(range(150))
 
 
+def test_random_queries_with_local_tables(reader, name):
+    script = setup_statements(1)
+    twins = twins_of(reader, name, script)
+    twins.external.execute("DROP TABLE t2; DROP TABLE t3; DROP TABLE t5")
+    for sql in script:
+        if re.match("[A-Z ]+ (t2|t3|t5) ", sql):
+            twins.external.execute(sql)
+    twins.check_random(range(150, 300))
+
+
 def test_a_join_and_its_aggregate_are_one_statement(twins):
     sql = """SELECT city, COUNT(*), SUM(price) FROM sales JOIN shops ON shop = shops.id
              WHERE sold_on < DATE '2021-01-01' AND note <> 'x''y' GROUP BY city"""
@@ -101,6 +111,20 @@ def test_tables_of_a_source_meet_there_but_never_as_a_product(twins):
     apart = "SELECT city, note FROM sales s, shops p, near n WHERE s.id = n.sale AND n.shop = p.id"
     assert [len(remote_sql(twins.external, sql)) for sql in (regrouped, apart)] == [1, 2]
     twins.check([regrouped, apart])
+
+
+def last_sent(reader):
+    return scalar(reader.origin, "SELECT sql_text FROM system.history ORDER BY query_id DESC LIMIT 1")
+
+
+def test_a_join_with_a_local_table_takes_groups_and_sends_its_keys(reader, twins):
+    twins.execute("CREATE TABLE near (shop INTEGER, w INTEGER); INSERT INTO near VALUES (1, 5), (1, 6), (7, 5)")
+    reader.origin.execute("INSERT INTO twin.sales SELECT a.id, 3, '', 1, NULL FROM twin.sales a, twin.sales b")
+    twins.external.execute("SYNC SOURCE s")
+    join = "FROM sales s JOIN near n ON s.shop = n.shop"
+    twins.check([f"SELECT w, COUNT(*), SUM(price), AVG(id), SUM(w) {join} GROUP BY w"])
+    assert re.search(r'GROUP BY T1."SHOP" HAVING \(T1."SHOP" IN \(1, 7\)\)', last_sent(reader))
+    twins.check([f"SELECT SUM(1 / price) {join}", f"SELECT COUNT(*) {join} WHERE w > 9"])
 
 
 def test_writes_read_external_tables(twins):
@@ -139,7 +163,7 @@ def test_a_row_policy_goes_along_and_does_not_show(reader, db, name):
     clerk = reader.connect(Project=name, UID="clerk", PWD="long enough 1")
     assert rows(clerk, "SELECT COUNT(*), MAX(note) FROM sales WHERE 1 / price > 0") == [(2, "it's")]
     assert "RemoteScan" in plan(clerk, "SELECT id FROM sales") and "SELECT" not in plan(clerk, "SELECT id FROM sales")
-    assert scalar(reader.origin, "SELECT sql_text FROM system.history ORDER BY query_id DESC LIMIT 1").endswith("= 1)")
+    assert 'WHERE (T1."SHOP" = 1) GROUP BY' in last_sent(reader)
 
 
 def test_writes_go_to_a_writable_source(twins):

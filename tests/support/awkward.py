@@ -78,17 +78,76 @@ def quoted(text: str) -> str:
 
 
 VALUES = [
-    *["i + n", "n + n", "n * n", "-i", "i / 2", "i / NULLIF(n, 0)", "MOD(i, 3)", "MOD(g, -3)", "g / 2", "g + i", "ABS(i)", "SIGN(m)"],
-    *["m + i", "m - w", "m * m", "m * i", "w * m", "w * MOD(w, 10)", "m / 3", "m / NULLIF(m - 3, 0)", "w / 7", "i / 3.0", "MOD(m, 0.3)", "-m", "ABS(w)"],
-    *["ROUND(m)", "ROUND(m, 1)", "ROUND(w, 9)", "ROUND(m, 5)", "ROUND(m, -2)", "FLOOR(m)", "CEIL(m)", "FLOOR(w)", "ROUND(y)", "FLOOR(x)"],
-    *["y + r", "r + r", "r * r", "y * m", "y / 3", "x / 2", "x + 1", "-x", "ABS(x)", "CEIL(y)", "r = 0.1", "r > y", "x IN (0, 2.5)", "NULLIF(x, 0)"],
+    *[
+        "i + n",
+        "n + n",
+        "n * n",
+        "-i",
+        "i / 2",
+        "i / NULLIF(n, 0)",
+        "MOD(i, 3)",
+        "MOD(g, -3)",
+        "g / 2",
+        "g + i",
+        "ABS(i)",
+        "SIGN(m)",
+    ],
+    *[
+        "m + i",
+        "m - w",
+        "m * m",
+        "m * i",
+        "w * m",
+        "w * MOD(w, 10)",
+        "m / 3",
+        "m / NULLIF(m - 3, 0)",
+        "w / 7",
+        "i / 3.0",
+        "MOD(m, 0.3)",
+        "-m",
+        "ABS(w)",
+    ],
+    *[
+        "ROUND(m)",
+        "ROUND(m, 1)",
+        "ROUND(w, 9)",
+        "ROUND(m, 5)",
+        "ROUND(m, -2)",
+        "FLOOR(m)",
+        "CEIL(m)",
+        "FLOOR(w)",
+        "ROUND(y)",
+        "FLOOR(x)",
+    ],
+    *[
+        "y + r",
+        "r + r",
+        "r * r",
+        "y * m",
+        "y / 3",
+        "x / 2",
+        "x + 1",
+        "-x",
+        "ABS(x)",
+        "CEIL(y)",
+        "r = 0.1",
+        "r > y",
+        "x IN (0, 2.5)",
+        "NULLIF(x, 0)",
+    ],
     *[
         f"CAST({column} AS {target})"
         for column in "imy"
         for target in ["INTEGER", "DECIMAL(12, 1)", "DOUBLE", "VARCHAR"]
     ],
     *["CAST(w AS BIGINT)", "CAST(g AS DOUBLE)", "CAST(w AS DOUBLE)", "CAST(r AS DOUBLE)", "CAST(f AS INTEGER)"],
-    *["CAST(s AS VARCHAR(1))", "CAST(d AS TIMESTAMP)", "CAST(e AS DATE)", "CAST(d AS VARCHAR)", "TRY_CAST(s AS INTEGER)"],
+    *[
+        "CAST(s AS VARCHAR(1))",
+        "CAST(d AS TIMESTAMP)",
+        "CAST(e AS DATE)",
+        "CAST(d AS VARCHAR)",
+        "TRY_CAST(s AS INTEGER)",
+    ],
     *[f"{a} {op} {b}" for a, b in ["st", "cs", "xy", "yx", "xx", "mw", "gm", "de", "ff"] for op in COMPARISONS],
     *[f"{a} {op} {b}" for a, b in [("x", "0"), ("s", "'a'"), ("c", "'a '"), ("m", "0.051")] for op in COMPARISONS],
     *[f"s = {quoted(text)}" for text in TEXTS],
@@ -97,9 +156,33 @@ VALUES = [
         for pattern in ["a%", "_", "__", "_x", "%\\", "a\\b", "a\\_", "a_b", "100\\%", "%'%"]
     ],
     *["s LIKE t", "s LIKE '%!%' ESCAPE '!'", "s LIKE 'a\\_b' ESCAPE '\\'", "s LIKE 'a!!b' ESCAPE '!'", "c LIKE '_'"],
-    *["s ILIKE 'a%'", "UPPER(s)", "LOWER(s)", "s || t", "c || '.'", "CONCAT(s, c, t)", "CHAR_LENGTH(s)", "CHAR_LENGTH(c)"],
-    *["SUBSTRING(s, 2)", "SUBSTRING(s, 1, 1)", "SUBSTRING(s, 0, 2)", "SUBSTR(s, -1)", "SUBSTRING(s, 2, 0)", "LEFT(s, 1)"],
-    *["TRIM(s)", "LTRIM(s)", "RTRIM(s)", "REPLACE(s, 'a', t)", "REPLACE(s, '', 'x')", "POSITION(t IN s)", "POSITION('x' IN s)"],
+    *[
+        "s ILIKE 'a%'",
+        "UPPER(s)",
+        "LOWER(s)",
+        "s || t",
+        "c || '.'",
+        "CONCAT(s, c, t)",
+        "CHAR_LENGTH(s)",
+        "CHAR_LENGTH(c)",
+    ],
+    *[
+        "SUBSTRING(s, 2)",
+        "SUBSTRING(s, 1, 1)",
+        "SUBSTRING(s, 0, 2)",
+        "SUBSTR(s, -1)",
+        "SUBSTRING(s, 2, 0)",
+        "LEFT(s, 1)",
+    ],
+    *[
+        "TRIM(s)",
+        "LTRIM(s)",
+        "RTRIM(s)",
+        "REPLACE(s, 'a', t)",
+        "REPLACE(s, '', 'x')",
+        "POSITION(t IN s)",
+        "POSITION('x' IN s)",
+    ],
     *["STARTS_WITH(s, t)", "s IN ('a', '\\', NULL)", "NULLIF(s, t)", "COALESCE(c, s)", "GREATEST(i, n)", "LEAST(m, w)"],
     *[
         f"EXTRACT({unit} FROM {column})"
@@ -107,7 +190,14 @@ VALUES = [
         for column in "de"
     ],
     *[f"FLOOR({column} TO {unit})" for unit in UNITS for column in "de"],
-    *["FLOOR(e TO HOUR)", "FLOOR(e TO SECOND)", "d + i", "d - 1", "d - DATE '2000-01-01'", "e > TIMESTAMP '2021-01-03 00:00:01'"],
+    *[
+        "FLOOR(e TO HOUR)",
+        "FLOOR(e TO SECOND)",
+        "d + i",
+        "d - 1",
+        "d - DATE '2000-01-01'",
+        "e > TIMESTAMP '2021-01-03 00:00:01'",
+    ],
     *[
         f"{column} {op} INTERVAL '1' {unit}"
         for column in "de"
@@ -121,8 +211,24 @@ AGGREGATES = [
     *[f"{name}({column})" for name in ["SUM", "AVG"] for column in "ingmwyr"],
     *[f"{name}({column})" for name in ["MIN", "MAX", "COUNT"] for column in "imxscfde"],
     *[f"COUNT(DISTINCT {column})" for column in "ixsc"],
-    *["SUM(DISTINCT i)", "AVG(DISTINCT m)", "SUM(x)", "STDDEV_SAMP(y)", "VAR_POP(i)", "EVERY(f)", "SOME(f)", "COUNTIF(f)"],
-    *["COUNT(*) FILTER (WHERE f)", "SUM(n / i) FILTER (WHERE i <> 0)", "SUM(m * (1 - m))", "MIN(s) < MAX(t)"],
+    *[
+        "SUM(DISTINCT i)",
+        "AVG(DISTINCT m)",
+        "SUM(x)",
+        "STDDEV_SAMP(y)",
+        "VAR_POP(i)",
+        "EVERY(f)",
+        "SOME(f)",
+        "COUNTIF(f)",
+    ],
+    *[
+        "COUNT(*) FILTER (WHERE f)",
+        "SUM(n / i) FILTER (WHERE i <> 0)",
+        "SUM(m * (1 - m))",
+        "MIN(s) < MAX(t)",
+        "COUNT(DISTINCT 'a')",
+        "MAX('a')",
+    ],
 ]
 WINDOWS = [
     *[
@@ -133,7 +239,7 @@ WINDOWS = [
     *[f"{call} OVER (PARTITION BY c)" for call in ["SUM(g)", "AVG(m)", "AVG(i)", "MAX(x)", "MIN(s)", "COUNT(*)"]],
     *[
         f"{call} OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING)"
-        for call in ["SUM(m)", "FIRST_VALUE(s)", "LAST_VALUE(d)", "NTH_VALUE(i, 2)"]
+        for call in ["SUM(m)", "FIRST_VALUE(s)", "LAST_VALUE(d)", "NTH_VALUE(i, 2)", "FIRST_VALUE('a')"]
     ],
     "RANK() OVER (ORDER BY x NULLS FIRST)",
     "SUM(i) OVER (ORDER BY n RANGE 3 PRECEDING)",

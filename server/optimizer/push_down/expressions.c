@@ -81,8 +81,7 @@ bool sent_order(Placer *placer, const Dialect *dialect, SortKeyList order, SortK
     return dialect_has(dialect, DIALECT_SORT);
 }
 
-/* Such an error is too far off for any condition to be meant as a shield against it. */
-static bool fails_only_past_38_digits(const Expr *expr)
+bool fails_only_past_38_digits(const Expr *expr)
 {
     for (size_t i = 0; i < expr->operand_count; i++)
         if (!fails_only_past_38_digits(expr->operands[i]))

@@ -19,8 +19,8 @@ static const Rel *place_scan(Placer *placer, const Rel *rel)
         ptrdiff_t position = table_column_by_id(scan.table, scan.spec.columns[i].stored);
         if (position < 0)
             return fail(cx, SQLSTATE_NOT_SUPPORTED, "the rows of external table \"%s\" have no addresses", scan.name);
-        if (scan.table->columns.items[position].external.likeness == LIKENESS_OPAQUE)
-            column_set_add(cx, &placer->opaque, scan.spec.columns[i].id);
+        bool is_opaque = scan.table->columns.items[position].external.likeness == LIKENESS_OPAQUE;
+        column_set_add(cx, is_opaque ? &placer->opaque : &placer->plain, scan.spec.columns[i].id);
     }
     scan.spec.output_count = scan.spec.column_count;
     scan.spec.filters = (ExprList){0};
@@ -44,11 +44,11 @@ static void pass_opacity(Placer *placer, ColumnId from, ColumnId to)
         column_set_add(placer->cx, &placer->opaque, to);
 }
 
-const Rel *place_project(Placer *placer, const Rel *project, const Rel *input)
+static const Rel *place_project(Placer *placer, const Rel *project, const Rel *input)
 {
     Context *cx = placer->cx;
-    if (!project || !is_remote(input))
-        return project ? rel_with_input(cx, project, input) : NULL;
+    if (!is_remote(input))
+        return rel_with_input(cx, project, input);
     Projection sent = {0};
     for (size_t i = 0; i < project->columns.count; i++) {
         const Expr *expr = project->exprs[i];

@@ -15,6 +15,7 @@ typedef struct Placer {
     const Snapshot *snapshot;
     bool hides_rows;
     ColumnSet opaque; /* columns whose values a source can only pass on */
+    ColumnSet plain;  /* those that come from a table as they are, and are not opaque */
     LIST(SentBuffer) buffers;
 } Placer;
 
@@ -23,8 +24,9 @@ const Rel *place(Placer *placer, const Rel *rel);
 const Rel *place_join(Placer *placer, const Rel *join);
 /* These take the node's input as it was placed. */
 const Rel *place_filter(Placer *placer, const Rel *input, ExprList conjuncts);
-const Rel *place_project(Placer *placer, const Rel *project, const Rel *input);
 const Rel *place_aggregate(Placer *placer, const Rel *aggregate, const Rel *input);
+/* NULL if no source can do a part of it. */
+const Rel *place_partial_aggregate(Placer *placer, const Rel *rel, const Rel *input);
 const Rel *place_window(Placer *placer, const Rel *window, const Rel *input);
 
 static inline bool is_remote(const Rel *rel)
@@ -55,6 +57,9 @@ const Expr *sent_group_key(Placer *placer, const Dialect *dialect, const Expr *e
 /* These are false if some part cannot be sent. */
 bool sent_call(Placer *placer, const Dialect *dialect, const AggregateCall *call, AggregateCall *sent);
 bool sent_order(Placer *placer, const Dialect *dialect, SortKeyList order, SortKeyList *sent);
+
+/* Or not at all. Such an error is too far off for any condition to be meant as a shield against it. */
+bool fails_only_past_38_digits(const Expr *expr);
 
 typedef struct Conjuncts {
     ExprList there, here;

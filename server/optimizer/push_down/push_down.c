@@ -50,7 +50,8 @@ static const Rel *finish_remote(Context *cx, const Rel *remote, const Finishing 
     if (!estimated)
         return NULL;
     Rel finished = {REL_REMOTE, .columns = plan->columns, .estimated_rows = estimated->estimated_rows,
-                    .remote = {source, plan, sql, finishing->placer->hides_rows}};
+                    .remote = {source, plan, sql, columns_within(cx, plan->columns, finishing->placer->plain),
+                               finishing->placer->hides_rows}};
     return arena_copy(cx, &finished, 1, sizeof finished);
 }
 

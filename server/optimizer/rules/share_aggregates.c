@@ -76,7 +76,7 @@ static bool same_operator(const Rel *a, const Rel *b, ColumnId *twins)
         return false;
     switch (a->kind) {
     case REL_SCAN:
-        return same_source(&a->scan.spec, &b->scan.spec, twins);
+        return a->scan.table == b->scan.table && same_source(&a->scan.spec, &b->scan.spec, twins);
     case REL_JOIN:
         return a->join.kind == b->join.kind;
     case REL_AGGREGATE:

@@ -63,3 +63,4 @@ Type rescaled_dividend(const Expr *call);
 /* Conditions that several dialects set. */
 bool has_spare_digits(const Expr *call);
 bool is_lossless(const Expr *cast);
+bool is_unbounded(const Expr *cast);

@@ -15,9 +15,9 @@ static const Form forms[] = {
     {"$SORT", {TEXTS}, "$1 COLLATE \"C\""},
     {"MIN,MAX", {TEXTS}, "($N($1 COLLATE \"C\")$O COLLATE \"default\")"},
     {"LIKE", {TEXTS, TEXTS}, "$1 LIKE $2 ESCAPE ''"},
-    {"OCTET_LENGTH", {BINARIES}, "OCTET_LENGTH($1)"},
 
     {"CAST", {EXACTS}, "$1", DECIMALS, .holds = is_for_comparing},
+    {"CAST", {DATES}, "TO_CHAR($1, 'YYYY-MM-DD')", TEXTS, .holds = is_unbounded},
     {"CAST", {DECIMALS}, "CAST(TRUNC($1) AS $T)", WIDE_INTEGERS},
     {"+,-,*", {EXACTS, EXACTS}, "$1 $N $2", DECIMALS, .holds = has_spare_digits},
     {"+,-,*", {EXACTS, EXACTS}, "CAST($1 $N $2 AS $T)", DECIMALS},

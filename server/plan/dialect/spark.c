@@ -15,6 +15,7 @@ static const Form forms[] = {
     {"-", {DATES, DATES}, "DATEDIFF($*)"},
     {"+,-", {DATES, MONTHS}, "ADD_MONTHS($1, 0 $N (#2))"},
     {"+,-", {DATES, MICROSECONDS}, "DATE_ADD($1, CAST(0 $N (#2) DIV 86400000000 AS INTEGER))", DATES},
+    {"+,-", {MOMENTS, MICROSECONDS}, "%1 $N INTERVAL '#2 microseconds'"},
     {0},
 };
 

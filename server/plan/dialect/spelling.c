@@ -121,8 +121,9 @@ static bool write_constant(const Dialect *dialect, const ExprWriter *writer, Typ
 
 static void write_as_result(const Dialect *dialect, const ExprWriter *writer, const Expr *operand, Type type)
 {
-    bool may_be_narrower = type_is_integer(type) && operand->kind != EXPR_CAST;
-    if (type_equal(operand->type, type) && !may_be_narrower) {
+    bool may_differ =
+        type_is_integer(type) ? operand->kind != EXPR_CAST : type_is_text(type) && operand->kind == EXPR_CONSTANT;
+    if (type_equal(operand->type, type) && !may_differ) {
         expr_write_operand(writer, operand);
         return;
     }

@@ -52,7 +52,7 @@ static bool is_explicit(const Expr *cast)
     return cast->cast == CAST_EXPLICIT;
 }
 
-static bool is_unbounded(const Expr *cast)
+bool is_unbounded(const Expr *cast)
 {
     return cast->type.precision == LENGTH_UNBOUNDED;
 }
@@ -73,7 +73,7 @@ const Form standard_forms[] = {
     {"CAST", {INTEGERS}, "CAST($1 AS $T)", WIDE_INTEGERS},
     {"CAST", {EXACTS}, "CAST($1 AS $T)", DECIMALS},
     {"CAST", {NUMBERS}, "CAST($1 AS $T)", DOUBLES},
-    {"CAST", {INTEGERS}, "CAST($1 AS $T)", TEXTS, .holds = is_unbounded},
+    {"CAST", {INTEGERS | DATES}, "CAST($1 AS $T)", TEXTS, .holds = is_unbounded},
     {"CAST", {BOOLEANS}, "CAST(CAST($1 AS INTEGER) AS $T)", WIDE_INTEGERS},
     {"CAST", {DATES}, "CAST($1 AS $T)", TIMESTAMPS},
     {"CAST", {TIMESTAMPS}, "CAST($1 AS $T)", DATES, .holds = is_explicit},
@@ -129,7 +129,7 @@ const Form standard_forms[] = {
     {"ROW_NUMBER,RANK,DENSE_RANK,PERCENT_RANK,CUME_DIST", {0}, "$N()$O"},
     {"NTILE", {POSITIVE}, "NTILE($1)$O"},
     {"LAG,LEAD", {ANYTHING, NATURAL, ANYTHING}, "$N(%1, $2, %3)$O", .holds = has_fixed_default},
-    {"FIRST_VALUE,LAST_VALUE", {ANYTHING}, "$N($1)$O"},
-    {"NTH_VALUE", {ANYTHING, POSITIVE}, "NTH_VALUE($*)$O"},
+    {"FIRST_VALUE,LAST_VALUE", {ANYTHING}, "$N(%1)$O"},
+    {"NTH_VALUE", {ANYTHING, POSITIVE}, "NTH_VALUE(%1, $2)$O"},
     {0},
 };

@@ -1,11 +1,17 @@
 /* Trino. It compares doubles as IEEE does, whereas here NaN equals itself and is above every number, and a double
  * divided by zero is no error there. A quotient of decimals has the greater of their scales. */
+#include "base/clock.h"
 #include "plan/dialect/form.h"
 
 static bool dividend_fits(const Expr *call)
 {
     return rescaled_dividend(call).precision <= DECIMAL_MAX_PRECISION &&
            call->operands[call->operand_count - 1]->type.scale <= call->type.scale;
+}
+
+static bool is_in_milliseconds(const Expr *shift)
+{
+    return shift->operands[1]->constant.integer % MICROS_PER_MILLI == 0;
 }
 
 static const Form forms[] = {
@@ -33,6 +39,7 @@ static const Form forms[] = {
     {"-", {DATES, DATES}, "DATE_DIFF('day', $2, $1)"},
     {"+,-", {MOMENTS, MONTHS}, "DATE_ADD('month', 0 $N (#2), $1)"},
     {"+,-", {DATES, MICROSECONDS}, "DATE_ADD('day', 0 $N (#2) / 86400000000, $1)", DATES},
+    {"+,-", {MOMENTS, MICROSECONDS}, "DATE_ADD('millisecond', 0 $N (#2) / 1000, %1)", .holds = is_in_milliseconds},
     {0},
 };
 
