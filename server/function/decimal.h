@@ -97,7 +97,7 @@ bool decimal_rescale(Int128 value, unsigned from_scale, unsigned to_scale, Round
 static inline double short_double_in_units(double size, double unit, double half)
 {
     double above = __builtin_rint(size * unit + half);
-    return above - (size < (above - half) / unit ? 1.0 : 0.0);
+    return above - 0.5 + __builtin_copysign(0.5, size - (above - half) / unit); /* one less if below; no branch */
 }
 
 /* The double as its shortest text would be read. False if that does not fit 38 digits or is not finite. */

@@ -7,18 +7,15 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* Flips the case of the bytes from `first` to 25 past it, eight at a time. Right only if they are all ASCII. */
+/* Flips the case of the bytes from `first` to 25 past it, eight at a time. */
 static inline uint64_t flip_letters(uint64_t bytes, unsigned first)
 {
-    uint64_t from_first = bytes + EACH_BYTE(0x80 - first), past_last = bytes + EACH_BYTE(0x80 - first - 26);
-    return bytes ^ (from_first & ~past_last & EACH_BYTE(0x80)) >> 2;
+    uint64_t low = bytes & EACH_BYTE(0x7F);
+    uint64_t from_first = low + EACH_BYTE(0x80 - first), past_last = low + EACH_BYTE(0x80 - first - 26);
+    return bytes ^ (from_first & ~past_last & ~bytes & EACH_BYTE(0x80)) >> 2;
 }
 
-static unsigned first_letter_to_flip(LetterCase wanted)
-{
-    return wanted == CASE_UPPER ? 'a' : 'A';
-}
-
+/* Copies the other bytes, and returns whether there were none. */
 static bool convert_ascii(String text, unsigned first, char *out)
 {
     uint64_t seen = 0, bytes;
@@ -44,24 +41,53 @@ static bool is_in_word(int32_t character)
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
-static size_t convert_unicode(String text, LetterCase wanted, char *out)
+static uint32_t character_in_case(uint32_t character, bool upper)
 {
     enum {
         SHARP_S = 0xDF /* whose capital, U+1E9E, Unicode does not map it to */
     };
+    return character == SHARP_S ? character
+                                : (uint32_t)(upper ? utf8proc_toupper : utf8proc_tolower)((int32_t)character);
+}
+
+/* The offset of the next byte that is not ASCII, or the length. */
+static size_t skip_ascii(String text, size_t offset)
+{
+    for (uint64_t bytes; offset + sizeof bytes <= text.length; offset += sizeof bytes) {
+        memcpy(&bytes, text.data + offset, sizeof bytes);
+        if (bytes & EACH_BYTE(0x80))
+            return offset + (size_t)__builtin_ctzll(bytes & EACH_BYTE(0x80)) / 8;
+    }
+    while (offset < text.length && (unsigned char)text.data[offset] < 0x80)
+        offset++;
+    return offset;
+}
+
+/* NULL on failure, and also if a character's other case has another length, which is rare. */
+static const char *convert_keeping_length(Context *cx, Arena *arena, String text, LetterCase wanted)
+{
+    char *out = wanted == CASE_INITIALS ? NULL : scratch_array(cx, arena, char, text.length + UTF8_MAX_BYTES);
+    if (!out || convert_ascii(text, wanted == CASE_UPPER ? 'a' : 'A', out))
+        return out;
+    for (size_t offset = 0; (offset = skip_ascii(text, offset)) < text.length;) {
+        size_t start = offset;
+        uint32_t character = utf8_next(text, &offset), other = character_in_case(character, wanted == CASE_UPPER);
+        if ((other != character || character == UNICODE_REPLACEMENT) &&
+            utf8_encode(other, out + start) != offset - start)
+            return NULL;
+    }
+    return out;
+}
+
+static size_t convert_unicode(String text, LetterCase wanted, char *out)
+{
     size_t length = 0;
     bool in_word = false;
     for (size_t offset = 0; offset < text.length;) {
-        if (wanted != CASE_INITIALS && (unsigned char)text.data[offset] < 0x80) {
-            out[length++] = (char)flip_letters((unsigned char)text.data[offset++], first_letter_to_flip(wanted));
-            continue;
-        }
-        int32_t character = (int32_t)utf8_next(text, &offset);
+        uint32_t character = utf8_next(text, &offset);
         bool upper = wanted == CASE_UPPER || (wanted == CASE_INITIALS && !in_word);
-        in_word = wanted == CASE_INITIALS && is_in_word(character);
-        if (character != SHARP_S)
-            character = upper ? utf8proc_toupper(character) : utf8proc_tolower(character);
-        length += utf8_encode((uint32_t)character, out + length);
+        in_word = wanted == CASE_INITIALS && is_in_word((int32_t)character);
+        length += utf8_encode(character_in_case(character, upper), out + length);
     }
     return length;
 }
@@ -71,28 +97,23 @@ bool text_in_case(Context *cx, Arena *arena, String text, LetterCase wanted, Str
     enum {
         GROWTH = 3 /* a bad byte becomes U+FFFD */
     };
-    char *out = scratch_array(cx, arena, char, text.length);
-    if (out && wanted != CASE_INITIALS && convert_ascii(text, first_letter_to_flip(wanted), out)) {
-        *result = (String){out, text.length};
+    *result = (String){convert_keeping_length(cx, arena, text, wanted), text.length};
+    if (result->data)
         return true;
-    }
-    out = scratch_array(cx, arena, char, GROWTH *text.length);
+    char *out = scratch_array(cx, arena, char, GROWTH *text.length);
     *result = (String){out, out ? convert_unicode(text, wanted, out) : 0};
-    return out != NULL;
+    return out && !failed(cx);
 }
 
 bool texts_in_case(Context *cx, Arena *arena, const String *texts, size_t count, LetterCase wanted, String *results)
 {
-    String span, converted;
-    if (wanted != CASE_INITIALS && strings_span(texts, count, &span) && utf8_is_ascii(span)) {
-        if (!text_in_case(cx, arena, span, wanted, &converted))
+    String span;
+    const char *whole = strings_span(texts, count, &span) ? convert_keeping_length(cx, arena, span, wanted) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (whole)
+            results[i] = (String){whole + (texts[i].data - span.data), texts[i].length};
+        else if (!text_in_case(cx, arena, texts[i], wanted, &results[i]))
             return false;
-        for (size_t i = 0; i < count; i++)
-            results[i] = (String){converted.data + (texts[i].data - span.data), texts[i].length};
-        return true;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!text_in_case(cx, arena, texts[i], wanted, &results[i]))
-            return false;
     return true;
 }

@@ -1,13 +1,49 @@
-/* LISTAGG. The state is a record for each row: for each argument, a byte that says whether it is NULL, then its value.
- */
+/* LISTAGG. With no order, the state is the result so far. With one, it is a record for each row: for each argument, a
+ * byte that says whether it is NULL, then its value. */
 #include <stdlib.h>
 
 #include "function/accumulate.h"
 #include "shared/type_table.h"
 
+typedef struct List {
+    Pile pile;
+    size_t lead;   /* with no order: the length of the separator before the first value */
+    bool has_rows; /* with no order */
+} List;
+
+static bool has_separator(const Aggregate *aggregate)
+{
+    return aggregate->argument_count - aggregate->order.count > 1;
+}
+
+static void note_rows(List *list, size_t lead)
+{
+    list->lead = list->has_rows ? list->lead : lead;
+    list->has_rows = true;
+}
+
+static bool append_texts(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
+                         size_t count)
+{
+    for (size_t row = 0; row < count; row++) {
+        if (vector_nulls(arguments)[row])
+            continue;
+        Value given = has_separator(run->aggregate) ? vector_get(&arguments[1], row) : (Value){.string = STRING(",")};
+        String text = arguments->strings[row], separator = given.is_null ? STRING("") : given.string;
+        List *list = state_at(states, group_of(groups, row));
+        note_rows(list, separator.length);
+        if (!pile_append(run, &list->pile, separator.data, separator.length) ||
+            !pile_append(run, &list->pile, text.data, text.length))
+            return false;
+    }
+    return true;
+}
+
 static bool update_list(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
                         size_t count)
 {
+    if (run->aggregate->order.count == 0)
+        return append_texts(run, states, groups, arguments, count);
     for (size_t row = 0; row < count; row++) {
         Pile *pile = state_at(states, group_of(groups, row));
         for (size_t i = 0; i < run->aggregate->argument_count && !vector_nulls(arguments)[row]; i++) {
@@ -18,6 +54,16 @@ static bool update_list(const AggregateRun *run, States states, const uint32_t *
         }
     }
     return true;
+}
+
+static bool merge_lists(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const List *more = state_at(from, i);
+        if (more->has_rows)
+            note_rows(state_at(states, group_of(groups, i)), more->lead);
+    }
+    return pile_merge(run, states, groups, from, count);
 }
 
 static bool read_rows(Context *cx, const Aggregate *aggregate, String records, Buffer *values)
@@ -48,23 +94,34 @@ static int compare_in_order(const void *first, const void *second, void *argumen
 
 static String separator_of(const Aggregate *aggregate, const Value *row)
 {
-    bool is_given = aggregate->argument_count - aggregate->order.count > 1;
-    return !is_given ? STRING(",") : row[1].is_null ? STRING("") : row[1].string;
+    return !has_separator(aggregate) ? STRING(",") : row[1].is_null ? STRING("") : row[1].string;
+}
+
+static char *result_room(const AggregateRun *run, size_t length, String *result)
+{
+    if (length > VALUE_MAX_BYTES)
+        return fail(run->cx, SQLSTATE_LIMIT_EXCEEDED, "the result of LISTAGG would be longer than %d MB",
+                    VALUE_MAX_BYTES >> 20);
+    char *room = scratch_array(run->cx, run->arena, char, length);
+    *result = (String){room, length};
+    return room;
+}
+
+static void copy_list(const AggregateRun *run, const List *list, String *result)
+{
+    char *out = result_room(run, list->pile.length - list->lead, result);
+    if (out)
+        memcpy(out, pile_bytes(&list->pile).data + list->lead, result->length);
 }
 
 static bool join_rows(const AggregateRun *run, Value *values, size_t count, String *joined)
 {
     const Aggregate *aggregate = run->aggregate;
     size_t width = aggregate->argument_count, length = 0;
-    if (aggregate->order.count > 0)
-        qsort_r(values, count / width, width * sizeof *values, compare_in_order, (void *)aggregate);
+    qsort_r(values, count / width, width * sizeof *values, compare_in_order, (void *)aggregate);
     for (size_t i = 0; i < count; i += width)
         length += values[i].string.length + (i ? separator_of(aggregate, values + i).length : 0);
-    if (length > VALUE_MAX_BYTES)
-        return reject(run->cx, SQLSTATE_LIMIT_EXCEEDED, "the result of LISTAGG would be longer than %d MB",
-                      VALUE_MAX_BYTES >> 20);
-    char *out = scratch_array(run->cx, run->arena, char, length);
-    *joined = (String){out, length};
+    char *out = result_room(run, length, joined);
     for (size_t i = 0; out && i < count; i += width) {
         String separator = i ? separator_of(aggregate, values + i) : STRING("");
         out = mempcpy(mempcpy(out, separator.data, separator.length), values[i].string.data, values[i].string.length);
@@ -76,9 +133,12 @@ static bool finish_list(const AggregateRun *run, States states, size_t count, Ve
 {
     Buffer values = buffer_for(run->cx);
     for (size_t i = 0; i < count && !failed(run->cx); i++) {
-        String records = pile_bytes(state_at(states, i));
+        const List *list = state_at(states, i);
+        String records = pile_bytes(&list->pile);
         values.length = 0;
-        if (records.length == 0)
+        if (list->has_rows)
+            copy_list(run, list, &out->strings[i]);
+        else if (records.length == 0)
             vector_set(out, i, NULL_VALUE);
         else if (read_rows(run->cx, run->aggregate, records, &values))
             join_rows(run, (Value *)values.data, values.length / sizeof(Value), &out->strings[i]);
@@ -88,8 +148,8 @@ static bool finish_list(const AggregateRun *run, States states, size_t count, Ve
 }
 
 static const AggregateFunction functions[] = {
-    {"LISTAGG", "text, text? -> text", update_list, pile_merge, finish_list, .takes_order = true,
-     .state_size = sizeof(Pile),
+    {"LISTAGG", "text, text? -> text", update_list, merge_lists, finish_list, .takes_order = true,
+     .state_size = sizeof(List),
      .doc = "The values joined by a separator, by default a comma, in the order that WITHIN GROUP or ORDER BY gives.",
      .aliases = "STRING_AGG GROUP_CONCAT"},
 };

@@ -135,7 +135,7 @@ def test_the_function_reference_is_current():
     assert (ROOT / "docs" / "functions.md").read_bytes() == generated, "run make function-reference"
 
 
-@pytest.mark.parametrize("alphabet", ["abAB -", "abAB -éЖ東"])
+@pytest.mark.parametrize("alphabet", ["abAB -", "abAB -éЖ東", "abAB -éı"])
 def test_text_of_single_bytes_and_of_longer_characters(db, alphabet):
     rng = random.Random(5)
     inputs = [(f"{n}" + "".join(rng.choices(alphabet, k=rng.randrange(40))),) for n in range(ROWS)]
