@@ -11,6 +11,7 @@ AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(WARNING_CFLA
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LIBRARIES = libashlar.a
 libashlar_a_SOURCES = $(shared_sources)
@@ -49,6 +50,8 @@ include sample/local.mk
 include bench/local.mk
 include packaging/local.mk
 include tests/local.mk
+include tests/allocation/local.mk
+include tests/fuzz/local.mk
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +

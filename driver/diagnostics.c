@@ -6,7 +6,6 @@
 #define MESSAGE_PREFIX "[Ashlar][ODBC] "
 
 enum {
-    MESSAGE_SIZE = 1200,
     MOST_WARNINGS = 256,
     MOST_RECORDS = 512
 };
@@ -14,7 +13,7 @@ enum {
 typedef struct Diagnostic {
     char sqlstate[SQL_SQLSTATE_SIZE + 1];
     Place place;
-    char message[MESSAGE_SIZE];
+    char message[SHORT_TEXT_SIZE];
 } Diagnostic;
 
 void handle_init(Handle *handle, SQLSMALLINT type)
@@ -28,9 +27,15 @@ void handle_destroy(Handle *handle)
     bytes_free(&handle->diagnostics);
 }
 
-static size_t record_count(const Handle *handle)
+static size_t stored_count(const Handle *handle)
 {
     return handle->diagnostics.length / sizeof(Diagnostic);
+}
+
+/* Those that could not be stored show as one HY001, at the end. */
+static size_t record_count(const Handle *handle)
+{
+    return stored_count(handle) + handle->diagnostics.failed;
 }
 
 static bool is_warning(const char *sqlstate)
@@ -49,7 +54,7 @@ static bool comes_after(const Diagnostic *record, Place place, const char *sqlst
 void diagnose(void *object, Place place, const char *sqlstate, const char *format, ...)
 {
     Handle *handle = object;
-    size_t count = record_count(handle), index = count;
+    size_t count = stored_count(handle), index = count;
     if (count >= (is_warning(sqlstate) ? MOST_WARNINGS : MOST_RECORDS) ||
         !bytes_extend(&handle->diagnostics, sizeof(Diagnostic)))
         return;
@@ -65,14 +70,18 @@ void diagnose(void *object, Place place, const char *sqlstate, const char *forma
     memcpy(record->message, MESSAGE_PREFIX, prefix);
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(record->message + prefix, MESSAGE_SIZE - prefix, format, arguments);
+    (void)vsnprintf(record->message + prefix, SHORT_TEXT_SIZE - prefix, format, arguments);
     va_end(arguments);
     record->message[utf8_valid_length(string_of(record->message))] = '\0';
 }
 
 static const Diagnostic *record_at(const Handle *handle, size_t index)
 {
-    return index < record_count(handle) ? (const Diagnostic *)handle->diagnostics.data + index : NULL;
+    static const Diagnostic unstored = {
+        SQLSTATE_OUT_OF_MEMORY, {SQL_NO_ROW_NUMBER, SQL_NO_COLUMN_NUMBER}, MESSAGE_PREFIX "out of memory"};
+    if (index < stored_count(handle))
+        return (const Diagnostic *)handle->diagnostics.data + index;
+    return index < record_count(handle) ? &unstored : NULL;
 }
 
 static SQLRETURN output_record(const Diagnostic *record, Output sqlstate, SQLINTEGER *native, Output message)

@@ -79,7 +79,8 @@ static inline bool handle_is(const void *handle, SQLSMALLINT type)
 
 static inline void handle_clear_diagnostics(Handle *handle)
 {
-    handle->diagnostics.length = handle->errors_taken = 0;
+    bytes_clear(&handle->diagnostics);
+    handle->errors_taken = 0;
 }
 
 static inline bool handle_enter(void *object, SQLSMALLINT type)
@@ -96,7 +97,7 @@ static inline bool handle_enter(void *object, SQLSMALLINT type)
 static inline SQLRETURN handle_leave(void *object, int result)
 {
     Handle *handle = object;
-    if (result == SQL_SUCCESS && handle->diagnostics.length)
+    if (result == SQL_SUCCESS && (handle->diagnostics.length || handle->diagnostics.failed))
         result = SQL_SUCCESS_WITH_INFO;
     handle->last_return = (SQLRETURN)result;
     mutex_unlock(handle->lock);

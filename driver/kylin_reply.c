@@ -188,8 +188,12 @@ size_t kylin_translate(Translator *translator, String input, bool is_whole, long
 {
     KylinReply *reply = (KylinReply *)translator;
     bytes_clear(&reply->texts);
-    if (input.length > FRAME_MAX_BYTES || !bytes_reserve(&reply->texts, input.length + 1)) {
+    if (input.length > FRAME_MAX_BYTES) {
         kylin_end(reply, SQLSTATE_LIMIT_EXCEEDED, STRING("a part of Kylin's reply is too large"));
+        return 0;
+    }
+    if (!bytes_reserve(&reply->texts, input.length + 1)) {
+        kylin_end(reply, SQLSTATE_OUT_OF_MEMORY, STRING("out of memory"));
         return 0;
     }
     String rest = input;

@@ -58,6 +58,7 @@ static const char *read_back(Spool *spool, const Entry *entry)
 {
     if (!spool->file)
         return spool->frames.data + entry->offset;
+    bytes_clear(&spool->frames);
     char *frame = bytes_reserve(&spool->frames, entry->length);
     if (!frame || fseeko(spool->file, (off_t)entry->offset, SEEK_SET) != 0)
         return NULL;
@@ -69,8 +70,10 @@ bool spool_load(Spool *spool, void *handle, int64_t row, FrameReader *reader, Fr
     const Entry *entry = find_entry(spool, row);
     const char *frame = read_back(spool, entry);
     *first_row = entry->first_row;
-    if (!frame || frame_read(reader, (String){frame, entry->length}, batch) != FRAME_READ ||
-        row >= *first_row + (int64_t)batch->row_count)
+    FrameReadStatus status = frame ? frame_read(reader, (String){frame, entry->length}, batch) : FRAME_INCOMPLETE;
+    if (status == FRAME_READ_NO_MEMORY || (!frame && spool->frames.failed))
+        return reject_for_memory(handle);
+    if (status != FRAME_READ || row >= *first_row + (int64_t)batch->row_count)
         return reject(handle, SQLSTATE_GENERAL, "cannot read the stored result back");
     return true;
 }

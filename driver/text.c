@@ -64,7 +64,8 @@ SQLRETURN output_text_quietly(Output output, String text)
 {
     size_t unit = output.wide ? sizeof(SQLWCHAR) : 1;
     size_t room = (size_t)output.capacity / (output.counts_characters ? 1 : unit);
-    Bytes encoded = {0};
+    _Alignas(SQLWCHAR) char stack[4 * SHORT_TEXT_SIZE]; /* no encoding takes more than four bytes for one */
+    Bytes encoded = text.length < SHORT_TEXT_SIZE ? (Bytes){stack, 0, sizeof stack} : (Bytes){0};
     text_encode(text, output.wide, &encoded);
     size_t characters = encoded.length / unit;
     bool stored = output.capacity >= 0 && !encoded.failed;
@@ -75,7 +76,8 @@ SQLRETURN output_text_quietly(Output output, String text)
         memcpy(output.data, kept.data, kept.length);
         memset((char *)output.data + kept.length, 0, unit);
     }
-    bytes_free(&encoded);
+    if (encoded.data != stack)
+        bytes_free(&encoded);
     if (!stored)
         return SQL_ERROR;
     store_length(output, output.counts_characters ? characters : characters * unit);

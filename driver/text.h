@@ -2,6 +2,10 @@
 #pragma once
 #include "driver/handle.h"
 
+enum {
+    SHORT_TEXT_SIZE = 1200 /* below which output takes no memory, so that an HY001 can always be read */
+};
+
 typedef struct InText {
     const void *data;
     SQLLEN length; /* in narrow or wide characters, or SQL_NTS */

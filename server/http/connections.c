@@ -54,14 +54,15 @@ void connections_unreserve(Connections *connections)
     pthread_mutex_unlock(&connections->lock);
 }
 
-Connection *connection_add(Connections *connections, int socket, const struct sockaddr *peer)
+Connection *connection_add(Connections *connections, int socket, const struct sockaddr *peer, size_t room)
 {
-    Connection *connection = calloc(1, sizeof *connection);
+    Connection *connection = calloc(1, sizeof *connection + room);
     if (!connection) {
         connections_unreserve(connections);
         return NULL;
     }
     connection->socket = socket;
+    connection->room = connection + 1;
     address_to_text(peer, connection->peer);
     pthread_mutex_lock(&connections->lock);
     connection->serial = ++connections->last_serial;

@@ -14,6 +14,7 @@ typedef struct Connection {
     atomic_bool is_known;     /* it has sent good credentials */
     bool is_shut;
     struct Connection *previous, *next;
+    void *room; /* for its requests, one at a time, so that each can be answered however short memory is */
 } Connection;
 
 typedef struct Connections {
@@ -33,7 +34,7 @@ bool connections_reserve(Connections *connections, size_t limit, bool *was_full)
 void connections_unreserve(Connections *connections);
 
 /* Fills a reserved place. NULL if out of memory. */
-Connection *connection_add(Connections *connections, int socket, const struct sockaddr *peer);
+Connection *connection_add(Connections *connections, int socket, const struct sockaddr *peer, size_t room);
 /* Before the socket is closed. */
 void connection_remove(Connections *connections, Connection *connection);
 

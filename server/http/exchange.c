@@ -1,7 +1,6 @@
 #include "http/exchange.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/base64.h"
@@ -64,9 +63,9 @@ void *exchange_begin(void *argument, const char *target, struct MHD_Connection *
 {
     (void)target;
     Connection *connection = MHD_get_connection_info(link, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    Exchange *exchange = connection ? malloc(sizeof *exchange) : NULL;
-    if (!exchange)
+    if (!connection)
         return NULL;
+    Exchange *exchange = connection->room;
     const Site *site = argument;
     *exchange = (Exchange){.service = site->service, .avatica = site->avatica, .link = link, .connection = connection};
     exchange->cx.arena.budget = exchange->body.budget = &exchange->service->budget;
@@ -85,7 +84,6 @@ void exchange_end(void *unused, struct MHD_Connection *link, void **state, enum 
                      exchange->connection->is_known ? config->idle_timeout : config->request_timeout);
     context_free(&exchange->cx);
     buffer_free(&exchange->body);
-    free(exchange);
     *state = NULL;
 }
 

@@ -114,7 +114,7 @@ static void on_connection(void *argument, struct MHD_Connection *link, void **st
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
         int socket = MHD_get_connection_info(link, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         const struct sockaddr *peer = MHD_get_connection_info(link, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-        *state = connection_add(&server->connections, socket, peer);
+        *state = connection_add(&server->connections, socket, peer, sizeof(Exchange));
         if (*state)
             connection_allow(*state, server->site.service->config->request_timeout);
         else

@@ -1,5 +1,7 @@
 #include "http/json_body.h"
 
+#include <errno.h>
+
 #include "shared/ascii.h"
 #include "shared/number_text.h"
 #include "shared/utf8.h"
@@ -98,8 +100,11 @@ static const cJSON *parse_object(Context *cx, String text)
         return NULL;
     }
     const char *end = text.data;
+    errno = 0; /* cJSON has no other way to tell a lack of memory from bad text */
     tree->root = cJSON_ParseWithLengthOpts(text.data, text.length, &end, false);
-    if (!context_defer(cx, free_tree, tree))
+    if (!tree->root && errno == ENOMEM)
+        context_record_out_of_memory(cx);
+    if (!context_defer(cx, free_tree, tree) || failed(cx))
         return NULL;
     if (!cJSON_IsObject(tree->root) || end != text.data + text.length)
         return fail(cx, SQLSTATE_BAD_ARGUMENT, "the request is not a JSON object (at byte %td)", end - text.data);

@@ -42,9 +42,11 @@ static bool answer_body(Exchange *exchange, bool describe_only)
     buffer_free(&exchange->body);
     body->request.toggles.describe_only |= describe_only;
     /* In frames the error goes through the reply, whose END also tells the client the state of its session. */
-    if (!is_read && !exchange_accepts(exchange, FRAME_MEDIA_TYPE))
-        return reject(&exchange->cx, SQLSTATE_BAD_ARGUMENT, "%s", reply_context(reply)->error.message);
-    return answer(exchange, reply, body);
+    if (is_read || exchange_accepts(exchange, FRAME_MEDIA_TYPE))
+        return answer(exchange, reply, body);
+    const Error *error = &reply_context(reply)->error;
+    bool lacks_memory = strcmp(error->sqlstate, SQLSTATE_OUT_OF_MEMORY) == 0;
+    return reject(&exchange->cx, lacks_memory ? SQLSTATE_OUT_OF_MEMORY : SQLSTATE_BAD_ARGUMENT, "%s", error->message);
 }
 
 bool handle_query(Exchange *exchange)

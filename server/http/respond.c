@@ -10,6 +10,7 @@
 
 enum {
     SMALLEST_COMPRESSED = 2048,
+    SHORT_ANSWER_BYTES = 1000,
     FLUSH_BYTES = 64 << 10,
     FLUSH_MICROS = 10 * MICROS_PER_MILLI
 };
@@ -62,6 +63,13 @@ Bytes *respond_bytes_new(Context *cx)
 {
     Bytes *bytes = arena_new(cx, Bytes);
     return bytes && context_defer(cx, free_bytes, bytes) ? bytes : NULL;
+}
+
+bool respond_reserve(Context *cx, Bytes *out)
+{
+    if (!bytes_reserve(out, SHORT_ANSWER_BYTES))
+        context_record_out_of_memory(cx);
+    return !failed(cx);
 }
 
 unsigned status_of_error(const Error *error)
@@ -136,6 +144,8 @@ static bool wants_gzip(const Stream *stream)
 
 bool respond_stream(Exchange *exchange, Stream *stream)
 {
+    if (!respond_reserve(&exchange->cx, stream->out))
+        return false;
     stream->exchange = exchange;
     stream->status = MHD_HTTP_OK;
     fill(stream);

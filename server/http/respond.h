@@ -12,6 +12,10 @@ MUST_USE bool respond_error(Exchange *exchange);
 /* Empty, and freed with cx. */
 MUST_USE Bytes *respond_bytes_new(Context *cx);
 
+/* Before a statement runs: makes room for the answer to a write, so that one that committed is never said to have
+ * failed. */
+MUST_USE bool respond_reserve(Context *cx, Bytes *out);
+
 unsigned status_of_error(const Error *error);
 
 /* A body that is made as the client takes it. It must last as long as the exchange. */

@@ -43,6 +43,14 @@ SIMD_CLONES void distinct_sketch_add_numbers(DistinctSketch *sketch, const uint6
     }
 }
 
+bool distinct_sketch_is_sound(const DistinctSketch *sketch)
+{
+    uint8_t highest = 0;
+    for (size_t i = 0; i < DISTINCT_SKETCH_REGISTERS; i++)
+        highest = MAX(highest, sketch->registers[i]);
+    return highest <= 64 - DISTINCT_SKETCH_BITS + 1;
+}
+
 void distinct_sketch_merge(DistinctSketch *into, const DistinctSketch *from)
 {
     for (size_t i = 0; i < DISTINCT_SKETCH_REGISTERS; i++)

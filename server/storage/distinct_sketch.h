@@ -24,5 +24,7 @@ static inline void distinct_sketch_add(DistinctSketch *sketch, uint64_t hash)
 void distinct_sketch_add_numbers(DistinctSketch *sketch, const uint64_t *words, size_t stride, const uint8_t *nulls,
                                  size_t count);
 
+/* For one that was stored. */
+bool distinct_sketch_is_sound(const DistinctSketch *sketch);
 void distinct_sketch_merge(DistinctSketch *into, const DistinctSketch *from);
 double distinct_sketch_estimate(const DistinctSketch *sketch);

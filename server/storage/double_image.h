@@ -2,6 +2,10 @@
 #pragma once
 #include "storage/part_format.h"
 
+enum {
+    DOUBLE_MAX_EXPONENT = 18 /* of FORM_DECIMAL */
+};
+
 /* Picks the narrowest form that gives back every value that is not NULL. `nulls` may be NULL. */
 void double_form_choose(const double *values, const uint8_t *nulls, size_t count, ColumnHeader *column);
 

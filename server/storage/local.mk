@@ -20,6 +20,8 @@ libashlar_a_SOURCES += \
 	server/storage/part.h \
 	server/storage/part_cache.c \
 	server/storage/part_cache.h \
+	server/storage/part_check.c \
+	server/storage/part_check.h \
 	server/storage/part_format.h \
 	server/storage/part_memory.h \
 	server/storage/part_prefetch.c \

@@ -7,13 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "storage/part_check.h"
 #include "storage/part_memory.h"
 #include "storage/part_state.h"
-
-static const StoredColumnId *key_of(const Part *part)
-{
-    return (const StoredColumnId *)(sketches_of(part) + header_of(part)->column_count);
-}
 
 static bool damaged(Context *cx, const Part *part, const char *how)
 {
@@ -74,11 +70,8 @@ static bool check_directory(Context *cx, const Part *part)
         return damaged(cx, part, "the checksum of its directory is wrong");
     if (part->is_file && header->row_count != part->rows)
         return damaged(cx, part, "it has the wrong number of rows");
-    for (size_t i = 0; i < header->column_count; i++) {
-        if (column_headers(part)[i].offset + column_headers(part)[i].size + PACKED_READ_SLACK > part->size)
-            return damaged(cx, part, "it is cut short");
-    }
-    return true;
+    return part_directory_is_sound(header, part->size) ||
+           damaged(cx, part, "it is cut short, or its directory is wrong");
 }
 
 static bool map_copy(Context *cx, Part *part)
@@ -124,7 +117,7 @@ static bool read_directory(Context *cx, Part *part)
     if (!part->columns)
         return false;
     for (size_t i = 0; i < header->column_count; i++) {
-        part->columns[i].header = column_headers(part)[i];
+        part->columns[i].header = part_column_headers(header)[i];
         part->columns[i].rows = header->row_count;
     }
     atomic_store(&part->is_open, true);
@@ -245,7 +238,7 @@ bool part_sort_key(Context *cx, Part *part, const StoredColumnId **key, size_t *
 {
     if (!ensure_open(cx, part))
         return false;
-    *key = key_of(part);
+    *key = part_key(header_of(part));
     *count = header_of(part)->key_count;
     return true;
 }
@@ -265,7 +258,7 @@ static PartColumn *find_column(Part *part, StoredColumnId id)
 
 PartColumn *part_key_column(Part *part, size_t place)
 {
-    return find_column(part, key_of(part)[place]);
+    return find_column(part, part_key(header_of(part))[place]);
 }
 
 PartColumn *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id, Physical physical, Value missing)
@@ -280,13 +273,14 @@ PartColumn *part_column(Context *cx, Arena *arena, Part *part, StoredColumnId id
 
 static bool has_sound_chunk(const Part *part, const ColumnHeader *header)
 {
-    return hash_bytes(part->bytes + header->offset, header->size) == header->checksum;
+    return hash_bytes(part->bytes + header->offset, header->size) == header->checksum &&
+           part_chunk_is_sound(header_of(part), header);
 }
 
 static bool check_chunk(Context *cx, const Part *part, const ColumnHeader *header)
 {
     return has_sound_chunk(part, header) ||
-           reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum of column %u is wrong", part->name,
+           reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum or the structure of column %u is wrong", part->name,
                   header->id);
 }
 
@@ -368,7 +362,7 @@ bool part_verify(Context *cx, Part *part)
     if (!ensure_whole(cx, part) || !check_directory(cx, part))
         return false;
     for (size_t i = 0; i < header_of(part)->column_count; i++) {
-        if (!check_chunk(cx, part, &column_headers(part)[i]))
+        if (!check_chunk(cx, part, &part_column_headers(header_of(part))[i]))
             return false;
     }
     return true;

@@ -56,6 +56,22 @@ typedef struct BlockHeader {
     uint16_t run_count; /* 0 if each row has a packed value of its own */
 } BlockHeader;
 
+static inline const ColumnHeader *part_column_headers(const PartHeader *header)
+{
+    return (const ColumnHeader *)(header + 1);
+}
+
+static inline const DistinctSketch *part_sketches(const PartHeader *header)
+{
+    return (const DistinctSketch *)(part_column_headers(header) + header->column_count);
+}
+
+/* The ids of the sort key's columns. */
+static inline const uint32_t *part_key(const PartHeader *header)
+{
+    return (const uint32_t *)(part_sketches(header) + header->column_count);
+}
+
 static inline size_t block_count_of(size_t rows)
 {
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;

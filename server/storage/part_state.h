@@ -28,16 +28,6 @@ static inline const PartHeader *header_of(const Part *part)
     return (const PartHeader *)part->bytes;
 }
 
-static inline const ColumnHeader *column_headers(const Part *part)
-{
-    return (const ColumnHeader *)(header_of(part) + 1);
-}
-
-static inline const DistinctSketch *sketches_of(const Part *part)
-{
-    return (const DistinctSketch *)(column_headers(part) + header_of(part)->column_count);
-}
-
 /* Enough for the directory of 50 columns. */
 static inline size_t first_fetch_size(const Part *part)
 {

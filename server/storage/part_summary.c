@@ -26,7 +26,7 @@ bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physica
         if (!summary->unbounded)
             widen_bounds(summary, physical, column_value_of(column, header->min), column_value_of(column, header->max));
         if (header->size > 0)
-            distinct_sketch_merge(&summary->distinct, &sketches_of(part)[column - part->columns]);
+            distinct_sketch_merge(&summary->distinct, &part_sketches(header_of(part))[column - part->columns]);
         else
             distinct_sketch_add(&summary->distinct, value_hash(physical, missing));
     }

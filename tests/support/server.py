@@ -130,8 +130,10 @@ class Server(Project):
         import_dirs: Sequence[Path] = (),
         password: str = DEFAULT_PASSWORD,
         port: int | None = None,
+        program: Path = ASHLAR,
     ) -> None:
         super().__init__(port or free_port(), password)
+        self.program = program
         self.directory = directory
         self.data_dir = directory / "data"
         self.import_dir = directory / "import"
@@ -209,7 +211,7 @@ class Server(Project):
         self.start()
 
     def _command(self) -> list[str]:
-        command: list[object] = [ASHLAR, "serve", "--data", self.data_dir, "--listen", f"{HOST}:{self.port}"]
+        command: list[object] = [self.program, "serve", "--data", self.data_dir, "--listen", f"{HOST}:{self.port}"]
         command += ["--export-dir", self.export_dir]
         for directory in self.import_dirs:
             command += ["--import-dir", directory]

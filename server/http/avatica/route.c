@@ -100,7 +100,7 @@ static void write_response(const AvaticaCall *call, Bytes *out, Names names, con
     if (call->is_json)
         avatica_write_json(out, names.json, response);
     else
-        avatica_write_protobuf(call->cx, out, names.protobuf, response);
+        avatica_write_protobuf(out, names.protobuf, response);
     if (out->failed)
         context_record_out_of_memory(call->cx);
 }
@@ -178,7 +178,8 @@ bool handle_avatica(Exchange *exchange)
     Bytes *out = respond_bytes_new(call.cx);
     if (!out)
         return false;
-    answer(&call, body, out);
+    if (respond_reserve(call.cx, out))
+        answer(&call, body, out);
     unsigned status = failed(call.cx) ? write_error(&call, out) : MHD_HTTP_OK;
     return !failed(call.cx) &&
            respond(exchange, status, call.is_json ? "application/json;charset=UTF-8" : "application/x-google-protobuf",

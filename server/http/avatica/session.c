@@ -98,7 +98,8 @@ static bool commit(AvaticaCall *call)
 void *avatica_commit(AvaticaCall *call, const void *message)
 {
     (void)message;
-    return commit(call) ? avatica_empty_response(call) : NULL;
+    void *response = avatica_empty_response(call); /* first, since nothing may fail after a commit */
+    return response && commit(call) ? response : NULL;
 }
 
 void *avatica_roll_back(AvaticaCall *call, const void *message)

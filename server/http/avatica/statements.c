@@ -59,11 +59,17 @@ void *avatica_prepare(AvaticaCall *call, const void *message)
                                    call->connection->id, statement->id, signature));
 }
 
+/* The response is made first, since nothing may fail once a write has committed. */
 static void *answer(AvaticaCall *call, const Submission *submission, AvaticaStatement *statement, int64_t frame_rows)
 {
-    Avatica__ResultSetResponse *results[] = {submission_answer(call, submission, statement, frame_rows)};
-    return message_new(call->cx, Avatica__ExecuteResponse, execute_response, COUNT_OF(results),
-                       arena_copy(call->cx, results, 1, sizeof results));
+    Avatica__ResultSetResponse **results = arena_new(call->cx, Avatica__ResultSetResponse *);
+    void *response = message_new(call->cx, Avatica__ExecuteResponse, execute_response, 1, results);
+    if (!results || !response) {
+        submission_end(call, submission->reply);
+        return NULL;
+    }
+    *results = submission_answer(call, submission, statement, frame_rows);
+    return response;
 }
 
 void *avatica_prepare_and_execute(AvaticaCall *call, const void *message)

@@ -1,9 +1,15 @@
 #include "http/avatica/wire.h"
 
+#include <stdio.h>
+
 #include "shared/utf8.h"
 
 #define JAVA_PACKAGE "org.apache.calcite.avatica.proto."
 #define REQUEST_PREFIX JAVA_PACKAGE "Requests$"
+
+enum {
+    CLASS_NAME_SIZE = 128
+};
 
 static void *take_from_arena(void *cx, size_t size)
 {
@@ -45,18 +51,19 @@ ProtobufCMessage *avatica_read_message(Context *cx, const Envelope *envelope,
                           : unpack(cx, descriptor, envelope->packed);
 }
 
-void avatica_write_protobuf(Context *cx, Bytes *out, const char *name, const ProtobufCMessage *message)
+void avatica_write_protobuf(Bytes *out, const char *name, const ProtobufCMessage *message)
 {
+    char class_name[CLASS_NAME_SIZE];
+    snprintf(class_name, sizeof class_name, JAVA_PACKAGE "Responses$%sResponse", name);
     Avatica__WireMessage wire = AVATICA__WIRE_MESSAGE__INIT;
-    wire.name = arena_printf(cx, JAVA_PACKAGE "Responses$%sResponse", name);
+    wire.name = class_name;
     wire.wrapped_message.len = protobuf_c_message_get_packed_size(message);
-    wire.wrapped_message.data = scratch_array(cx, &cx->arena, uint8_t, wire.wrapped_message.len);
-    if (!wire.name || !wire.wrapped_message.data) {
-        out->failed = true;
+    size_t size = avatica__wire_message__get_packed_size(&wire);
+    /* The inner message is packed first, in the room after the outer. */
+    uint8_t *packed = (uint8_t *)bytes_reserve(out, size + wire.wrapped_message.len);
+    if (!packed)
         return;
-    }
+    wire.wrapped_message.data = packed + size;
     protobuf_c_message_pack(message, wire.wrapped_message.data);
-    char *packed = bytes_extend(out, avatica__wire_message__get_packed_size(&wire));
-    if (packed)
-        avatica__wire_message__pack(&wire, (uint8_t *)packed);
+    out->length += avatica__wire_message__pack(&wire, packed);
 }

@@ -31,7 +31,7 @@ MUST_USE ProtobufCMessage *avatica_read_message(Context *cx, const Envelope *env
                                                 const ProtobufCMessageDescriptor *descriptor);
 
 /* `name` is the response's, as the serialisation spells it. The caller checks out->failed. */
-void avatica_write_protobuf(Context *cx, Bytes *out, const char *name, const ProtobufCMessage *message);
+void avatica_write_protobuf(Bytes *out, const char *name, const ProtobufCMessage *message);
 void avatica_write_json(Bytes *out, const char *name, const ProtobufCMessage *message);
 
 /* Every number in the tree is a string, so that none is rounded. */

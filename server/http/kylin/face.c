@@ -103,7 +103,9 @@ static void put_ending(JsonStream *json, const Outcome *outcome)
     json_put_integer(out, "resultRowCount", (int64_t)json->row_count);
     json_put_string(out, "queryId", (String){id, format_unsigned(reply_query_id(json->reply), id)});
     json_put_integer(out, "duration", (int64_t)outcome->elapsed / 1000);
-    json_put_text(out, "cube", outcome->indexes ? arena_printf(cx, "CUBE[name=%s]", outcome->indexes) : "");
+    /* The outcome is settled, so a failure in the reply's context costs only this label. */
+    json_put_text(out, "cube",
+                  outcome->indexes ? arena_printf(reply_context(json->reply), "CUBE[name=%s]", outcome->indexes) : "");
     json_put_integer(out, "totalScanCount", (int64_t)outcome->scanned_rows);
     json_put_integer(out, "totalScanBytes", (int64_t)outcome->scanned_bytes);
     json_put_flag(out, "storageCacheUsed", outcome->from_cache);

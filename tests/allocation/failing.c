@@ -1,0 +1,98 @@
+/* Makes one allocation fail, as the test says through the file in ASHLAR_ALLOCATIONS. The linker's --wrap sends our own
+ * code's calls here, and cJSON takes hooks. */
+#include <cJSON.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    STACK_DEPTH = 12
+};
+
+/* As in sweep.py. */
+typedef struct Switch {
+    _Atomic int64_t countdown;  /* the allocation that takes it from 1 to 0 fails */
+    _Atomic int64_t live;       /* our own allocations less our own frees */
+    int64_t stack[STACK_DEPTH]; /* of the one that failed, as offsets in this program or library */
+} Switch;
+
+static Switch before_start, *shared = &before_start;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*): the linker chooses these names */
+void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
+void __real_free(void *memory), __wrap_free(void *memory);
+char *__real_strdup(const char *text), *__wrap_strdup(const char *text);
+
+static void record_stack(void)
+{
+    void *frames[STACK_DEPTH] = {0};
+    Dl_info self;
+    backtrace(frames, STACK_DEPTH);
+    dladdr(&before_start, &self);
+    for (size_t i = 0; i < STACK_DEPTH; i++)
+        shared->stack[i] = (intptr_t)frames[i] - (intptr_t)self.dli_fbase;
+}
+
+static bool must_fail(void)
+{
+    if (atomic_fetch_sub(&shared->countdown, 1) != 1)
+        return false;
+    record_stack();
+    errno = ENOMEM;
+    return true;
+}
+
+static void *counted(void *memory)
+{
+    shared->live += memory != NULL;
+    return memory;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return must_fail() ? NULL : counted(__real_malloc(size));
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return must_fail() ? NULL : counted(__real_calloc(count, size));
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    if (!memory)
+        return __wrap_malloc(size);
+    return must_fail() ? NULL : __real_realloc(memory, size);
+}
+
+char *__wrap_strdup(const char *text)
+{
+    return must_fail() ? NULL : counted(__real_strdup(text));
+}
+
+void __wrap_free(void *memory)
+{
+    shared->live -= memory != NULL;
+    __real_free(memory);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    int file = open(getenv("ASHLAR_ALLOCATIONS"), O_RDWR | O_CLOEXEC);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (shared == MAP_FAILED)
+        abort();
+    close(file);
+    cJSON_InitHooks(&(cJSON_Hooks){__wrap_malloc, __wrap_free});
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
