@@ -400,7 +400,7 @@ def test_a_damaged_part_is_refused(nodes, s3):
         (lambda: flip(s3, key, 100), "the checksum of its directory is wrong"),
         (lambda: s3.objects.pop(key), "its object is missing"),
         (lambda: s3.objects.update({key: sound[:30_000]}), "it is cut short"),
-        (lambda: flip(s3, key, len(sound) // 2), "the checksum of column"),
+        (lambda: flip(s3, key, len(sound) // 2), "the checksum or the structure of column"),
     ]:
         s3.objects[key] = sound
         damage()
