@@ -123,6 +123,18 @@ def test_revocations_reach_open_connections_and_the_result_cache(nodes):
         rows(ann, "SELECT 1")
 
 
+def test_only_a_connection_with_state_notices_another_node_at_its_address(nodes, start_server):
+    nodes.writer().execute("CREATE TABLE t AS SELECT 1 AS a")
+    first = nodes.query_node()
+    plain, with_setting = first.connect(), first.connect()
+    with_setting.execute("SET TIME ZONE '+08:00'")
+    first.kill()
+    start_server(config=first.config, port=first.port)
+    assert rows(plain, "SELECT a FROM t") == [(1,)]
+    with fails("08003"):
+        rows(with_setting, "SELECT a FROM t")
+
+
 def test_acknowledged_writes_outlast_the_writers_disk(nodes, s3):
     old = nodes.writer(**SHORT_LEASE)
     fill(old, "t")
