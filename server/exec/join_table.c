@@ -205,10 +205,29 @@ bool join_table_build(Context *cx, JoinTable *table)
     return context_take_error(cx, memory);
 }
 
+static size_t drop_unmatched(uint32_t *left_rows, uint32_t *right_rows, size_t count)
+{
+    uint32_t unmatched = 0;
+    for (size_t row = 0; row < count; row++)
+        unmatched |= right_rows[row] == NO_ROW;
+    if (!unmatched) {
+        memcpy(left_rows, all_rows, count * sizeof *left_rows);
+        return count;
+    }
+    size_t found = 0;
+    for (size_t row = 0; row < count; row++) {
+        uint32_t head = right_rows[row];
+        left_rows[found] = (uint32_t)row;
+        right_rows[found] = head;
+        found += head != NO_ROW;
+    }
+    return found;
+}
+
 bool join_table_find(Lane *lane, const JoinTable *table, Vector *keys, size_t *count, uint32_t *left_rows,
                      uint32_t *right_rows)
 {
-    size_t row_count = *count, found = 0;
+    size_t row_count = *count;
     uint32_t slots[VECTOR_CAPACITY];
     if (table->direct) {
         if (!vector_flatten(lane->cx, &lane->scratch, keys, row_count, keys))
@@ -222,13 +241,12 @@ bool join_table_find(Lane *lane, const JoinTable *table, Vector *keys, size_t *c
         memset(slots, 0, row_count * sizeof *slots);
     }
     const uint32_t *heads = table->heads;
-    for (size_t row = 0; row < row_count && table->rows->count > 0; row++) {
+    row_count = table->rows->count > 0 ? row_count : 0;
+    /* In a loop of their own, where no store's address waits for them, the loads overlap. */
+    for (size_t row = 0; row < row_count; row++) {
         uint32_t is_missing = slots[row] == KEY_NOT_FOUND;
-        uint32_t head = heads[slots[row] & (is_missing - 1)] | -is_missing;
-        left_rows[found] = (uint32_t)row;
-        right_rows[found] = head;
-        found += head != NO_ROW;
+        right_rows[row] = heads[slots[row] & (is_missing - 1)] | -is_missing;
     }
-    *count = found;
+    *count = drop_unmatched(left_rows, right_rows, row_count);
     return true;
 }
