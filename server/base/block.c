@@ -9,6 +9,7 @@
 
 enum {
     SMALLEST_MAPPED = 256 << 10,
+    HUGE_PAGE = 2 << 20,
     SHARES = 8 /* one of which may stay in memory */
 };
 
@@ -40,12 +41,22 @@ static void *map_file(const char *directory, size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+/* Large blocks are hash tables and the like, whose scattered reads would otherwise miss the page tables' cache. */
+static void ask_for_huge_pages(char *memory, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= (size_t)2 * HUGE_PAGE)
+        madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static void *allocate_charged(Budget *budget, size_t bytes)
 {
     if (!budget_charge(budget, bytes))
         return NULL;
     void *memory = malloc(whole_size(bytes));
-    if (!memory)
+    if (memory)
+        ask_for_huge_pages(memory, bytes);
+    else
         budget_release(budget, bytes);
     return memory;
 }

@@ -18,10 +18,13 @@ Operator *compile(Runtime *runtime, const Rel *rel, ColumnIdList needed)
 Operator *compile_for(Runtime *runtime, const Rel *input, ExprList exprs, ColumnIdList needed)
 {
     Context *cx = &runtime->context;
-    needed.capacity = 0;
+    ColumnIdList all = {needed.items, needed.count};
     for (size_t i = 0; i < exprs.count && !failed(cx); i++)
-        expr_collect_columns(cx, exprs.items[i], &needed);
-    return compile(runtime, input, needed);
+        expr_collect_columns(cx, exprs.items[i], &all);
+    Operator *source = compile(runtime, input, all);
+    if (source)
+        scan_operator_note_readers(source, exprs, needed);
+    return source;
 }
 
 static bool yields_exactly(const Operator *input, ExprList exprs)

@@ -43,4 +43,6 @@ bool pass_input_on(Operator *self, Lane *lane, Batch *out);
 /* An aggregate's argument, made safe to evaluate for the rows that its FILTER excludes. */
 const Expr *filtered_argument(Context *cx, const AggregateCall *call, size_t index);
 
+/* Tells a scan that these are all that read its columns. Other operators take no notice. */
+void scan_operator_note_readers(Operator *self, ExprList exprs, ColumnIdList columns);
 ScanCounters scan_operator_counters(const Operator *self);

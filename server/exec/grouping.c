@@ -3,6 +3,12 @@
 #include "exec/lane_groups.h"
 #include "vector/key_runs.h"
 
+enum {
+    MOST_CACHED_GROUPS = 100000,
+    NARROW_GROUP_BYTES = 48,
+    MOST_COPIES = 3 /* of the average group, in a lane's partitions */
+};
+
 Grouping *grouping_new(Operator *owner, GroupingSpec spec)
 {
     Context *cx = operator_context(owner);
@@ -25,7 +31,8 @@ Grouping *grouping_new(Operator *owner, GroupingSpec spec)
         if (holds_one_text(spec.calls[i].aggregate))
             physicals[column_count++] = PHYSICAL_STRING;
     }
-    grouping->shape = (SpoolShape){physicals, column_count, grouping->state_width, PARTITION_COUNT};
+    grouping->shape = (SpoolShape){physicals, column_count, grouping->state_width,
+                                   partition_count_for(owner->runtime, spec.expected_rows)};
     return failed(cx) ? NULL : grouping;
 }
 
@@ -37,6 +44,20 @@ static bool table_pays(const Grouping *grouping, const LaneGroups *groups)
     double distinct = rows * (double)group_count(groups) / (2 * revisits + 1);
     double rows_to_come = grouping->spec.expected_rows / (double)grouping->owner->runtime->lane_count;
     return revisits > rows / 4 || distinct < rows_to_come / 2;
+}
+
+/* Moving a narrow group to a partition costs less than finding it in a table that is out of the cache. So the table
+ * stays small, unless the partitions fill with copies of the same groups. */
+static bool should_stay_small(const Grouping *grouping, const LaneGroups *groups)
+{
+    size_t bytes = grouping->state_width;
+    for (size_t i = 0; i < grouping->shape.column_count; i++) {
+        Physical physical = grouping->shape.physicals[i];
+        bytes += physical == PHYSICAL_STRING ? NARROW_GROUP_BYTES : physical_width(physical);
+    }
+    return group_count(groups) >= MOST_CACHED_GROUPS && bytes < NARROW_GROUP_BYTES &&
+           groups->dense_rows < groups->hashed_rows &&
+           (double)spool_rows(*groups->partitions) <= MOST_COPIES * distinct_sketch_estimate(&groups->emptied);
 }
 
 static bool review_table(const Grouping *grouping, LaneGroups *groups)
@@ -51,7 +72,7 @@ static bool review_table(const Grouping *grouping, LaneGroups *groups)
     }
     if (group_count(groups) < groups->next_review)
         return true;
-    if (!table_pays(grouping, groups))
+    if (!table_pays(grouping, groups) || should_stay_small(grouping, groups))
         return lane_groups_empty_into_partitions(grouping, groups);
     groups->next_review *= 2;
     return true;
@@ -93,12 +114,17 @@ static bool locate_densely(const Grouping *grouping, LaneGroups *groups, Lane *l
     if (highest != GROUP_UNKNOWN)
         return true;
 
-    uint32_t firsts[VECTOR_CAPACITY], found[VECTOR_CAPACITY];
-    size_t first_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        firsts[first_count] = (uint32_t)i;
-        first_count += slots[places[i]] == GROUP_UNKNOWN;
-        slots[places[i]] = MIN(numbers[i], GROUP_UNKNOWN - 1);
+    uint32_t missed[VECTOR_CAPACITY], firsts[VECTOR_CAPACITY], found[VECTOR_CAPACITY];
+    size_t missed_count = 0, first_count = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        missed[missed_count] = row;
+        missed_count += numbers[row] == GROUP_UNKNOWN;
+    }
+    for (size_t i = 0; i < missed_count; i++) {
+        uint32_t *slot = &slots[places[missed[i]]];
+        if (*slot == GROUP_UNKNOWN)
+            firsts[first_count++] = missed[i];
+        *slot = GROUP_UNKNOWN - 1;
     }
     Batch unknown = {(Vector *)keys, grouping->spec.key_count, count};
     if (!batch_take(groups->cx, &lane->scratch, &unknown, firsts, first_count, &unknown) ||
@@ -106,8 +132,8 @@ static bool locate_densely(const Grouping *grouping, LaneGroups *groups, Lane *l
         return false;
     for (size_t i = 0; i < first_count; i++)
         slots[places[firsts[i]]] = found[i];
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = slots[places[i]];
+    for (size_t i = 0; i < missed_count; i++)
+        numbers[missed[i]] = slots[places[missed[i]]];
     return true;
 }
 

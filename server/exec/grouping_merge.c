@@ -136,7 +136,7 @@ bool grouping_read(Grouping *grouping, Lane *lane, Vector *columns, size_t *coun
     *count = 0;
     while (own->next_group >= group_count(own)) {
         size_t partition = atomic_fetch_add(&grouping->next, 1);
-        if (partition >= PARTITION_COUNT)
+        if (partition >= grouping->shape.partition_count)
             return true;
         if (!merge_partition(grouping, lane, own, partition))
             return false;

@@ -1,6 +1,7 @@
 #include "exec/join.h"
 
 #include "exec/compile.h"
+#include "exec/kept_tables.h"
 #include "exec/pipeline.h"
 
 enum {
@@ -93,19 +94,31 @@ static const char *method(const JoinOperator *self)
         return "partitioned hash";
     if (self->is_done_by_scan)
         return "filter in scan";
+    if (self->table.search)
+        return "search";
     return self->table.direct ? "direct" : self->table.hashed ? "hash" : "nested loop";
+}
+
+static bool get_table(JoinOperator *self)
+{
+    if (!self->kept || !self->kept->rows)
+        return consume_input(&self->base, self->plan.right, (Sink){NULL, accept_right, finish_right});
+    self->table = *self->kept;
+    self->table.plan = &self->plan;
+    *self->kept = (JoinTable){0};
+    return true;
 }
 
 static bool prepare(Operator *base, OperatorList *sources)
 {
     JoinOperator *self = (JoinOperator *)base;
     const JoinPlan *plan = &self->plan;
-    if (!consume_input(base, plan->right, (Sink){NULL, accept_right, finish_right}))
+    if (!get_table(self))
         return false;
     if (!self->is_partitioned && join_drops_unmatched_left(plan->kind)) {
         if (self->table.rows->count == 0)
             return true;
-        if (!filter_left_scans(self))
+        if (!self->kept && !filter_left_scans(self))
             return false;
     }
     base->profile.method = method(self);
@@ -153,7 +166,7 @@ static bool restrict_keys(Operator *base, ColumnId column, const KeyFilter *filt
         return false;
     JoinColumn from = plan->output.columns[place];
     bool is_padded = from.is_right ? !join_drops_unmatched_left(plan->kind) : join_yields_right_last(plan->kind);
-    if (is_padded)
+    if (is_padded || ((JoinOperator *)base)->kept)
         return false;
     for (size_t key = 0; key < plan->key_count && !plan->key_is_mark_test; key++) {
         const Expr *left = plan->left_keys.items[key], *right = plan->stored.items[key];
@@ -186,7 +199,12 @@ static Domain domain(Operator *base, ColumnId column)
 
 static void release(Operator *base)
 {
-    join_table_free(&((JoinOperator *)base)->table);
+    JoinOperator *self = (JoinOperator *)base;
+    if (self->kept && self->table.rows) {
+        *self->kept = self->table;
+        self->table = (JoinTable){0};
+    }
+    join_table_free(&self->table);
     for (size_t number = 0; number < base->runtime->lane_count; number++) {
         JoinLane *lane = operator_lane_state(base, number);
         if (lane) {
@@ -215,6 +233,7 @@ Operator *compile_join(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     if (!self || !operator_add_input(&self->base, plan.left) || !operator_add_input(&self->base, plan.right))
         return NULL;
     self->plan = plan;
+    self->kept = kept_tables_find(runtime->kept, rel);
     self->base.drops_rows = true;
     return &self->base;
 }

@@ -16,6 +16,7 @@ typedef struct JoinOperator {
     RightSummary summary;
     atomic_bool is_partitioned;
     JoinTable table;      /* unless partitioned */
+    JoinTable *kept;      /* where it stays from one round of a recursion to the next; may be NULL */
     bool is_done_by_scan; /* the key filter leaves exactly the rows that the join would yield */
 } JoinOperator;
 

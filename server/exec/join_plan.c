@@ -135,5 +135,5 @@ bool join_plan_compile(Runtime *runtime, const Rel *rel, ColumnIdList needed, Jo
         return false;
     place_left_columns(plan, &plan->output);
     place_left_columns(plan, &plan->tested);
-    return true;
+    return !plan->residual || join_bounds_find(cx, plan->residual, rel->inputs[0]->columns, &plan->bounds);
 }

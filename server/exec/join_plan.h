@@ -1,6 +1,6 @@
 /* join_plan.h: how one join runs: its hash keys, the rest of its condition, and where each column comes from. */
 #pragma once
-#include "exec/operator.h"
+#include "exec/join_bounds.h"
 
 /* A column of the left input, or of the rows that the right side stores. */
 typedef struct JoinColumn {
@@ -26,7 +26,8 @@ typedef struct JoinPlan {
     const Expr *residual;  /* NULL if the keys are the whole condition */
     const Expr *mark_test; /* tried on each pair; NULL if there is none or it is the key */
     bool key_is_mark_test;
-    JoinRow tested; /* what those two read */
+    JoinRow tested;    /* what those two read */
+    JoinBounds bounds; /* of the residual */
 
     ColumnList columns;
     JoinRow output; /* all of `columns` but the mark */

@@ -1,6 +1,6 @@
 #include "exec/join_probe.h"
 
-#include "expr/evaluator.h"
+#include "exec/join_search.h"
 
 /* What is known of a left row. */
 typedef enum Outcome {
@@ -9,16 +9,12 @@ typedef enum Outcome {
     OUTCOME_UNKNOWN /* the mark's test was NULL for some right row */
 } Outcome;
 
-typedef struct Pairs {
-    uint32_t left[VECTOR_CAPACITY], right[VECTOR_CAPACITY];
-    size_t count;
-} Pairs;
-
 struct JoinProbe {
     Lane *lane;
     const JoinPlan *plan;
     const RightSummary *summary;
     Evaluator *keys, *residual, *mark_test;
+    JoinSearcher *searcher; /* made for the first table that has a search */
     Vector *key_values, *tested;
     Pairs waiting; /* left rows, each with the next right row to try */
     uint8_t outcomes[VECTOR_CAPACITY];
@@ -33,6 +29,7 @@ JoinProbe *join_probe_new(Lane *lane, const JoinPlan *plan, const RightSummary *
     probe->lane = lane;
     probe->plan = plan;
     probe->summary = summary;
+    probe->searcher = NULL;
     probe->keys = evaluator_new(cx, plan->left_keys.items, plan->key_count, plan->left->layout);
     probe->residual = plan->residual ? evaluator_new(cx, &plan->residual, 1, plan->tested.layout) : NULL;
     probe->mark_test = plan->mark_test ? evaluator_new(cx, &plan->mark_test, 1, plan->tested.layout) : NULL;
@@ -182,6 +179,10 @@ static bool begin_batch(JoinProbe *probe, const JoinTable *table)
     waiting->count = lane->input.count;
     if (!keys || !join_table_find(lane, table, keys, &waiting->count, waiting->left, waiting->right))
         return false;
+    if (table->search && !probe->searcher && !(probe->searcher = join_searcher_new(lane, probe->plan)))
+        return false;
+    if (table->search && !join_searcher_start(probe->searcher, table->search, waiting))
+        return false;
     bool is_in_list = probe->plan->key_is_mark_test && probe->summary->has_rows;
     memset(probe->outcomes, is_in_list && probe->summary->has_null_key ? OUTCOME_UNKNOWN : OUTCOME_NO_MATCH,
            lane->input.count);
@@ -198,9 +199,12 @@ static bool try_pairs(JoinProbe *probe, JoinTable *table, Batch *out)
     Lane *lane = probe->lane;
     Pairs from_chains, *pairs = &probe->waiting;
     bool follows_chains = table->next && (!needs_one_match(plan->kind) || plan->residual || plan->mark_test);
-    if (follows_chains)
+    if (table->search)
+        join_searcher_advance(probe->searcher, &probe->waiting, pairs = &from_chains);
+    else if (follows_chains)
         advance_chains(&probe->waiting, table->next, pairs = &from_chains);
-    if ((plan->residual && !apply_residual(probe, table, pairs)) || !record_matches(probe, table, pairs))
+    if ((plan->residual && pairs->count > 0 && !apply_residual(probe, table, pairs)) ||
+        !record_matches(probe, table, pairs))
         return false;
     out->count = join_yields_pairs(plan->kind) ? pairs->count : 0;
     const uint32_t *left = !follows_chains && pairs->count == lane->input.count ? all_rows : pairs->left;

@@ -1,5 +1,6 @@
 #include "exec/join_table.h"
 
+#include "exec/join_search.h"
 #include "vector/dictionary_encode.h"
 
 enum {
@@ -199,8 +200,9 @@ bool join_table_build(Context *cx, JoinTable *table)
     Context *memory = &table->memory;
     if (join_yields_right_last(table->plan->kind))
         table->matched = allocate_zeroed_in(memory, &memory->arena, table->rows->count, 1);
-    table->heads = new_row_numbers(table, choose_addressing(table));
-    if (!failed(memory) && link_rows(table))
+    size_t slot_count = choose_addressing(table);
+    table->heads = new_row_numbers(table, slot_count);
+    if (!failed(memory) && link_rows(table) && join_search_build(table, slot_count))
         encode_text(table);
     return context_take_error(cx, memory);
 }

@@ -8,6 +8,8 @@
 
 #define NO_ROW UINT32_MAX
 
+typedef struct JoinSearch JoinSearch;
+
 typedef struct JoinTable {
     Context memory; /* its own, so that a table can go before the statement ends */
     Budget budget;
@@ -20,6 +22,7 @@ typedef struct JoinTable {
     KeyTable *hashed;         /* otherwise */
     uint32_t *heads;          /* the first row of each key */
     uint32_t *next;           /* the next row with the same key; NULL if keys are unique */
+    const JoinSearch *search; /* NULL if chains are walked from end to end */
     _Atomic uint8_t *matched; /* for each row, if the join needs to know */
 } JoinTable;
 

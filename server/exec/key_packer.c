@@ -69,6 +69,8 @@ static unsigned bits_for(Domain domain)
 
 KeyPacker *key_packer_new(Runtime *runtime, const Domain *domains, const Physical **physicals, size_t *key_count)
 {
+    if (*key_count < 2)
+        return NULL;
     Context *cx = &runtime->context;
     KeyPacker *packer = arena_new(cx, KeyPacker);
     Field *fields = arena_array(cx, Field, *key_count);

@@ -1,7 +1,8 @@
 #include "exec/lane_groups.h"
 
 enum {
-    FIRST_REVIEW = 1 << 16 /* groups at which a lane first asks whether its table pays */
+    /* Groups at which a lane first asks whether its table pays: just short of what would double its slots. */
+    FIRST_REVIEW = 60000
 };
 
 LaneGroups *lane_groups(Grouping *grouping, size_t number)
@@ -83,6 +84,8 @@ bool lane_groups_empty_into_partitions(const Grouping *grouping, LaneGroups *gro
     const uint64_t *hashes = (const uint64_t *)groups->table->hashes.data;
     if (!columns || !spool_scatter(*groups->partitions, columns, groups->states.data, hashes, group_count(groups)))
         return false;
+    for (size_t group = 0; group < group_count(groups); group++)
+        distinct_sketch_add(&groups->emptied, hashes[group]);
     lane_groups_clear(groups);
     return true;
 }

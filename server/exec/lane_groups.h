@@ -4,6 +4,7 @@
 #include "exec/grouping.h"
 #include "exec/key_packer.h"
 #include "exec/spool.h"
+#include "storage/distinct_sketch.h"
 #include "vector/key_table.h"
 
 typedef struct LaneGroups {
@@ -15,7 +16,8 @@ typedef struct LaneGroups {
     GroupCache **caches; /* one for each set; NULL after the table was first emptied */
     Spool **partitions;  /* this lane's place in the grouping's spools */
     size_t next_review;
-    size_t rows, revisits; /* since the table was empty; a revisit finds a group that an earlier batch made */
+    DistinctSketch emptied; /* the groups that went to the partitions */
+    size_t rows, revisits;  /* since the table was empty; a revisit finds a group that an earlier batch made */
     size_t dense_rows, hashed_rows;
     size_t next_group; /* to read, of the partition that the table now holds */
 } LaneGroups;

@@ -12,13 +12,19 @@ libashlar_a_SOURCES += \
 	server/exec/grouping_merge.c \
 	server/exec/join.c \
 	server/exec/join.h \
+	server/exec/join_bounds.c \
+	server/exec/join_bounds.h \
 	server/exec/join_plan.c \
 	server/exec/join_plan.h \
 	server/exec/join_probe.c \
 	server/exec/join_probe.h \
+	server/exec/join_search.c \
+	server/exec/join_search.h \
 	server/exec/join_table.c \
 	server/exec/join_table.h \
 	server/exec/join_tail.c \
+	server/exec/kept_tables.c \
+	server/exec/kept_tables.h \
 	server/exec/key_packer.c \
 	server/exec/key_packer.h \
 	server/exec/lane_groups.c \

@@ -1,12 +1,14 @@
 /* WITH RECURSIVE: a source that runs its seed, then its step over each round's new rows until a round has none.
  * Rows are yielded as they come, so a LIMIT above ends an endless recursion. */
 #include "exec/compile.h"
+#include "exec/kept_tables.h"
 #include "exec/spool.h"
 #include "exec/stream.h"
 #include "vector/key_table.h"
 
 enum {
-    MAX_ROUNDS = 10000000
+    MAX_ROUNDS = 10000000,
+    ROUNDS_BEFORE_KEEPING = 12 /* so many filtered scans of a table cost about as much as holding it */
 };
 
 /* A run of the seed or the step, and the new rows that it gave. */
@@ -24,6 +26,8 @@ typedef struct RecursiveOperator {
     KeyTable *seen;  /* NULL under UNION ALL */
     Round rounds[2]; /* the running round and the one before, by turns */
     size_t round_count;
+    const Rel *step;
+    KeptTables kept;
 } RecursiveOperator;
 
 static void end_round(Round *round)
@@ -40,18 +44,24 @@ static bool begin_round(RecursiveOperator *self)
     if (self->round_count > MAX_ROUNDS)
         return reject(&outer->context, SQLSTATE_LIMIT_EXCEEDED, "a recursive query ran more than %d rounds",
                       MAX_ROUNDS);
+    if (self->round_count == ROUNDS_BEFORE_KEEPING &&
+        !(self->step = kept_tables_plan(&outer->context, rel, &self->kept)))
+        return false;
     bool is_step = self->round_count > 0;
     Round *round = &self->rounds[self->round_count % 2], *previous = &self->rounds[++self->round_count % 2];
     end_round(round);
     runtime_init(&round->runtime, &outer->context, &outer->options);
     round->runtime.outer = outer;
+    round->runtime.kept = &self->kept;
     round->is_live = true;
     Context *cx = &round->runtime.context;
     round->spool = spool_new(cx, &self->base, self->shape);
     round->rows = (SharedRows){rel->buffer.id, &round->spool, 1};
     if (is_step)
         list_push(cx, &round->runtime.buffers, &previous->rows);
-    Operator *top = compile_whole(&round->runtime, rel->inputs[is_step]);
+    const Rel *input = rel->inputs[is_step];
+    Operator *top =
+        compile_exprs(&round->runtime, input, is_step ? self->step : input, column_exprs(cx, input->columns));
     round->stream = top ? stream_new(top) : NULL;
     return context_take_error(&outer->context, cx);
 }
@@ -103,6 +113,7 @@ static void release(Operator *base)
     /* The running round goes first, since it may be reading the other. */
     end_round(&self->rounds[(self->round_count + 1) % 2]);
     end_round(&self->rounds[self->round_count % 2]);
+    kept_tables_free(&self->kept);
     if (self->seen)
         key_table_release(self->seen);
 }
@@ -117,6 +128,7 @@ Operator *compile_recursive(Runtime *runtime, const Rel *rel, ColumnIdList neede
     const Physical *physicals = physicals_of_columns(cx, rel->columns);
     if (!self || !physicals || !spill_file_prepare(runtime))
         return NULL;
+    self->step = rel->inputs[1];
     self->shape = (SpoolShape){physicals, rel->columns.count, 0, 1};
     if (!rel->buffer.all)
         self->seen = key_table_new(cx, physicals, rel->columns.count);

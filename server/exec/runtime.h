@@ -4,6 +4,7 @@
 
 typedef struct Operator Operator;
 typedef LIST(Operator *) OperatorList;
+typedef struct KeptTables KeptTables;
 typedef struct Spool Spool;
 typedef struct SpillFile SpillFile;
 typedef struct Stream Stream;
@@ -23,6 +24,7 @@ typedef struct Runtime {
     size_t lane_count;
     ExecutionOptions options;
     const struct Runtime *outer; /* the plan whose recursive step this is */
+    const KeptTables *kept;      /* in a recursive step; may be NULL */
     OperatorList operators;
     LIST(Stream *) streams;
     LIST(const SharedRows *) buffers;

@@ -2,6 +2,7 @@
 #include "catalog/table.h"
 #include "exec/compile.h"
 #include "storage/part.h"
+#include "storage/text_lengths.h"
 
 enum {
     FEW_TEXTS = 1 << 17,
@@ -95,6 +96,18 @@ Operator *compile_scan(Runtime *runtime, const Rel *rel, ColumnIdList needed)
         return NULL;
     self->base.drops_rows = rel->scan.spec.filters.count > 0;
     return &self->base;
+}
+
+void scan_operator_note_readers(Operator *self, ExprList exprs, ColumnIdList columns)
+{
+    for (size_t place = 0; place < self->columns.count && self->kind == &scan_class; place++) {
+        Column column = self->columns.items[place];
+        bool may_be_blank = type_is_text(column.type) && layout_find(columns, column.id) < 0;
+        for (size_t i = 0; i < exprs.count && may_be_blank; i++)
+            may_be_blank = expr_only_counts_characters(exprs.items[i], column.id);
+        if (may_be_blank)
+            scan_allow_blanks(((ScanOperator *)self)->scan, place);
+    }
 }
 
 ScanCounters scan_operator_counters(const Operator *self)

@@ -3,7 +3,7 @@
 #include "exec/splitter.h"
 
 enum {
-    ROWS_SPLIT_AT_ONCE = 8 * VECTOR_CAPACITY /* few enough to stay in the cache */
+    ROWS_PER_PIECE = 192 /* of a bucket; the rows that are split at once should stay in the cache */
 };
 
 typedef struct BucketLane {
@@ -20,7 +20,7 @@ struct SortedBuckets {
     Operator *owner;
     ColumnList columns;
     SortOrder order;
-    size_t shared_keys;
+    size_t shared_keys, bucket_count;
     BucketLane *lanes;
     atomic_size_t next;
 };
@@ -32,7 +32,8 @@ SortedBuckets *sorted_buckets_new(Operator *owner, ColumnList columns, SortOrder
     BucketLane *lanes = arena_array(cx, BucketLane, owner->runtime->lane_count);
     if (!buckets || !lanes || !spill_file_prepare(owner->runtime))
         return NULL;
-    *buckets = (SortedBuckets){owner, columns, order, shared_keys, lanes};
+    *buckets = (SortedBuckets){
+        owner, columns, order, shared_keys, partition_count_for(owner->runtime, owner->rel->estimated_rows), lanes};
     return buckets;
 }
 
@@ -43,12 +44,13 @@ bool sorted_buckets_add(SortedBuckets *buckets, Lane *lane, const Batch *batch)
     if (!keys || (!input->rows && !splitter_init(lane, buckets->owner, buckets->columns, input)))
         return false;
     input->keeps_in_memory = true;
+    input->shape.partition_count = buckets->bucket_count;
     for (size_t i = 0; i < buckets->shared_keys; i++)
         keys[i] = batch->columns[buckets->order.keys[i].column];
     if (!splitter_hash(input, keys, buckets->shared_keys, batch->count) ||
         !column_store_append(lane->cx, input->rows, batch->columns, NULL, batch->count))
         return false;
-    bool has_room = input->rows->count < ROWS_SPLIT_AT_ONCE &&
+    bool has_room = input->rows->count < ROWS_PER_PIECE * buckets->bucket_count &&
                     !runtime_should_spill(buckets->owner->runtime, column_store_bytes(input->rows));
     return has_room || splitter_flush(input);
 }
@@ -98,7 +100,7 @@ bool sorted_buckets_next(SortedBuckets *buckets, Lane *lane, Batch *out)
         return false;
     while (own->next_row == own->bucket->count) {
         size_t bucket = atomic_fetch_add(&buckets->next, 1);
-        if (bucket >= PARTITION_COUNT)
+        if (bucket >= buckets->bucket_count)
             return true;
         if (!sort_bucket(buckets, own, bucket))
             return context_take_error(lane->cx, &own->holder);

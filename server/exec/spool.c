@@ -38,6 +38,17 @@ struct Spool {
     bool is_on_disk;
 };
 
+/* More partitions are written in smaller pieces, which a tight budget would make too small for a disk. */
+size_t partition_count_for(const Runtime *runtime, double expected_rows)
+{
+    enum {
+        MANY_ROWS = 4000000,
+        ROOMY_LANE_BYTES = 16 << 20
+    };
+    return expected_rows > MANY_ROWS && !runtime_should_spill(runtime, ROOMY_LANE_BYTES) ? MOST_PARTITIONS
+                                                                                         : PARTITION_COUNT;
+}
+
 static void close_spill_file(void *spill_file)
 {
     file_close(&((SpillFile *)spill_file)->file);
@@ -201,15 +212,16 @@ bool spool_scatter(Spool *spool, const Vector *columns, const char *extra, const
     uint32_t *rows = buffer_extend(spool->cx, &memory, count * sizeof *rows);
     if (!rows)
         return false;
-    size_t sizes[PARTITION_COUNT] = {0}, ends[PARTITION_COUNT];
+    size_t sizes[MOST_PARTITIONS] = {0}, ends[MOST_PARTITIONS], partition_count = spool->shape.partition_count;
+    int shift = 64 - __builtin_ctzll(partition_count);
     for (size_t row = 0; row < count; row++)
-        sizes[hashes[row] >> (64 - PARTITION_BITS)]++;
-    for (size_t partition = 0, start = 0; partition < PARTITION_COUNT; start += sizes[partition++])
+        sizes[hashes[row] >> shift]++;
+    for (size_t partition = 0, start = 0; partition < partition_count; start += sizes[partition++])
         ends[partition] = start;
     for (size_t row = 0; row < count; row++)
-        rows[ends[hashes[row] >> (64 - PARTITION_BITS)]++] = (uint32_t)row;
+        rows[ends[hashes[row] >> shift]++] = (uint32_t)row;
     bool appended = true;
-    for (size_t partition = 0; partition < PARTITION_COUNT && appended; partition++) {
+    for (size_t partition = 0; partition < partition_count && appended; partition++) {
         size_t size = sizes[partition];
         appended = spool_append(spool, partition, columns, extra, rows + ends[partition] - size, size);
     }

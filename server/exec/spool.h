@@ -5,10 +5,10 @@
 #include "exec/operator.h"
 #include "vector/column_store.h"
 
-/* How many ways spool_scatter splits rows. */
+/* How many ways spool_scatter splits rows: usually, and at most. */
 enum {
-    PARTITION_BITS = 6,
-    PARTITION_COUNT = 1 << PARTITION_BITS
+    PARTITION_COUNT = 64,
+    MOST_PARTITIONS = 256
 };
 
 typedef struct SpoolShape {
@@ -17,6 +17,9 @@ typedef struct SpoolShape {
     size_t extra_width; /* opaque bytes that go with each row; a multiple of 8 */
     size_t partition_count;
 } SpoolShape;
+
+/* For partitions that are each to be worked on within the cache. */
+size_t partition_count_for(const Runtime *runtime, double expected_rows);
 
 /* Must precede the first spool, on lane 0. Touches no disk. */
 MUST_USE bool spill_file_prepare(Runtime *runtime);

@@ -53,6 +53,8 @@ static const Rel *apply_late_rules(Context *cx, const Rel *rel)
 {
     if (rel->kind == REL_AGGREGATE)
         return remove_dependent_keys(cx, rel);
+    if (rel->kind == REL_WINDOW)
+        return window_as_join(cx, rel);
     if (rel->kind != REL_LIMIT)
         return rel;
     const Rel *pushed = limit_below_union(cx, rel);

@@ -271,7 +271,7 @@ static void add_composite_key(Context *cx, JoinGraph *graph, size_t first, size_
 bool join_graph_build(Estimator *estimator, const Rel *top, RelationPlanner plan_relation, JoinGraph *graph)
 {
     *graph = (JoinGraph){0};
-    collect(&(Builder){estimator->cx, estimator, plan_relation, graph, 1, {0}}, top);
+    collect(&(Builder){estimator->cx, estimator, plan_relation, graph, 1, {0}}, chain_wide_join(estimator->cx, top));
     for (size_t second = 1; graph->classes.count > 1 && second < graph->relations.count; second++)
         for (size_t first = 0; first < second; first++)
             add_composite_key(estimator->cx, graph, first, second);

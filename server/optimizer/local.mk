@@ -41,6 +41,7 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/add_inferred_filters.c \
 	server/optimizer/rules/aggregate_below_joins.c \
 	server/optimizer/rules/aggregate_below_joins.h \
+	server/optimizer/rules/chain_wide_join.c \
 	server/optimizer/rules/compare_with_extreme.c \
 	server/optimizer/rules/filter_below_project.c \
 	server/optimizer/rules/filter_below_sort.c \
@@ -71,6 +72,7 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/share_aggregates.c \
 	server/optimizer/rules/split_row_test.c \
 	server/optimizer/rules/trim_fields.c \
+	server/optimizer/rules/window_as_join.c \
 	server/optimizer/selectivity.c \
 	server/optimizer/selectivity.h \
 	server/optimizer/simplify.c \

@@ -26,9 +26,39 @@ void block_unpack(const Block *block, int64_t *out)
         apply_factor(out, block->values.count, (uint64_t)block->min, block->factor);
 }
 
+/* Once most rows are wanted, it is faster to unpack them all. */
+static bool is_dense(const Block *block, size_t count)
+{
+    return count > block->rows / 3 * 2;
+}
+
+/* Where nearly all rows are wanted, eight at a time are usually neighbours. */
+#define DEFINE_PICK(name, T)                                                                        \
+    SIMD_CLONES static void name(const T *all, const uint16_t *rows, size_t count, T *restrict out) \
+    {                                                                                               \
+        bool has_few_gaps = rows[count - 1] < count + count / 16;                                   \
+        size_t i = 0;                                                                               \
+        for (; i + 8 <= count; i += 8) {                                                            \
+            if (has_few_gaps && rows[i + 7] - rows[i] == 7) {                                       \
+                memcpy(out + i, all + rows[i], 8 * sizeof(T));                                      \
+                continue;                                                                           \
+            }                                                                                       \
+            for (size_t j = i; j < i + 8; j++)                                                      \
+                out[j] = all[rows[j]];                                                              \
+        }                                                                                           \
+        for (; i < count; i++)                                                                      \
+            out[i] = all[rows[i]];                                                                  \
+    }
+DEFINE_PICK(pick_images, int64_t)
+DEFINE_PICK(pick_narrow_images, uint32_t)
+
 void block_read(const Block *block, const uint16_t *rows, size_t count, int64_t *out)
 {
-    if (rows) {
+    if (rows && is_dense(block, count)) {
+        int64_t all[BLOCK_ROWS + PACKED_WRITE_SLACK];
+        block_read(block, NULL, block->rows, all);
+        pick_images(all, rows, count, out);
+    } else if (rows) {
         uint16_t scratch[BLOCK_ROWS];
         packing->gather(block->values, block_positions(block, rows, count, scratch), count, base_of(block), out);
         if (block->factor != 1)
@@ -50,7 +80,11 @@ SIMD_CLONES static void narrow_images(const int64_t *images, size_t count, uint3
 
 void block_read_narrow(const Block *block, const uint16_t *rows, size_t count, uint32_t *out)
 {
-    if (rows || block->factor != 1) {
+    if (rows && is_dense(block, count)) {
+        uint32_t all[BLOCK_ROWS + PACKED_WRITE_SLACK];
+        block_read_narrow(block, NULL, block->rows, all);
+        pick_narrow_images(all, rows, count, out);
+    } else if (rows || block->factor != 1) {
         int64_t images[BLOCK_ROWS + PACKED_WRITE_SLACK];
         block_read(block, rows, count, images);
         narrow_images(images, count, out);

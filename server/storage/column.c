@@ -128,10 +128,15 @@ static bool expand_strings(Context *cx, Arena *arena, const SymbolTable *symbols
     return true;
 }
 
-static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, const Block *block, const uint16_t *rows,
-                         size_t count, Vector out)
+/* Once many rows are wanted, it is faster to go through all the block's codes. */
+static bool takes_all_codes(const PartColumn *column, const Block *block, size_t count)
 {
-    int64_t offsets[1 + BLOCK_ROWS + PACKED_WRITE_SLACK];
+    return column->symbols && count > (block->rows - block->null_count) / 4;
+}
+
+/* Where each row's bytes start, and the last one's end. */
+static void find_offsets(const Block *block, int64_t *offsets)
+{
     offsets[0] = 0;
     block_read(block, NULL, block->rows, offsets + 1);
     for (size_t row = 0; block->nulls && row < block->rows; row++)
@@ -139,16 +144,10 @@ static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, co
     int64_t total = 0;
     for (size_t row = 1; row <= block->rows; row++)
         offsets[row] = total += offsets[row];
+}
 
-    const char *bytes = block_bytes(block);
-    bool expands_all = column->symbols && count > (block->rows - block->null_count) / 4;
-    if (expands_all) {
-        char *text = scratch_array(cx, arena, char, ((size_t)total + 1) * SYMBOL_MAX_LENGTH);
-        if (!text)
-            return false;
-        symbols_expand_all(column->symbols, (const uint8_t *)bytes, offsets, block->rows, text);
-        bytes = text;
-    }
+static void point_at_bytes(const char *bytes, const int64_t *offsets, const uint16_t *rows, size_t count, Vector out)
+{
     for (size_t i = 0; i < count; i++) {
         size_t row = rows ? rows[i] : i;
         if (out.physical == PHYSICAL_STRING)
@@ -156,7 +155,40 @@ static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, co
         else
             memcpy(&out.wides[i], bytes + offsets[row], sizeof(Int128));
     }
-    return !column->symbols || expands_all || expand_strings(cx, arena, column->symbols, out.strings, count);
+}
+
+static bool decode_bytes(Context *cx, Arena *arena, const PartColumn *column, const Block *block, const uint16_t *rows,
+                         size_t count, Vector out)
+{
+    int64_t offsets[1 + BLOCK_ROWS + PACKED_WRITE_SLACK];
+    find_offsets(block, offsets);
+    if (!takes_all_codes(column, block, count)) {
+        point_at_bytes(block_bytes(block), offsets, rows, count, out);
+        return !column->symbols || expand_strings(cx, arena, column->symbols, out.strings, count);
+    }
+    char *text = scratch_array(cx, arena, char, ((size_t)offsets[block->rows] + 1) * SYMBOL_MAX_LENGTH);
+    if (!text)
+        return false;
+    symbols_expand_all(column->symbols, (const uint8_t *)block_bytes(block), offsets, block->rows, text);
+    point_at_bytes(text, offsets, rows, count, out);
+    return true;
+}
+
+bool column_decode_blanks(Context *cx, Arena *arena, const PartColumn *column, size_t block, const uint16_t *rows,
+                          size_t count, Vector out)
+{
+    Block view = column_block(column, block);
+    if (!takes_all_codes(column, &view, count))
+        return column_decode(cx, arena, column, block, rows, count, out);
+    if (out.nulls)
+        block_read_nulls(&view, rows, count, out.nulls);
+    int64_t offsets[1 + BLOCK_ROWS + PACKED_WRITE_SLACK];
+    find_offsets(&view, offsets);
+    symbols_count_characters(column->symbols, (const uint8_t *)block_bytes(&view), offsets, view.rows);
+    char *blanks = scratch_array(cx, arena, char, (size_t)offsets[view.rows]);
+    if (blanks)
+        point_at_bytes(memset(blanks, ' ', (size_t)offsets[view.rows]), offsets, rows, count, out);
+    return blanks != NULL;
 }
 
 bool column_decode(Context *cx, Arena *arena, const PartColumn *column, size_t block, const uint16_t *rows,

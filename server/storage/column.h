@@ -56,3 +56,7 @@ Int128 column_first_image(const PartColumn *column, Value value, bool above);
  * into the part or the arena. */
 MUST_USE bool column_decode(Context *cx, Arena *arena, const PartColumn *column, size_t block, const uint16_t *rows,
                             size_t count, Vector out);
+
+/* The same for a column that has symbols, but a text may come as a blank for each of its characters. */
+MUST_USE bool column_decode_blanks(Context *cx, Arena *arena, const PartColumn *column, size_t block,
+                                   const uint16_t *rows, size_t count, Vector out);

@@ -50,6 +50,8 @@ libashlar_a_SOURCES += \
 	server/storage/string_pool.c \
 	server/storage/string_pool.h \
 	server/storage/symbols.c \
-	server/storage/symbols.h
+	server/storage/symbols.h \
+	server/storage/text_lengths.c \
+	server/storage/text_lengths.h
 
 check_PROGRAMS += tests/unit/test_scanner

@@ -62,13 +62,15 @@ void row_reader_start(RowReader *reader, const PartPlan *plan)
 static bool read_column(Context *cx, RowReader *reader, size_t index, const StripeRows *rows, size_t first, size_t end)
 {
     const PartColumn *column = reader->plan->columns[place_of(reader, index)];
+    bool as_blanks = column->symbols && reader->may_be_blank && reader->may_be_blank[index];
     Vector out = vector_slice(reader->batch.columns[index], reader->batch.count);
     for (size_t i = first; i < end; i++) {
         Selection *selection = &rows->selections[i];
         if (selection->count == 0)
             continue;
-        if (!column_decode(cx, reader->strings, column, rows->stripe.first_block + i, selection_rows(selection),
-                           selection->count, out))
+        if (!(as_blanks ? column_decode_blanks : column_decode)(cx, reader->strings, column,
+                                                                rows->stripe.first_block + i, selection_rows(selection),
+                                                                selection->count, out))
             return false;
         out = vector_slice(out, selection->count);
     }

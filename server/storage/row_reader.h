@@ -4,7 +4,8 @@
 #include "storage/scan_plan.h"
 
 typedef struct RowReader {
-    const size_t *places; /* of its columns in the spec; NULL for the first so many */
+    const size_t *places;     /* of its columns in the spec; NULL for the first so many */
+    const bool *may_be_blank; /* for each of its columns; may be NULL */
     Batch batch;
     Vector *buffers;
     size_t capacity;

@@ -2,6 +2,7 @@
 
 #include "storage/scan_cutoff.h"
 #include "storage/seek.h"
+#include "storage/text_lengths.h"
 
 /* A part on its way to a plan. */
 typedef struct Planner {
@@ -19,15 +20,18 @@ static bool place_columns(Context *cx, const ScanSpec *spec, ScanFilter *filter)
     if (!expr_collect_columns(cx, filter->condition, &filter->ids))
         return false;
     filter->places = arena_array(cx, size_t, filter->ids.count);
-    for (size_t i = 0; filter->places && i < filter->ids.count; i++) {
+    filter->may_be_blank = arena_array(cx, bool, filter->ids.count);
+    for (size_t i = 0; !failed(cx) && i < filter->ids.count; i++) {
         size_t place = 0;
         while (place < spec->column_count && spec->columns[place].id != filter->ids.items[i])
             place++;
         if (place == spec->column_count)
             return reject(cx, SQLSTATE_GENERAL, "a scan's filter reads a column that the scan lacks");
         filter->places[i] = place;
+        filter->may_be_blank[i] = physical_of(spec->columns[place].type) == PHYSICAL_STRING &&
+                                  expr_only_counts_characters(filter->condition, filter->ids.items[i]);
     }
-    return filter->places != NULL;
+    return !failed(cx);
 }
 
 static bool add_filter(Context *cx, Scan *scan, const Expr *condition)
@@ -47,7 +51,7 @@ static bool add_filter(Context *cx, Scan *scan, const Expr *condition)
 Scan *scan_new(Context *cx, const ScanSpec *spec)
 {
     Scan *scan = arena_new(cx, Scan);
-    if (!scan)
+    if (!scan || !(scan->may_be_blank = arena_array(cx, bool, spec->output_count)))
         return NULL;
     scan->spec = *spec;
     ExprList conjuncts = {0}, fallible = {0};

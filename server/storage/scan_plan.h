@@ -16,8 +16,9 @@ typedef struct Stripe {
 /* One conjunct of the spec's filters. */
 typedef struct ScanFilter {
     const Expr *condition;
-    ColumnIdList ids; /* the columns that it reads, */
-    size_t *places;   /* and their places in the spec */
+    ColumnIdList ids;   /* the columns that it reads, */
+    size_t *places;     /* and their places in the spec */
+    bool *may_be_blank; /* for each of them */
     bool has_ranges, reads_only_length;
     RangeSet ranges; /* worked out once, if its column is PHYSICAL_INT64 */
 } ScanFilter;
@@ -52,7 +53,8 @@ struct Scan {
     ScanSpec spec;
     LIST(ScanFilter) filters; /* those that cannot fail come first */
     LIST(ScanKeyFilter) key_filters;
-    Cutoff *cutoff; /* may be NULL */
+    bool *may_be_blank; /* for each output column */
+    Cutoff *cutoff;     /* may be NULL */
     size_t cutoff_place;
     PartPlan *plans; /* of the parts that are not pruned */
     size_t plan_count;

@@ -30,6 +30,7 @@ Scanner *scanner_new(Context *cx, Scan *scan)
                          .strings = {.budget = cx->arena.budget}};
     bool is_ready = !failed(cx) && context_defer(cx, free_strings, &scanner->strings) &&
                     row_reader_init(cx, &scanner->output, scan, NULL, scan->spec.output_count, &scanner->strings);
+    scanner->output.may_be_blank = scan->may_be_blank;
     return is_ready ? scanner : NULL;
 }
 

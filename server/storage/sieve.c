@@ -324,6 +324,7 @@ static bool run_residual(Sieve *sieve, size_t index, const StripeRows *rows, Sca
     if (!residual->evaluator) {
         if (!row_reader_init(cx, &residual->reader, sieve->scan, filter->places, filter->ids.count, &sieve->strings))
             return false;
+        residual->reader.may_be_blank = filter->may_be_blank;
         residual->evaluator = evaluator_new(cx, &filter->condition, 1, filter->ids);
     }
     uint32_t passed[VECTOR_CAPACITY];

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "shared/utf8.h"
 #include "vector/packing.h"
 
 enum {
@@ -84,12 +85,12 @@ typedef struct Window {
     size_t literal_count;
 } Window;
 
-static void measure_codes(const SymbolTable *table, Window *window)
+static void measure_codes(const uint8_t *code_sizes, Window *window)
 {
     const uint8_t *codes = window->codes;
     uint8_t *restrict sizes = window->sizes;
     size_t count = window->count, at = 0;
-    packing->translate(table->lengths, codes, count, sizes);
+    packing->translate(code_sizes, codes, count, sizes);
     memset(sizes + count, 0, 8);
     for (window->literal_count = 0; at < count;) {
         if (window->is_escaped) {
@@ -107,26 +108,40 @@ static size_t text_before(const Window *window, size_t code)
     return (size_t)window->starts[code / 8] + window->sizes[code];
 }
 
-static void copy_symbols(const SymbolTable *table, Window *window, char *restrict out)
+/* With no `out`, it only adds up the sizes. */
+static ALWAYS_INLINE void place_symbols(const SymbolTable *table, Window *window, char *restrict out)
 {
     const uint8_t *codes = window->codes;
     size_t length = 0;
     for (size_t group = 0, last = window->count / 8; group <= last; group++) {
         uint64_t ends = load_word((const char *)window->sizes + 8 * group) * 0x0101010101010101, starts = ends << 8;
         uint64_t symbols[8];
-        for (size_t i = 0; i < 8; i++)
+        for (size_t i = 0; i < 8 && out; i++)
             symbols[i] = table->bytes[codes[8 * group + i]];
-        for (size_t i = 0; i < 8; i++)
+        for (size_t i = 0; i < 8 && out; i++)
             memcpy(out + length + (uint8_t)(starts >> 8 * i), &symbols[i], SYMBOL_MAX_LENGTH);
         memcpy(window->sizes + 8 * group, &starts, sizeof starts);
         window->starts[group] = (uint16_t)length;
         length += ends >> 56;
     }
-    for (size_t i = 0; i < window->literal_count; i++)
-        out[text_before(window, window->literals[i])] = (char)codes[window->literals[i]];
 }
 
-void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out)
+static void copy_text(const SymbolTable *table, Window *window, char *out)
+{
+    place_symbols(table, window, out);
+    for (size_t i = 0; i < window->literal_count; i++)
+        out[text_before(window, window->literals[i])] = (char)window->codes[window->literals[i]];
+}
+
+static void count_characters(Window *window)
+{
+    for (size_t i = 0; i < window->literal_count; i++)
+        window->sizes[window->literals[i]] = !utf8_is_continuation((char)window->codes[window->literals[i]]);
+    place_symbols(NULL, window, NULL);
+}
+
+static void pass_windows(const SymbolTable *table, const uint8_t *code_sizes, const uint8_t *codes, int64_t *offsets,
+                         size_t count, char *out)
 {
     Window window;
     window.is_escaped = false;
@@ -134,12 +149,28 @@ void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t 
          first += WINDOW_CODES) {
         window.codes = codes + first;
         window.count = (size_t)MIN(total - first, WINDOW_CODES);
-        measure_codes(table, &window);
-        copy_symbols(table, &window, out + length);
+        measure_codes(code_sizes, &window);
+        if (out)
+            copy_text(table, &window, out + length);
+        else
+            count_characters(&window);
         for (; next <= offsets + count && *next <= first + (int64_t)window.count; next++)
             *next = length + (int64_t)text_before(&window, (size_t)(*next - first));
         length += (int64_t)text_before(&window, window.count);
     }
+}
+
+void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out)
+{
+    pass_windows(table, table->lengths, codes, offsets, count, out);
+}
+
+void symbols_count_characters(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count)
+{
+    uint8_t characters[COUNT_OF(table->lengths)];
+    for (size_t code = 0; code < sizeof characters; code++)
+        characters[code] = (uint8_t)utf8_length((String){(const char *)&table->bytes[code], table->lengths[code]});
+    pass_windows(table, characters, codes, offsets, count, NULL);
 }
 
 /* Takes the candidates in order, passing over long ones whose slot is taken. */

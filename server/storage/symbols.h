@@ -30,6 +30,9 @@ size_t symbols_compress(const SymbolEncoder *encoder, String text, uint8_t *out)
  * among the codes, from 0, and gets those in `out`. It reads 32 codes more, and `out` needs room for one more. */
 void symbols_expand_all(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count, char *out);
 
+/* The same, but it writes no text, and the offsets that it gives count characters of UTF-8. */
+void symbols_count_characters(const SymbolTable *table, const uint8_t *codes, int64_t *offsets, size_t count);
+
 /* `out` needs SYMBOL_MAX_LENGTH bytes for each code. Returns the end of the text. */
 static inline char *symbols_expand(const SymbolTable *table, const uint8_t *codes, size_t count, char *restrict out)
 {

@@ -63,6 +63,21 @@ static Indirect indirect(const Vector *vector)
     return (Indirect){vector, vector->shape == VECTOR_CONSTANT ? first_place : all_rows};
 }
 
+/* Comparing text branches too much for its loads to overlap by themselves. */
+static ALWAYS_INLINE void prefetch_text(const String *strings, const uint32_t *places, const uint32_t *rows,
+                                        size_t left)
+{
+    const size_t distance = 12;
+    if (left > 2 * distance)
+        __builtin_prefetch(&strings[places[rows[2 * distance]]]);
+    if (left > distance) {
+        String next = strings[places[rows[distance]]];
+        __builtin_prefetch(next.data);
+        __builtin_prefetch(next.data + next.length / 2);
+        __builtin_prefetch(next.data + next.length);
+    }
+}
+
 #define KEY_TYPES(X)  \
     X(INT64, integer) \
     X(INT128, wide)   \
@@ -84,6 +99,8 @@ static Indirect indirect(const Vector *vector)
         const Vector flat = *a.flat;                                                                              \
         size_t kept = 0;                                                                                          \
         for (size_t i = 0; i < count; i++) {                                                                      \
+            if (PHYSICAL_##TAG == PHYSICAL_STRING)                                                                \
+                prefetch_text(b.strings, b_rows, candidates + i, count - i);                                      \
             uint32_t row = candidates[i], a_row = a.places[row], b_row = b_rows[row];                             \
             bool a_null = flat.nulls && flat.nulls[a_row], b_null = b.nulls && b.nulls[b_row];                    \
             if (LIKELY(a_null || b_null ? a_null == b_null : same_##name(flat.name##s[a_row], b.name##s[b_row]))) \
@@ -153,17 +170,6 @@ void vector_hash(const Vector *keys, size_t key_count, size_t count, uint64_t *h
     }
 }
 
-/* Comparing text branches too much for its loads to overlap by themselves. */
-static void prefetch_strings(const Vector *text, const uint32_t *places, const uint32_t *rows, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        String string = text->strings[places[rows[i]]];
-        __builtin_prefetch(string.data);
-        __builtin_prefetch(string.data + string.length / 2);
-        __builtin_prefetch(string.data + string.length);
-    }
-}
-
 /* Candidates that a hash chose nearly always match, and this finds that out with no stores and no branches. */
 static bool all_integers_match(const int64_t *a, const int64_t *b, const uint32_t *b_rows, const uint32_t *candidates,
                                size_t count)
@@ -180,8 +186,6 @@ size_t vector_match(const Vector *a, const Vector *b, const uint32_t *b_rows, ui
     if (are_plain_integers(a) && are_plain_integers(b) &&
         all_integers_match(a->integers, b->integers, b_rows, candidates, count))
         return count;
-    if (b->physical == PHYSICAL_STRING)
-        prefetch_strings(b, b_rows, candidates, count);
     size_t kept = kernels[a->physical].match(indirect(a), *b, b_rows, candidates, count,
                                              rejected ? rejected + *rejected_count : NULL);
     if (rejected)

@@ -21,6 +21,7 @@ libashlar_a_SOURCES += \
 	server/vector/sort.h \
 	server/vector/sort_prefix.c \
 	server/vector/sort_prefix.h \
+	server/vector/sort_word.h \
 	server/vector/value.c \
 	server/vector/value.h \
 	server/vector/vector.c \

@@ -2,13 +2,12 @@
  * sorted by one word, and those that tie go on to the next. */
 #include "vector/sort.h"
 
-#include <endian.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
 #include "base/pool.h"
 #include "vector/sort_prefix.h"
+#include "vector/sort_word.h"
 
 enum {
     LARGEST_INSERTION_SORT = 24,
@@ -16,11 +15,8 @@ enum {
     SMALLEST_PARALLEL_SORT = 1 << 16,
     SMALLEST_PACKED_SORT = 1 << 13,
     LAST_WORD = INT32_MAX / 8, /* stands for the whole of a key */
-    TEXT_BYTES_PER_WORD = 7,   /* the eighth byte says how many of them there are */
     MOST_TEXT_WORDS = 32       /* longer ties are settled by comparison, which bounds the recursion */
 };
-
-static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
 
 typedef struct Sorting {
     const Vector *columns;
@@ -53,27 +49,6 @@ int compare_rows(SortOrder order, const Vector *a, size_t a_row, const Vector *b
         result = compare_keys(order.keys[i], left->physical, vector_get(left, a_row), vector_get(right, b_row));
     }
     return result;
-}
-
-static uint64_t real_word(double value)
-{
-    double canonical = value != value ? (double)NAN : value + 0.0;
-    uint64_t bits;
-    memcpy(&bits, &canonical, sizeof bits);
-    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
-}
-
-static uint64_t text_word(String text, size_t offset)
-{
-    size_t left = text.length - offset;
-    uint64_t bytes = 0;
-    if (left > TEXT_BYTES_PER_WORD) {
-        memcpy(&bytes, text.data + offset, sizeof bytes);
-        return (be64toh(bytes) & ~UINT64_C(0xFF)) | (TEXT_BYTES_PER_WORD + 1);
-    }
-    for (size_t i = 0; i < left; i++)
-        bytes |= (uint64_t)(uint8_t)text.data[offset + i] << (56 - 8 * i);
-    return bytes | left;
 }
 
 static ALWAYS_INLINE uint64_t value_word(const Vector *column, Physical physical, uint32_t row, size_t word)

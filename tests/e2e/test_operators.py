@@ -14,7 +14,9 @@ from tests.support.queries import fails, rows, scalar
 
 COLUMNS = "id INTEGER, few INTEGER, dense INTEGER, gappy BIGINT, wild BIGINT, word VARCHAR(20), name VARCHAR(40)"
 SIZES = {"big": 120_000, "mid": 40_000, "small": 300}
-TEXTS = "SELECT id, CASE WHEN few = 2 THEN '' ELSE name || CAST(id AS VARCHAR(9)) END AS t FROM big"
+# The rare letters get no symbol of their own when the text is compressed.
+ACCENT = "CASE WHEN id % 9001 = 0 THEN '€ü𝄞' WHEN id % 3 = 0 THEN 'é' ELSE '' END"
+TEXTS = f"SELECT id, CASE WHEN few = 2 THEN '' ELSE name || {ACCENT} || CAST(id AS VARCHAR(9)) END AS t FROM big"
 
 
 def random_rows(random, count):
@@ -121,6 +123,39 @@ def test_in_is_three_valued(engine, expected, column, where):
 def test_join_without_keys(engine, expected):
     sql = f"SELECT {CHECKSUMS} FROM (SELECT * FROM mid WHERE id < 5000) a FULL JOIN small b ON a.id > b.dense"
     assert_same_rows(engine, expected, sql)
+
+
+BOUNDS = [
+    "a.dense BETWEEN b.id * 20 AND b.id * 20 + 30",
+    "b.dense BETWEEN a.dense - 9 AND a.dense + 9",
+    "a.id < b.dense AND b.dense - b.few * 40 <= a.id + 5",
+    "a.gappy > b.gappy + 1700000",
+    "a.dense * 0.5e0 >= b.id * 9 AND a.dense * 0.5e0 < b.id * 9 + 4 AND a.few <> b.few",
+    "a.word > b.word AND a.word <= b.word || '5' AND a.id % 50 = 1",
+    "a.few = b.few AND a.dense > b.dense AND a.dense < b.dense + 200",
+    "a.dense = b.dense OR a.name = b.name OR a.id = b.dense",
+    "a.id = b.id OR (a.id >= b.id AND a.id < b.id + 3)",
+    "a.few = b.few AND (a.gappy = b.gappy OR a.wild = b.wild)",
+    "b.few <> 0 AND a.id >= b.dense / b.few AND a.id - 2 < b.dense / b.few",
+]
+# The limits keep SQLite from ranging over its indexes of the whole tables.
+SEARCHED = "(SELECT * FROM big WHERE id < 2200 LIMIT 2200) a", "(SELECT * FROM mid WHERE id < 500 LIMIT 500) b"
+
+
+@pytest.mark.parametrize("condition", BOUNDS)
+def test_joins_by_ranges_and_alternatives(engine, expected, condition):
+    left, right = SEARCHED
+    sql = f"SELECT {CHECKSUMS} FROM {left} FULL JOIN {right} ON {condition}"
+    assert_same_rows(engine, expected, sql)
+    assert "search]" in "".join(line for (line,) in rows(engine, f"EXPLAIN ANALYZE {sql}"))
+    for test in ("EXISTS", "NOT EXISTS"):
+        sql = f"SELECT COUNT(*), SUM(id) FROM {left} WHERE {test} (SELECT 1 FROM {right} WHERE {condition})"
+        assert_same_rows(engine, expected, sql)
+
+
+def test_a_bound_that_fails_on_a_tested_pair_fails_the_join(engine):
+    with fails("22012"):
+        rows(engine, f"SELECT COUNT(*) FROM {' JOIN '.join(SEARCHED)} ON a.id > b.dense / b.few")
 
 
 CLUSTERED = "NULLIF(id / 4 % 3, 0), id / 9 * 10000000007, CASE WHEN few = 1 THEN name END, id / 50 * 0.5e0"
@@ -247,6 +282,34 @@ def test_text_is_tested_by_its_length(engine, expected, test):
     assert_same_rows(engine, expected, sql.format("texts"), sql.format(f"({TEXTS})"))
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT LENGTH(t), COUNT(*), SUM(id) FROM {} GROUP BY LENGTH(t)",
+        "SELECT SUM(LENGTH(t)), MAX(t), COUNT(DISTINCT t) FROM {}",
+        "SELECT id, t FROM {} WHERE LENGTH(t) > 34",
+        "SELECT id, LENGTH(t) FROM {} WHERE id % 9001 = 0 OR t LIKE '%é77%'",
+        "SELECT a.t FROM {0} a JOIN (SELECT 35 AS n UNION ALL SELECT 36) b ON LENGTH(a.t) = b.n",
+    ],
+)
+def test_compressed_text_is_measured_in_characters(engine, expected, sql):
+    assert_same_rows(engine, expected, sql.format("texts"), sql.format(f"({TEXTS})"))
+
+
+@pytest.mark.parametrize(
+    "partition", ["", "PARTITION BY word", "PARTITION BY few, few", "PARTITION BY dense / 3, word"]
+)
+def test_aggregates_of_whole_partitions(engine, expected, partition):
+    calls = f"SUM(gappy) OVER w AS s, COUNT(*) FILTER (WHERE few > 1) OVER w AS n FROM mid WINDOW w AS ({partition})"
+    assert_same_rows(engine, expected, f"SELECT id, word, {calls}")
+
+
+def test_two_hundred_tables_in_any_order_need_no_cross_product(engine):
+    tables = ", ".join(f"small t{number}" for number in Random(3).sample(range(200), 200))
+    chain = " AND ".join(f"t{number}.id = t{number + 1}.id" for number in range(199))
+    assert scalar(engine, f"SELECT COUNT(*) FROM {tables} WHERE {chain}") == SIZES["small"]
+
+
 def test_one_large_partition(engine, expected):
     calls = (
         "ROW_NUMBER() OVER w AS n, LAG(name) OVER w AS p, MAX(name) OVER (w ROWS 5 PRECEDING) AS m, name, word, wild"
@@ -272,6 +335,21 @@ def test_recursion(engine, expected):
     assert_same_rows(engine, expected, f"WITH RECURSIVE reach (n) AS ({reach}) SELECT COUNT(*), SUM(n) FROM reach")
     endless = "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT n FROM t LIMIT 5"
     assert rows(engine, endless) == [(1,), (2,), (3,), (4,), (5,)]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "b.dense, depth + 1 FROM walk JOIN big b ON b.id = n WHERE",
+        "b.id, depth + 1 FROM walk, mid a, big b WHERE a.id = n % 40000 AND b.name = a.name AND b.id % 2 = 0 AND",
+        "COALESCE(b.dense, n + 1), depth + 1 FROM walk LEFT JOIN mid b ON b.id = n AND b.few > 0 WHERE",
+        "n + 7, depth + 1 FROM walk WHERE NOT EXISTS (SELECT 1 FROM small WHERE dense = n) AND",
+    ],
+)
+def test_deep_recursion_keeps_its_join_tables(engine, expected, step):
+    walk = f"SELECT id, 0 FROM small UNION SELECT {step} depth < 40"
+    sql = f"WITH RECURSIVE walk (n, depth) AS ({walk}) SELECT depth, COUNT(*), SUM(n) FROM walk GROUP BY depth"
+    assert_same_rows(engine, expected, sql)
 
 
 def test_an_error_on_any_thread_fails_the_query(engine):

@@ -31,6 +31,10 @@ const Rel *split_row_test(Context *cx, const Rel *join);
 const Rel *limit_below_join(Context *cx, const Rel *limit);
 const Rel *limit_below_union(Context *cx, const Rel *limit);
 const Rel *remove_dependent_keys(Context *cx, const Rel *aggregate);
+const Rel *window_as_join(Context *cx, const Rel *rel);
+
+/* For the top of a join graph, before it is built. */
+const Rel *chain_wide_join(Context *cx, const Rel *top);
 
 /* Rules that take a whole plan. */
 const Rel *outer_joins_to_inner(Context *cx, const Rel *plan);
