@@ -90,7 +90,7 @@ Definition *definition_decode(Context *cx, Decoder *in, ObjectId id)
     if (kind >= OBJECT_KIND_COUNT)
         return fail(cx, SQLSTATE_NOT_SUPPORTED, "the catalog holds a kind of object that needs a newer Ashlar");
     Object object = {.kind = (ObjectKind)kind, .id = id, .parent = decode_number(in)};
-    object.name = decode_text(in);
+    object.name = decode_required_text(in);
     object.payload = decode_bytes(in);
     for (size_t count = decode_count(in); count > 0; count--) {
         Dependency dependency = {.object = decode_number(in)};

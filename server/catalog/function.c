@@ -22,10 +22,10 @@ void sql_function_decode(Context *cx, Decoder *in, const Object *object, SqlFunc
 {
     *function = (SqlFunction){.name = object->name};
     for (size_t count = decode_count(in); count > 0; count--) {
-        SqlParameter parameter = {.name = decode_text(in)};
+        SqlParameter parameter = {.name = decode_required_text(in)};
         parameter.type = decode_type(in);
         list_push(cx, &function->parameters, parameter);
     }
     function->result = decode_type(in);
-    function->body = decode_text(in);
+    function->body = decode_required_text(in);
 }

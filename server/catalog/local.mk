@@ -42,6 +42,7 @@ libashlar_a_SOURCES += \
 	server/catalog/merge_policy.c \
 	server/catalog/model.c \
 	server/catalog/model.h \
+	server/catalog/model_check.c \
 	server/catalog/model_codec.c \
 	server/catalog/model_codec.h \
 	server/catalog/model_expr_codec.c \

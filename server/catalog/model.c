@@ -74,7 +74,7 @@ static const void *decode_model_object(Context *cx, const Object *object)
     decode_model(cx, &in, model);
     if (strcmp(cx->error.sqlstate, SQLSTATE_OUT_OF_MEMORY) == 0)
         return NULL;
-    if (failed(cx) || in.is_damaged || !model->tables.count || !model->fields.count) {
+    if (failed(cx) || in.is_damaged || !model_is_sound(model)) {
         context_clear_error(cx);
         return fail(cx, SQLSTATE_DATA_DAMAGED, "the definition of model \"%s\" cannot be read", object->name);
     }

@@ -50,7 +50,7 @@ static void encode_table(Encoder *out, const ModelTable *table)
 static ModelTable decode_table(Context *cx, Decoder *in)
 {
     ModelTable table = {.table = decode_number(in)};
-    table.alias = decode_text(in);
+    table.alias = decode_required_text(in);
     table.is_left = decode_number(in);
     table.on = decode_exprs(cx, in);
     return table;
@@ -68,7 +68,7 @@ static void encode_field(Encoder *out, const ModelField *field)
 
 static ModelField decode_field(Context *cx, Decoder *in)
 {
-    ModelField field = {.kind = (FieldKind)decode_number(in)};
+    ModelField field = {.kind = (FieldKind)decode_choice(in, FIELD_PARTIAL + 1)};
     field.name = decode_text(in);
     if (field.kind == FIELD_PARTIAL)
         field.call = decode_call(cx, in);
@@ -107,7 +107,7 @@ static void encode_index(Encoder *out, const ModelIndex *index)
 static ModelIndex decode_index(Context *cx, Decoder *in)
 {
     ModelIndex index = {.id = (uint32_t)decode_number(in)};
-    index.name = decode_text(in);
+    index.name = decode_required_text(in);
     index.group = decode_text(in);
     index.cuboid = decode_number(in);
     index.is_table = decode_number(in);
@@ -145,7 +145,7 @@ static void encode_group(Encoder *out, const AggregateGroup *group)
 
 static AggregateGroup decode_group(Context *cx, Decoder *in)
 {
-    AggregateGroup group = {.name = decode_text(in)};
+    AggregateGroup group = {.name = decode_required_text(in)};
     group.includes = decode_fields(cx, in);
     group.mandatory = decode_fields(cx, in);
     group.hierarchies = decode_field_lists(cx, in);

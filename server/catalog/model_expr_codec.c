@@ -48,9 +48,64 @@ ExprList decode_exprs(Context *cx, Decoder *in)
     return operands;
 }
 
+/* Whether every `step`th operand from `first` is held as values of the type are. */
+static bool operands_are(const Expr *expr, size_t first, size_t step, Type type)
+{
+    for (size_t i = first; i < expr->operand_count; i += step)
+        if (physical_of(expr->operands[i]->type) != physical_of(type))
+            return false;
+    return true;
+}
+
+static bool is_sound_case(const Expr *expr)
+{
+    size_t last = expr->operand_count - 1;
+    Expr branches = {.operands = expr->operands, .operand_count = last};
+    return expr->operand_count % 2 == 1 && operands_are(&branches, 0, 2, type_of(TYPE_BOOLEAN)) &&
+           operands_are(&branches, 1, 2, expr->type) && operands_are(expr, last, 1, expr->type);
+}
+
+static bool has_constant_items(const Expr *expr)
+{
+    for (size_t i = 1; i < expr->operand_count; i++)
+        if (expr->operands[i]->kind != EXPR_CONSTANT)
+            return false;
+    return expr->operand_count > 1;
+}
+
+/* What the builders of expr.h guarantee, and the evaluator relies on. */
+static bool is_well_formed(const Expr *expr)
+{
+    size_t count = expr->operand_count;
+    bool is_test = expr->type.id == TYPE_BOOLEAN;
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+    case EXPR_COLUMN:
+        return count == 0;
+    case EXPR_CAST:
+        return count == 1 && cast_exists(expr->operands[0]->type, expr->type);
+    case EXPR_COMPARE:
+        return is_test && count == 2 && operands_are(expr, 1, 1, expr->operands[0]->type);
+    case EXPR_AND:
+    case EXPR_OR:
+    case EXPR_NOT:
+        return is_test && (expr->kind == EXPR_NOT ? count == 1 : count > 1) && operands_are(expr, 0, 1, expr->type);
+    case EXPR_IS_NULL:
+        return is_test && count == 1;
+    case EXPR_CASE:
+        return is_sound_case(expr);
+    case EXPR_COALESCE:
+        return count > 0 && operands_are(expr, 0, 1, expr->type);
+    case EXPR_IN:
+        return is_test && has_constant_items(expr) && operands_are(expr, 1, 1, expr->operands[0]->type);
+    default:
+        return false;
+    }
+}
+
 const Expr *decode_expr(Context *cx, Decoder *in)
 {
-    Expr expr = {.kind = (ExprKind)decode_number(in)};
+    Expr expr = {.kind = (ExprKind)decode_choice(in, EXPR_SUBQUERY)};
     expr.type = decode_type(in);
     ExprList operands = decode_exprs(cx, in);
     if (failed(cx))
@@ -64,20 +119,19 @@ const Expr *decode_expr(Context *cx, Decoder *in)
     case EXPR_COLUMN:
         expr.column = (ColumnId)decode_number(in);
         break;
-    case EXPR_CALL: {
-        const char *name = decode_text(in);
-        return expr_call(cx, name ? name : "", operands.items, operands.count);
-    }
+    case EXPR_CALL:
+        return expr_call(cx, decode_required_text(in), operands.items, operands.count);
     case EXPR_CAST:
-        expr.cast = (CastMode)decode_number(in);
+        expr.cast = (CastMode)decode_choice(in, CAST_COMPARE + 1);
         break;
     case EXPR_COMPARE:
-        expr.comparison = (Comparison)decode_number(in);
+        expr.comparison = (Comparison)decode_choice(in, COMPARE_DISTINCT + 1);
         break;
     default:
         break;
     }
-    return arena_copy(cx, &expr, 1, sizeof expr);
+    return is_well_formed(&expr) ? arena_copy(cx, &expr, 1, sizeof expr)
+                                 : fail(cx, SQLSTATE_DATA_DAMAGED, "a stored expression is damaged");
 }
 
 void encode_call(Encoder *out, const AggregateCall *call)

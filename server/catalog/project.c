@@ -29,8 +29,8 @@ void project_decode(Context *cx, Decoder *in, const Object *object, Project *pro
 {
     *project = (Project){.id = object->id, .name = object->name};
     for (size_t count = decode_count(in); count > 0; count--) {
-        ProjectSetting setting = {.name = decode_text(in)};
-        setting.value = decode_text(in);
+        ProjectSetting setting = {.name = decode_required_text(in)};
+        setting.value = decode_required_text(in);
         list_push(cx, &project->settings, setting);
     }
     const char *dialect = in->is_damaged ? NULL : project_setting(project, SETTING_DIALECT);

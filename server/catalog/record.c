@@ -136,7 +136,8 @@ static int order_file(const void *number, const void *item)
 static Part *decode_file(Reading *reading)
 {
     Context *cx = reading->cx;
-    uint64_t number = decode_number(reading->in), rows = decode_number(reading->in), bytes = decode_number(reading->in);
+    uint64_t number = decode_number(reading->in), rows = decode_choice(reading->in, PART_NO_ROW),
+             bytes = decode_number(reading->in);
     if (reading->replay->cache)
         return part_cache_part(cx, reading->replay->cache, number, rows, bytes);
     TreeKey key = {order_file, &number};
@@ -205,7 +206,8 @@ static bool decode_step(Reading *reading)
 static bool decode_entry(Reading *reading, Definition *definition)
 {
     Decoder *in = reading->in;
-    reading->part_count = (uint32_t)decode_number(in);
+    size_t most_parts = (reading->before ? reading->before->object.parts.count : 0) + in->rest.length;
+    reading->part_count = decode_choice(in, (unsigned)MIN(most_parts + 1, (size_t)UINT32_MAX));
     Entry *after = definition ? entry_new(reading->cx, definition, reading->before, reading->part_count) : NULL;
     if (!after)
         return false;

@@ -15,8 +15,8 @@ static const void *decode_source(Context *cx, const Object *object)
         return NULL;
     Decoder in = {object->payload};
     *source = (Source){object->id, object->parent, object->name};
-    source->kind = (SourceKind)(decode_number(&in) % SOURCE_KIND_COUNT);
-    source->dialect = (SourceDialect)(decode_number(&in) % SOURCE_DIALECT_COUNT);
+    source->kind = (SourceKind)decode_choice(&in, SOURCE_KIND_COUNT);
+    source->dialect = (SourceDialect)decode_choice(&in, SOURCE_DIALECT_COUNT);
     source->name_quote = (char)decode_number(&in);
     for (size_t i = 0; i < SOURCE_SETTING_COUNT; i++)
         source->settings[i] = decode_text(&in);

@@ -18,7 +18,7 @@ static void encode_column(Encoder *out, const TableColumn *column)
 static TableColumn decode_column(Decoder *in)
 {
     TableColumn column = {.id = (StoredColumnId)decode_number(in)};
-    column.name = decode_text(in);
+    column.name = decode_required_text(in);
     column.family = decode_text(in);
     column.type = decode_type(in);
     column.default_text = decode_text(in);
@@ -26,7 +26,7 @@ static TableColumn decode_column(Decoder *in)
     column.view = decode_number(in);
     column.external.name = decode_text(in);
     column.external.type = decode_text(in);
-    column.external.likeness = (ColumnLikeness)(decode_number(in) % LIKENESS_COUNT);
+    column.external.likeness = (ColumnLikeness)decode_choice(in, LIKENESS_COUNT);
     return column;
 }
 
@@ -37,11 +37,11 @@ static void encode_numbers(Encoder *out, const uint32_t *numbers, size_t count)
         encode_number(out, numbers[i]);
 }
 
-static PositionList decode_numbers(Context *cx, Decoder *in)
+static PositionList decode_numbers(Context *cx, Decoder *in, size_t limit)
 {
     PositionList numbers = {0};
     for (size_t count = decode_count(in); count > 0; count--)
-        list_push(cx, &numbers, (uint32_t)decode_number(in));
+        list_push(cx, &numbers, decode_choice(in, (unsigned)limit));
     numbers.capacity = 0;
     return numbers;
 }
@@ -58,10 +58,12 @@ static ForeignKey decode_foreign_key(Context *cx, Decoder *in)
 {
     ForeignKey key = {.name = decode_text(in)};
     key.table = decode_number(in);
-    PositionList columns = decode_numbers(cx, in);
+    PositionList columns = decode_numbers(cx, in, STORED_COLUMN_COMMIT);
     key.columns = columns.items;
     key.column_count = columns.count;
-    key.referenced = decode_numbers(cx, in).items;
+    PositionList referenced = decode_numbers(cx, in, STORED_COLUMN_COMMIT);
+    key.referenced = referenced.items;
+    in->is_damaged |= referenced.count != columns.count;
     return key;
 }
 
@@ -93,6 +95,17 @@ void table_encode(Encoder *out, const Table *table)
         encode_number(out, table->refused_by.items[i]);
 }
 
+static bool is_sound(const Table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const TableColumn *column = &table->columns.items[i];
+        if (table_is_external(table) && !(column->external.name && column->external.type))
+            return false;
+    }
+    return table->columns.count > 0 && table->key.count <= table->order.count &&
+           (!table_is_external(table) || table->external.name);
+}
+
 /* Lists are left with no capacity, so that a copy of the table can be extended without touching this one. */
 void table_decode(Context *cx, Decoder *in, const Object *object, Table *table)
 {
@@ -101,9 +114,9 @@ void table_decode(Context *cx, Decoder *in, const Object *object, Table *table)
     table->columns.items = arena_array(cx, TableColumn, column_count);
     while (table->columns.items && table->columns.count < column_count)
         table->columns.items[table->columns.count++] = decode_column(in);
-    table->key = decode_numbers(cx, in);
+    table->key = decode_numbers(cx, in, column_count);
     table->key_name = decode_text(in);
-    table->order = decode_numbers(cx, in);
+    table->order = decode_numbers(cx, in, column_count);
     for (size_t count = decode_count(in); count > 0; count--)
         list_push(cx, &table->foreign_keys, decode_foreign_key(cx, in));
     table->foreign_keys.capacity = 0;
@@ -122,4 +135,5 @@ void table_decode(Context *cx, Decoder *in, const Object *object, Table *table)
         list_push(cx, &table->refused_by, decode_number(in));
     table->refused_by.capacity = 0;
     table->schema = table->is_temporary ? 0 : object->parent;
+    in->is_damaged |= !failed(cx) && !is_sound(table);
 }

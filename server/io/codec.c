@@ -1,5 +1,7 @@
 #include "io/codec.h"
 
+#include "shared/utf8.h"
+
 enum {
     NUMBER_MAX_BYTES = 10,
     MORE_FOLLOWS = 0x80
@@ -90,6 +92,15 @@ size_t decode_count(Decoder *in)
     return 0;
 }
 
+unsigned decode_choice(Decoder *in, unsigned limit)
+{
+    uint64_t choice = decode_number(in);
+    if (choice < limit)
+        return (unsigned)choice;
+    give_up(in);
+    return 0;
+}
+
 String decode_bytes(Decoder *in)
 {
     size_t length = decode_count(in);
@@ -106,13 +117,22 @@ const char *decode_text(Decoder *in)
     return bytes.length && !in->is_damaged ? bytes.data : NULL;
 }
 
+const char *decode_required_text(Decoder *in)
+{
+    const char *text = decode_text(in);
+    if (text && utf8_is_valid(string_of(text)))
+        return text;
+    give_up(in);
+    return "";
+}
+
 Type decode_type(Decoder *in)
 {
-    Type type = {.id = (uint8_t)decode_number(in)};
-    type.scale = (uint8_t)decode_number(in);
+    Type type = {.id = (uint8_t)decode_choice(in, TYPE_COUNT)};
+    type.scale = (uint8_t)decode_choice(in, type.id == TYPE_DECIMAL ? DECIMAL_MAX_PRECISION + 1 : 1);
     type.nullable = decode_number(in);
     type.precision = (uint32_t)decode_number(in);
-    if (type.id < TYPE_COUNT)
+    if (type.id != TYPE_DECIMAL || type.precision <= DECIMAL_MAX_PRECISION)
         return type;
     give_up(in);
     return (Type){0};

@@ -29,6 +29,11 @@ int64_t decode_signed(Decoder *in);
 /* A number of items that follow, each of at least one byte: safe to allocate for. */
 size_t decode_count(Decoder *in);
 String decode_bytes(Decoder *in);
+/* One of `limit` choices, from 0. */
+unsigned decode_choice(Decoder *in, unsigned limit);
+/* NULL if it was written so. */
 const char *decode_text(Decoder *in);
+/* Never NULL: that is damage. */
+const char *decode_required_text(Decoder *in);
 Type decode_type(Decoder *in);
 Value decode_value(Decoder *in, Physical physical);

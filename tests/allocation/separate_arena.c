@@ -5,22 +5,21 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/block.h"
+
+/* The real arena, with three of its functions set aside under other names. */
+void *pooled_take(Arena *arena, size_t bytes);
+void pooled_reset(Arena *arena);
+void pooled_free(Arena *arena);
+#define arena_take_slowly pooled_take
+#define arena_reset pooled_reset
+#define arena_free pooled_free
+#include "base/arena.c" /* NOLINT(bugprone-suspicious-include) */
+#undef arena_take_slowly
+#undef arena_reset
+#undef arena_free
 
 /* Fills the slack, which may be read but not written. */
 static const char guard[ARENA_READ_SLACK] = "A write past the end of an allocation spoils one of these bytes";
-
-struct ArenaChunk {
-    ArenaChunk *next;
-    size_t size;
-    char memory[];
-};
-
-struct ArenaCleanup {
-    ArenaCleanup *next;
-    void (*run)(void *);
-    void *argument;
-};
 
 void *arena_take_slowly(Arena *arena, size_t bytes)
 {
@@ -34,56 +33,19 @@ void *arena_take_slowly(Arena *arena, size_t bytes)
     return chunk->memory;
 }
 
-bool arena_defer(Arena *arena, void (*cleanup)(void *), void *argument)
-{
-    ArenaCleanup *entry = arena_take(arena, sizeof *entry);
-    if (entry) {
-        *entry = (ArenaCleanup){arena->cleanups, cleanup, argument};
-        arena->cleanups = entry;
-    } else {
-        cleanup(argument);
-    }
-    return entry != NULL;
-}
-
-static void free_chunk(Arena *arena, ArenaChunk *chunk)
-{
-    if (memcmp(chunk->memory + chunk->size, guard, sizeof guard) != 0) {
-        fprintf(stderr, "something wrote past the end of %zu bytes of an arena\n", chunk->size);
-        abort();
-    }
-    block_give(arena->budget, chunk);
-}
-
 void arena_reset(Arena *arena)
 {
-    for (ArenaCleanup *entry; (entry = arena->cleanups);) {
-        arena->cleanups = entry->next;
-        entry->run(entry->argument);
+    pooled_reset(arena);
+    for (const ArenaChunk *chunk = arena->spare; chunk; chunk = chunk->next) {
+        if (memcmp(chunk->memory + chunk->size, guard, sizeof guard) != 0) {
+            fprintf(stderr, "something wrote past the end of %zu bytes of an arena\n", chunk->size);
+            abort();
+        }
     }
-    for (ArenaChunk *chunk; (chunk = arena->chunks);) {
-        arena->chunks = chunk->next;
-        free_chunk(arena, chunk);
-    }
-    arena->size = 0;
+    pooled_free(arena);
 }
 
 void arena_free(Arena *arena)
 {
     arena_reset(arena);
-}
-
-void arena_adopt(Arena *into, Arena *from)
-{
-    ArenaChunk **last_chunk = &from->chunks;
-    ArenaCleanup **last_cleanup = &from->cleanups;
-    while (*last_chunk)
-        last_chunk = &(*last_chunk)->next;
-    while (*last_cleanup)
-        last_cleanup = &(*last_cleanup)->next;
-    *last_chunk = into->chunks;
-    *last_cleanup = into->cleanups;
-    *into = (Arena){
-        .chunks = from->chunks, .cleanups = from->cleanups, .budget = into->budget, .size = into->size + from->size};
-    *from = (Arena){.budget = from->budget};
 }

@@ -64,6 +64,7 @@ CHANGES = {
     "drop table": ("CREATE TABLE u (a INTEGER)", "DROP TABLE u", TABLES),
     "create model": ("", MODEL, "SELECT COUNT(*) FROM system.models"),
     "build": (f"{MODEL}; {INDEX}", "BUILD MODEL m", "SELECT COUNT(*) FROM system.segments"),
+    "accelerate": ("", "ACCELERATE SELECT b, MAX(a) FROM t GROUP BY b", "SELECT COUNT(*) FROM system.segments"),
     "policy": ("", "CREATE ROW POLICY p ON t TO clerk USING (a = 1)", "SELECT COUNT(*) FROM system.row_policies"),
 }
 
@@ -176,6 +177,11 @@ def test_query(subject, name):
         name == "index"
     )
     subject.sweep(lambda: rows(subject.db, QUERIES[name]))
+
+
+def test_index_with_rows_that_it_lacks(subject):
+    subject.run("INSERT INTO sales VALUES (1, DATE '2024-01-06', 4, 'ink')")
+    subject.sweep(lambda: rows(subject.db, QUERIES["index"]))
 
 
 def test_cached_query_with_parameters(subject):

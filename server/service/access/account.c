@@ -47,7 +47,7 @@ static const void *decode_grant(Context *cx, const Object *object)
         return NULL;
     grant->project = decode_number(&in);
     grant->target = decode_number(&in);
-    grant->level = (Right)decode_number(&in);
+    grant->level = (Right)decode_choice(&in, RIGHT_SERVER + 1);
     grant->may_write = decode_number(&in);
     for (size_t left = decode_count(&in); left > 0; left--)
         list_push(cx, &grant->columns, (StoredColumnId)decode_number(&in));
@@ -66,7 +66,7 @@ static const void *decode_policy(Context *cx, const Object *object)
     Policy *policy = arena_new(cx, Policy);
     if (!policy)
         return NULL;
-    policy->condition = decode_text(&in);
+    policy->condition = decode_required_text(&in);
     for (size_t left = decode_count(&in); left > 0; left--)
         list_push(cx, &policy->principals, decode_number(&in));
     return checked(cx, object, &in, policy);

@@ -54,11 +54,11 @@ bool stream_definition_read(Context *cx, const Object *object, StreamDefinition 
         stream->kafka.values[i] = decode_text(&in);
     for (size_t count = decode_count(&in); count > 0; count--) {
         FieldMapping mapping = {(StoredColumnId)decode_number(&in)};
-        mapping.path = decode_text(&in);
+        mapping.path = decode_required_text(&in);
         list_push(cx, &stream->mappings, mapping);
     }
     stream->time_column = (StoredColumnId)decode_number(&in);
-    stream->epoch_unit = (TimeUnit)(decode_number(&in) % UNIT_COUNT);
+    stream->epoch_unit = (TimeUnit)decode_choice(&in, UNIT_COUNT);
     stream->zone = decode_text(&in);
     stream->retention = decode_signed(&in);
     stream->from_latest = decode_number(&in);
