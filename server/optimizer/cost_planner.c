@@ -3,6 +3,7 @@
 #include "optimizer/join_order.h"
 #include "optimizer/rules/aggregate_below_joins.h"
 #include "optimizer/rules/rules.h"
+#include "optimizer/rules/sets_from_finest_groups.h"
 #include "optimizer/tree.h"
 
 static const Rel *plan_node(Estimator *estimator, const Rel *rel);
@@ -69,12 +70,12 @@ static const Rel *plan_node(Estimator *estimator, const Rel *rel)
     if (starts_join_graph(cx, rel))
         return plan_joins(estimator, rel);
     if (rel->kind == REL_AGGREGATE && starts_join_graph(cx, rel->inputs[0]))
-        return plan_aggregate_of_joins(estimator, rel);
+        return sets_from_finest_groups(estimator, plan_aggregate_of_joins(estimator, rel));
     if (rel->input_count && !(rel = plan_inputs(estimator, rel)))
         return NULL;
     if (rel_is_join(rel, JOIN_FULL) && rel->inputs[0]->estimated_rows < rel->inputs[1]->estimated_rows)
         rel = rel_join(cx, JOIN_FULL, rel->inputs[1], rel->inputs[0], rel->join.condition);
-    return estimate_node(estimator, rel, 0);
+    return sets_from_finest_groups(estimator, estimate_node(estimator, rel, 0));
 }
 
 const Rel *plan_by_cost(Context *cx, const Rel *plan)

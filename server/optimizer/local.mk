@@ -69,6 +69,8 @@ libashlar_a_SOURCES += \
 	server/optimizer/rules/right_join_to_left.c \
 	server/optimizer/rules/rules.h \
 	server/optimizer/rules/set_to_union_all.c \
+	server/optimizer/rules/sets_from_finest_groups.c \
+	server/optimizer/rules/sets_from_finest_groups.h \
 	server/optimizer/rules/share_aggregates.c \
 	server/optimizer/rules/split_row_test.c \
 	server/optimizer/rules/trim_fields.c \
@@ -79,6 +81,8 @@ libashlar_a_SOURCES += \
 	server/optimizer/simplify.h \
 	server/optimizer/simplify_logic.c \
 	server/optimizer/simplify_logic.h \
+	server/optimizer/stages.c \
+	server/optimizer/stages.h \
 	server/optimizer/subquery.c \
 	server/optimizer/subquery.h \
 	server/optimizer/subquery_expr.c \

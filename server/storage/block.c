@@ -26,10 +26,19 @@ void block_unpack(const Block *block, int64_t *out)
         apply_factor(out, block->values.count, (uint64_t)block->min, block->factor);
 }
 
-/* Once most rows are wanted, it is faster to unpack them all. */
+/* Once many rows are wanted, it is faster to unpack them all. */
 static bool is_dense(const Block *block, size_t count)
 {
-    return count > block->rows / 3 * 2;
+    return count > block->rows / (block->starts ? 6 : 4);
+}
+
+/* A look-up's rows come in any order, so the two ends do not tell. */
+static inline bool are_eight_neighbours(const uint16_t *rows)
+{
+    const uint64_t ones = 0x0001000100010001, steps = 0x0003000200010000;
+    uint64_t halves[2];
+    memcpy(halves, rows, sizeof halves);
+    return (halves[0] == rows[0] * ones + steps) & (halves[1] == halves[0] + 4 * ones);
 }
 
 /* Where nearly all rows are wanted, eight at a time are usually neighbours. */
@@ -39,7 +48,7 @@ static bool is_dense(const Block *block, size_t count)
         bool has_few_gaps = rows[count - 1] < count + count / 16;                                   \
         size_t i = 0;                                                                               \
         for (; i + 8 <= count; i += 8) {                                                            \
-            if (has_few_gaps && rows[i + 7] - rows[i] == 7) {                                       \
+            if (has_few_gaps && are_eight_neighbours(rows + i)) {                                   \
                 memcpy(out + i, all + rows[i], 8 * sizeof(T));                                      \
                 continue;                                                                           \
             }                                                                                       \

@@ -170,8 +170,15 @@ def test_grouping(engine, expected, keys):
     assert_same_rows(engine, expected, sql)
 
 
-def test_grouping_sets(engine, expected):
-    calls = "COUNT(DISTINCT name), SUM(id) FROM big"
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "COUNT(DISTINCT name), SUM(id) FROM big",
+        "COUNT(*), SUM(gappy) FILTER (WHERE id % 2 = 0), MAX(name), AVG(dense) FROM big",
+        "COUNT(*), COUNT(name), SUM(id) FROM big WHERE id % 2 = 2",
+    ],
+)
+def test_grouping_sets(engine, expected, calls):
     assert_same_rows(
         engine,
         expected,

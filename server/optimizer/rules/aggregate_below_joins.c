@@ -6,20 +6,13 @@
  *   (4) It is clearly cheaper. */
 #include "optimizer/rules/aggregate_below_joins.h"
 
-#include "expr/split.h"
 #include "optimizer/join_order.h"
 #include "optimizer/null_rejection.h"
-#include "optimizer/tree.h"
+#include "optimizer/stages.h"
 
 #define LEAST_ROWS 1000.0 /* below this a second search costs more than it can save */
 #define MOST_GROUPS_PER_ROW 0.5
 #define MOST_RELATIVE_COST 0.8
-
-typedef struct Stages {
-    LIST(AggregateCall) partials, rollups;
-    ColumnList partial_columns, rollup_columns;
-    Projection finish;
-} Stages;
 
 static bool can_run_on(const Expr *expr, const Relation *relation)
 {
@@ -72,60 +65,10 @@ static ColumnList columns_read_later(Context *cx, const RelAggregate *aggregate,
     return columns_within(cx, rel->columns, read);
 }
 
-/* The rolled-up value of the part. */
-static const Expr *add_part(Context *cx, Stages *stages, const SplitPart *part)
-{
-    for (size_t i = 0; i < stages->partials.count; i++)
-        if (aggregate_call_equal(&stages->partials.items[i], &part->partial))
-            return column_expr(cx, stages->rollup_columns.items[i]);
-    Column partial = column_new(cx, type_with_nullable(part->partial.aggregate->type, true), NULL);
-    AggregateCall rollup;
-    if (!split_part_rollup(cx, part, column_expr(cx, partial), &rollup))
-        return NULL;
-    Column rolled_up = column_new(cx, rollup.aggregate->type, NULL);
-    list_push(cx, &stages->partials, part->partial);
-    list_push(cx, &stages->partial_columns, partial);
-    list_push(cx, &stages->rollups, rollup);
-    list_push(cx, &stages->rollup_columns, rolled_up);
-    return column_expr(cx, rolled_up);
-}
-
-static bool split_calls(Context *cx, const Rel *rel, Stages *stages)
-{
-    const RelAggregate *aggregate = &rel->aggregate;
-    for (size_t i = 0; i < aggregate->call_count; i++) {
-        AggregateSplit split;
-        if (!aggregate_split(cx, &aggregate->calls[i], &split) || split.count == 0)
-            return false;
-        const Expr *parts[SPLIT_MAX_PARTS];
-        for (size_t p = 0; p < split.count && !failed(cx); p++)
-            parts[p] = add_part(cx, stages, &split.parts[p]);
-        if (failed(cx))
-            return false;
-        projection_add(cx, &stages->finish, rel->columns.items[aggregate->keys.count + i],
-                       aggregate_split_finish(cx, &split, parts));
-    }
-    return !failed(cx);
-}
-
 static double total_cost(Estimator *estimator, const RelAggregate *aggregate, const JoinPlan *joins)
 {
     double groups = estimate_groups(estimator, aggregate->keys, joins->rows);
     return join_plan_cost(joins) + aggregate_cost(aggregate, joins->rows, groups);
-}
-
-static const Rel *roll_up(Estimator *estimator, const Rel *rel, Stages *stages, const Rel *input)
-{
-    Context *cx = estimator->cx;
-    RelAggregate aggregate = rel->aggregate;
-    ColumnList keys = {rel->columns.items, aggregate.keys.count};
-    ColumnList set_number = {rel->columns.items + rel->columns.count - 1, aggregate.sets != NULL};
-    aggregate.calls = stages->rollups.items;
-    aggregate.call_count = stages->rollups.count;
-    ColumnList columns = columns_joined(cx, columns_joined(cx, keys, stages->rollup_columns), set_number);
-    projection_pass(cx, &stages->finish, columns_joined(cx, keys, set_number));
-    const Rel *grouped = estimate_node(estimator, rel_aggregate(cx, input, &aggregate, columns), 0);
-    return estimate_node(estimator, projection_finish(cx, &stages->finish, grouped), 0);
 }
 
 const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, const JoinGraph *graph,
@@ -141,7 +84,7 @@ const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, con
     double rows = source->estimated_rows;
     Stages stages = {0};
     if (failed(cx) || keys.count == 0 || estimate_groups(estimator, partial.keys, rows) > rows * MOST_GROUPS_PER_ROW ||
-        !split_calls(cx, aggregate, &stages))
+        !stages_split_calls(cx, aggregate, &stages))
         return failed(cx) ? NULL : aggregate;
     partial.calls = stages.partials.items;
     partial.call_count = stages.partials.count;
@@ -159,5 +102,6 @@ const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, con
     if (total_cost(estimator, &aggregate->aggregate, early_joins) >
         total_cost(estimator, &aggregate->aggregate, joins) * MOST_RELATIVE_COST)
         return aggregate;
-    return roll_up(estimator, aggregate, &stages, join_plan_assemble(estimator, &early, early_joins));
+    return stages_roll_up(estimator, aggregate, aggregate->aggregate.keys, &stages,
+                          join_plan_assemble(estimator, &early, early_joins));
 }

@@ -1,9 +1,8 @@
 /* Window(x) => Join(x, Aggregate(x)), which reads x twice but neither holds nor sorts it.
  *   (1) Every call is an aggregate of its whole partition, in no order.
  *   (2) x only filters and projects a large table, so that a second reading is cheap and gives the same rows. */
-#include "optimizer/estimator.h"
 #include "optimizer/rules/rules.h"
-#include "optimizer/tree.h"
+#include "optimizer/stages.h"
 
 enum {
     LEAST_ROWS = 30000
@@ -31,14 +30,9 @@ static const Rel *aggregate_partitions(Context *cx, const Rel *rel, ColumnList r
     AggregateCall *calls = arena_array(cx, AggregateCall, window->call_count);
     if (!calls)
         return NULL;
-    ColumnList keys = {0};
-    for (size_t i = 0; i < window->partition.count; i++) {
-        const Expr *key = window->partition.items[i];
-        Column column = key->kind == EXPR_COLUMN ? (Column){key->column, key->type} : column_new(cx, key->type, NULL);
-        if (column_find(keys, column.id) >= 0)
-            return rel;
-        list_push(cx, &keys, column);
-    }
+    ColumnList keys = columns_for_keys(cx, window->partition);
+    if (keys.count < window->partition.count)
+        return failed(cx) ? NULL : rel;
     for (size_t i = 0; i < window->call_count; i++)
         calls[i] = window->calls[i].aggregate;
     RelAggregate spec = {window->partition, calls, window->call_count};
