@@ -96,7 +96,8 @@ def test_sasl_over_tls(start_server, broker, topic):
     trusting = f", TLS_AUTHORITY '{broker.certificate}')"
     for rest, error in ((f"'{SASL_PASSWORD}')", "certificate verify failed"), (f"'wrong'{trusting}", "Authentication")):
         db.execute(create + rest)
-        assert error in wait_for_state(db, "RETRYING").ERROR
+        # A slow handshake shows as a timeout first.
+        wait_until(lambda cause=error: cause in wait_for_state(db, "RETRYING").ERROR)
         db.execute("DROP STREAM s")
     db.execute(f"{create}'{SASL_PASSWORD}'{trusting}")
     wait_for_messages(db, 1)
