@@ -218,6 +218,17 @@ def test_trino_s_spelling(trino):
     assert re.search(r'CASE WHEN T1."x" <> .* THEN .* / T1."n"\) > 1 ELSE FALSE END', sent)
 
 
+def test_large_statements_are_planned(trino):
+    joins = " ".join(f"JOIN t t{number} ON t{number}.n = t{number - 1}.n" for number in range(1, 60))
+    assert is_pushed_whole(trino, f"SELECT COUNT(*) FROM t t0 {joins}")
+    nested = "n > 0"
+    for number in range(40):
+        nested = f"(({nested}) {'OR' if number % 2 else 'AND'} {number + 1} / n > 1)"
+    for condition in (nested, f"n IN ({', '.join(map(str, range(0, 100_000, 2)))})"):
+        [sent] = remote_sql(trino, f"SELECT n FROM t WHERE {condition} AND x < 1")
+        assert len(sent) < 200 and "WHERE" in sent
+
+
 def test_a_statement_is_cancelled_at_the_source(reader, trino, mock, name):
     mock.replies = [page(["bigint"], [[1]]), STALL]
     cancelled = mock.count("DELETE")

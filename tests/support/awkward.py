@@ -3,6 +3,7 @@
 import random
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any
 
 import pyodbc
 
@@ -45,7 +46,7 @@ TEXTS = [
         "a\nb",
     ],
 ]
-COLUMNS = {
+COLUMNS: dict[str, list[Any]] = {
     "i INTEGER": [0, 1, -1, 2, -2, 7, -7, 100, 40000],
     "n SMALLINT": [0, 3, -3, 32767, -32768],
     "g BIGINT": [0, 5, -5, 2**53 + 1, -(2**53) - 1],
@@ -148,7 +149,11 @@ VALUES = [
         "CAST(d AS VARCHAR)",
         "TRY_CAST(s AS INTEGER)",
     ],
-    *[f"{a} {op} {b}" for a, b in ["st", "cs", "xy", "yx", "xx", "mw", "gm", "de", "ff"] for op in COMPARISONS],
+    *[
+        f"{a} {op} {b}"
+        for a, b in map(tuple, ["st", "cs", "xy", "yx", "xx", "mw", "gm", "de", "ff"])
+        for op in COMPARISONS
+    ],
     *[f"{a} {op} {b}" for a, b in [("x", "0"), ("s", "'a'"), ("c", "'a '"), ("m", "0.051")] for op in COMPARISONS],
     *[f"s = {quoted(text)}" for text in TEXTS],
     *[

@@ -5,7 +5,7 @@
 #include "optimizer/unique_keys.h"
 
 enum {
-    MAX_REGROUPED = 256
+    MAX_REGROUPED = 128
 };
 
 typedef struct JoinTree {
@@ -53,6 +53,14 @@ static void take_apart(Placer *placer, const Rel *rel, JoinTree *tree)
     exprs_append(placer->cx, &tree->conjuncts, conjuncts_of(condition));
 }
 
+static bool are_linked(ExprList conjuncts, ColumnSet left, ColumnSet right)
+{
+    for (size_t i = 0; i < conjuncts.count; i++)
+        if (expr_reads_any(conjuncts.items[i], left) && expr_reads_any(conjuncts.items[i], right))
+            return true;
+    return false;
+}
+
 /* Joins leaves a and b at their source, with the conjuncts that read only them, if that is worth it. An equality that
  * can fail counts only with `takes_any_key`, and is then computed on every row of its inputs, as it would be here. */
 static bool merge(Placer *placer, JoinTree *tree, size_t a, size_t b, bool takes_any_key)
@@ -61,6 +69,9 @@ static bool merge(Placer *placer, JoinTree *tree, size_t a, size_t b, bool takes
     const Rel *left = tree->leaves.items[a], *right = tree->leaves.items[b];
     const Dialect *dialect = remote_dialect(left);
     ColumnSet side = column_set_of(cx, left->columns);
+    bool is_small = has_one_row(cx, left) || has_one_row(cx, right);
+    if (!is_small && !are_linked(tree->conjuncts, side, column_set_of(cx, right->columns)))
+        return false;
     ColumnSet both = column_set_of(cx, columns_joined(cx, left->columns, right->columns));
     ExprList taken = {0}, left_over = {0};
     for (size_t i = 0; i < tree->conjuncts.count; i++) {
@@ -70,7 +81,7 @@ static bool merge(Placer *placer, JoinTree *tree, size_t a, size_t b, bool takes
         const Expr *sent = is_ready ? sent_condition(placer, dialect, conjunct) : NULL;
         list_push(cx, sent ? &taken : &left_over, sent ? sent : conjunct);
     }
-    if (!has_hash_key(cx, left, taken) && !has_one_row(cx, left) && !has_one_row(cx, right))
+    if (!is_small && !has_hash_key(cx, left, taken))
         return false;
     const Rel *join = rel_join(cx, JOIN_INNER, left->remote.plan, right->remote.plan, conjunction(cx, taken));
     tree->leaves.items[a] = rel_remote(cx, left->remote.source, join);

@@ -18,7 +18,8 @@ typedef enum DialectFeature {
     DIALECT_GROUPING_SETS = 1 << 7,
     DIALECT_UNORDERED_RANKS = 1 << 8, /* ROW_NUMBER and the like without ORDER BY */
     DIALECT_HASHES_NULLS = 1 << 9,    /* a join on IS NOT DISTINCT FROM does not try every pair */
-    DIALECT_OFFSET_FIRST = 1 << 10
+    DIALECT_OFFSET_FIRST = 1 << 10,
+    DIALECT_BARE_NULLS = 1 << 11 /* NULL is not cast, since the names of types are not known */
 } DialectFeature;
 
 /* What a backslash in a string literal means. */

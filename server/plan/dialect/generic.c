@@ -20,16 +20,17 @@ static const Form forms[] = {
 };
 
 const Dialect generic_dialect = {
+    .features = DIALECT_BARE_NULLS,
     .backslash = BACKSLASH_UNKNOWN,
     .type_names =
         {
             [TYPE_TINYINT] = "SMALLINT",
             [TYPE_SMALLINT] = "SMALLINT",
             [TYPE_INTEGER] = "INTEGER",
-            [TYPE_BIGINT] = "DECIMAL(19,0)",
+            [TYPE_BIGINT] = "BIGINT",
             [TYPE_DECIMAL] = "DECIMAL",
-            [TYPE_CHAR] = "VARCHAR(1)", /* only NULL is cast to text */
-            [TYPE_VARCHAR] = "VARCHAR(1)",
+            [TYPE_CHAR] = "VARCHAR",
+            [TYPE_VARCHAR] = "VARCHAR",
             [TYPE_DATE] = "DATE",
         },
     .literals =

@@ -100,7 +100,9 @@ void source_write_column(const Source *source, const ExprWriter *writer, const c
 
 static bool write_constant(const Dialect *dialect, const ExprWriter *writer, Type type, Value value)
 {
-    if (!value.is_null && dialect->literals[type.id]) {
+    if (value.is_null && dialect_has(dialect, DIALECT_BARE_NULLS)) {
+        write_text(writer, "NULL");
+    } else if (!value.is_null && dialect->literals[type.id]) {
         write_around(writer, dialect->literals[type.id], value_text(writer->cx, type, value));
     } else if (value.is_null || type_is_floating(type) || (type.id == TYPE_DECIMAL && type.scale == 0)) {
         write_text(writer, "CAST(");

@@ -62,10 +62,10 @@ static bool start_spark(Context *cx, RemoteQuery *query, const char *sql)
         return false;
     String output;
     if (query->column_count == 0)
-        return spark_job_run(cx, query, job, sql, &output);
+        return spark_job_run(cx, query, job, NULL, sql, &output);
     const char *url = arena_printf(cx, "file:%s", spark->directory), *target = url ? spark_literal(cx, url) : NULL;
     return target &&
-           spark_job_run(cx, query, job,
+           spark_job_run(cx, query, job, NULL,
                          arena_printf(cx, "INSERT OVERWRITE DIRECTORY %s USING parquet %s", target, sql), &output) &&
            list_results(cx, spark);
 }
@@ -200,7 +200,9 @@ static bool describe_spark(Context *cx, const Source *source, const char *schema
         return false;
     const char *sql = arena_printf(cx, "SHOW TABLE EXTENDED IN %s%s%s LIKE '*'", prefix, catalog ? "." : "", name);
     String output;
-    char *listing = spark_job_run(cx, query, job, sql, &output) ? arena_text(cx, output) : NULL;
+    /* Without it a CHAR is listed as a string, though its values are padded and compare as if they were not. */
+    const char *setting = "spark.sql.preserveCharVarcharTypeInfo=true";
+    char *listing = spark_job_run(cx, query, job, setting, sql, &output) ? arena_text(cx, output) : NULL;
     return listing && read_listing(cx, (ExternalTable){source->id, catalog, schema}, listing, tables);
 }
 

@@ -79,16 +79,16 @@ static const char *script_of(Context *cx, const char *sql)
     return buffer_finish_text(cx, &out);
 }
 
-static char *const *arguments_of(Context *cx, const RemoteQuery *query)
+static char *const *arguments_of(Context *cx, const RemoteQuery *query, const char *setting)
 {
     FileNameList words = {0};
     char *rest =
         arena_text(cx, string_of(spark_launcher_command(query->rules, query->source->settings[SOURCE_ADDRESS])));
     for (const char *word; rest && (word = strtok_r(NULL, " \t", &rest));)
         list_push(cx, &words, word);
-    for (size_t i = 0; i < COUNT_OF(spark_settings); i++) {
+    for (size_t i = 0; i < COUNT_OF(spark_settings) + (setting != NULL); i++) {
         list_push(cx, &words, "--conf");
-        list_push(cx, &words, spark_settings[i]);
+        list_push(cx, &words, i < COUNT_OF(spark_settings) ? spark_settings[i] : setting);
     }
     list_push(cx, &words, "-f");
     list_push(cx, &words, STATEMENT_FILE);
@@ -108,9 +108,9 @@ static char *const *environment_of(Context *cx)
 }
 
 /* In a process group of its own, so that its JVM can be stopped with it. */
-static bool spawn(Context *cx, const RemoteQuery *query, const char *directory, pid_t *child)
+static bool spawn(Context *cx, const RemoteQuery *query, const char *directory, const char *setting, pid_t *child)
 {
-    char *const *arguments = arguments_of(cx, query), *const *environment = environment_of(cx);
+    char *const *arguments = arguments_of(cx, query, setting), *const *environment = environment_of(cx);
     if (!arguments || !environment)
         return false;
     posix_spawn_file_actions_t actions;
@@ -207,13 +207,15 @@ static bool report_failure(Context *cx, const char *directory)
     return reject(cx, state_of_failure(line), "its launcher failed: %.*s", (int)line.length, line.data);
 }
 
-bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *sql, String *output)
+bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting, const char *sql,
+                   String *output)
 {
     const char *script = sql ? script_of(cx, sql) : NULL;
     const char *script_path = path_join(cx, directory, STATEMENT_FILE),
                *output_path = path_join(cx, directory, OUTPUT_FILE);
     pid_t child;
-    if (!script || failed(cx) || !file_save(cx, script_path, string_of(script)) || !spawn(cx, query, directory, &child))
+    if (!script || failed(cx) || !file_save(cx, script_path, string_of(script)) ||
+        !spawn(cx, query, directory, setting, &child))
         return false;
     if (!await(cx, query, child))
         return !failed(cx) && report_failure(cx, directory);
