@@ -63,7 +63,7 @@ static Indirect indirect(const Vector *vector)
     return (Indirect){vector, vector->shape == VECTOR_CONSTANT ? first_place : all_rows};
 }
 
-/* Comparing text branches too much for its loads to overlap by themselves. */
+/* Work on text branches too much for its loads to overlap by themselves. */
 static ALWAYS_INLINE void prefetch_text(const String *strings, const uint32_t *places, const uint32_t *rows,
                                         size_t left)
 {
@@ -89,6 +89,8 @@ static ALWAYS_INLINE void prefetch_text(const String *strings, const uint32_t *p
     {                                                                                                             \
         const Vector flat = *in.flat;                                                                             \
         for (size_t i = 0; i < count; i++) {                                                                      \
+            if (PHYSICAL_##TAG == PHYSICAL_STRING)                                                                \
+                prefetch_text(flat.strings, in.places, all_rows + i, count - i);                                  \
             uint32_t place = in.places[i];                                                                        \
             hashes[i] = flat.nulls && flat.nulls[place] ? NULL_HASH : hash_##name(flat.name##s[place]);           \
         }                                                                                                         \
