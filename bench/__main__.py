@@ -36,7 +36,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="SUITE")
-    for name, suite in suites.load().items():
+    for name, suite in suites.by_name().items():
         command = commands.add_parser(name, help=suite.__doc__, description=suite.__doc__)
         command.set_defaults(run=suite.run)
         add_common_arguments(command)

@@ -6,7 +6,7 @@ import pkgutil
 from types import ModuleType
 
 
-def load() -> dict[str, ModuleType]:
+def by_name() -> dict[str, ModuleType]:
     names = [module.name for module in pkgutil.iter_modules(__path__)]
     return {name: importlib.import_module(f"{__name__}.{name}") for name in names}
 

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_suite(name: str, common: argparse.Namespace) -> list[Headline]:
     """With the options that all suites have, and the defaults of its own."""
-    suite, parser = suites.load()[name], argparse.ArgumentParser()
+    suite, parser = suites.by_name()[name], argparse.ArgumentParser()
     suites.add_own_arguments(suite, parser)
     suite.run(parser.parse_args([], common))
     return headlines.reported
@@ -35,7 +35,7 @@ def run_apart(name: str, options: argparse.Namespace) -> list[Headline]:
 
 
 def run(options: argparse.Namespace) -> None:
-    known = {name: targets(suite) for name, suite in suites.load().items() if targets(suite)}
+    known = {name: targets(suite) for name, suite in suites.by_name().items() if targets(suite)}
     if unknown := set(options.suites or ()) - set(known):
         sys.exit(f"no suite with targets is named {', '.join(sorted(unknown))}; there are {', '.join(known)}")
     failed = []
