@@ -22,7 +22,9 @@ from bench.report import Table
 from tests.support.odbc import sql_text
 from tests.support.server import Server
 
-TARGETS = {"csv": Target("Loading SSB from CSV", 3), "parquet": Target("Loading SSB from Parquet", 1)}
+FROM_CSV = Target("Loading SSB from CSV", 3)
+FROM_PARQUET = Target("Loading SSB from Parquet", 1)
+TARGETS = {"csv": FROM_CSV, "parquet": FROM_PARQUET}
 MAX_RUNS = 3
 CHECK = (
     "SELECT lo_shipmode, COUNT(*), SUM(lo_revenue), SUM(lo_orderkey), MAX(c_address) "
