@@ -47,6 +47,11 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def mean_milliseconds(connection: Any, statements: Sequence[str]) -> float:
+    cursor = connection.cursor()
+    return 1000 * statistics.fmean(seconds_of(partial(cursor.execute, sql)) for sql in statements)
+
+
 def resident_megabytes(server: Server) -> float:
     """Leaves out mapped files, which the kernel takes back at will."""
     status = Path(f"/proc/{server.process and server.process.pid}/status").read_text()
@@ -78,7 +83,10 @@ def time_queries(connection: Any, statements: Sequence[str]) -> Figures:
 
 
 def time_on_indexes(connection: Any, statements: Sequence[str]) -> Figures:
-    if "IndexScan" not in plan(connection, statements[0]) or rows(connection, f"VERIFY {statements[0]}")[0][1] != "SAME":
+    if (
+        "IndexScan" not in plan(connection, statements[0])
+        or rows(connection, f"VERIFY {statements[0]}")[0][1] != "SAME"
+    ):
         raise WrongResult(f"no index gives the tables' answer to {statements[0]}")
     return time_queries(connection, statements)
 
@@ -107,7 +115,7 @@ def with_segments(count: int, options: argparse.Namespace) -> Figures:
                 " WITH (AUTO_REFRESH FALSE)"
             )
             builds = [f"BUILD MODEL m FROM {period} TO {period + 1}" for period in range(count)]
-            figures = {"build one, ms": 1000 * seconds_of(lambda: [*map(connection.execute, builds)]) / count}
+            figures = {"build one, ms": mean_milliseconds(connection, builds)}
             one = [f"SELECT SUM(n) FROM t WHERE period = {random.randrange(count)}" for _ in range(QUERY_RUNS)]
             figures |= time_on_indexes(connection, one)
             figures["query of all, ms"] = time_queries(connection, ["SELECT SUM(n) FROM t"] * QUERY_RUNS)["query, ms"]
@@ -125,7 +133,7 @@ def with_indexes(count: int, options: argparse.Namespace) -> Figures:
             connection.execute(f"CREATE TABLE t AS SELECT {columns}, n FROM {numbers(3)}")
             connection.execute(f"CREATE MODEL m FROM t DIMENSIONS ({', '.join(names)}) MEASURES (SUM(n))")
             creations = [f"CREATE AGGREGATE INDEX i{at} ON m ({', '.join(keys)})" for at, keys in enumerate(chosen)]
-            figures = {"define one, ms": 1000 * seconds_of(lambda: [*map(connection.execute, creations)]) / count}
+            figures = {"define one, ms": mean_milliseconds(connection, creations)}
             figures["build, s"] = seconds_of(lambda: connection.execute("BUILD MODEL m"))
             query = "SELECT {0}, SUM(n) FROM t WHERE {1} = 1 GROUP BY {0}"
             figures |= time_on_indexes(connection, [query.format(*random.sample(names, 2)) for _ in range(QUERY_RUNS)])
@@ -139,7 +147,7 @@ def with_tables(count: int, options: argparse.Namespace) -> Figures:
         with closing(server.connect(Cache="off")) as connection:
             connection.execute(f"CREATE TABLE seed AS SELECT n, RAND() AS r FROM {numbers(5)} WHERE n < 20000")
             creations = [f"CREATE TABLE t{number} AS SELECT * FROM seed" for number in range(count - 1)]
-            figures = {"create one, ms": 1000 * seconds_of(lambda: [*map(connection.execute, creations)]) / count}
+            figures = {"create one, ms": mean_milliseconds(connection, creations)}
             reads = [f"SELECT MAX(r) FROM t{random.randrange(count - 1)} WHERE n < 9" for _ in range(QUERY_RUNS)]
             figures |= time_queries(connection, reads)
             figures["list all, ms"] = 1000 * seconds_of(lambda: connection.cursor().tables().fetchall())
