@@ -1,6 +1,6 @@
 /* Aggregate in sets(x) => Aggregate in sets(Aggregate(x)): each row is added once, to its group by all the keys, and
  * only those groups are added to every set.
- *   (1) Every call can be split.
+ *   (1) Every call can be split, and none is DISTINCT: its values spill as rows, but not as partial results.
  *   (2) The groups are far fewer than the rows. */
 #include "optimizer/rules/sets_from_finest_groups.h"
 
@@ -8,6 +8,15 @@
 
 #define LEAST_ROWS 10000.0
 #define MOST_GROUPS_PER_ROW 0.25
+
+static bool has_distinct_call(const RelAggregate *aggregate)
+{
+    for (size_t i = 0; i < aggregate->call_count; i++) {
+        if (aggregate->calls[i].distinct && !aggregate->calls[i].aggregate->function->ignores_duplicates)
+            return true;
+    }
+    return false;
+}
 
 const Rel *sets_from_finest_groups(Estimator *estimator, const Rel *rel)
 {
@@ -18,8 +27,8 @@ const Rel *sets_from_finest_groups(Estimator *estimator, const Rel *rel)
     double rows = rel->inputs[0]->estimated_rows;
     Stages stages = {0};
     if (rows < LEAST_ROWS || rel_is_volatile(cx, rel) ||
-        estimate_groups(estimator, keys, rows) > rows * MOST_GROUPS_PER_ROW || /* (2) */
-        !stages_split_calls(cx, rel, &stages))                                 /* (1) */
+        estimate_groups(estimator, keys, rows) > rows * MOST_GROUPS_PER_ROW ||       /* (2) */
+        has_distinct_call(&rel->aggregate) || !stages_split_calls(cx, rel, &stages)) /* (1) */
         return failed(cx) ? NULL : rel;
     ColumnList finest = columns_for_keys(cx, keys);
     if (finest.count < keys.count)
