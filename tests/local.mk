@@ -8,6 +8,6 @@ check_LTLIBRARIES = tests/faults/shim.la
 tests_faults_shim_la_LDFLAGS = -module -avoid-version -rpath $(libdir)
 
 # The server, for ThreadSanitizer.
-EXTRA_PROGRAMS = tests/soak/ashlar
+EXTRA_PROGRAMS += tests/soak/ashlar
 tests_soak_ashlar_SOURCES = $(ashlar_SOURCES) tests/soak/c11_threads.c
 tests_soak_ashlar_LDADD = $(server_libs)

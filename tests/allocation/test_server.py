@@ -127,8 +127,8 @@ class Subject:
             return f"the server crashed: {report}"
         return None
 
-    def sweep(self, attempt, observe=lambda: None, reset=lambda: None):
-        """`observe` shows what `attempt` changes, and `reset` takes that back."""
+    def sweep(self, attempt, observe=lambda: None, reset=lambda: None, may_stay=False):
+        """`observe` shows what `attempt` changes, and `reset` takes that back. With `may_stay`, a failure may keep it."""
         reset()
         before, answer, after = observe(), attempt(), observe()
         reset()
@@ -145,7 +145,7 @@ class Subject:
                 reset()
             if not is_refused:
                 return None if (outcome, found) == (answer, after) else f"wrong answer {outcome}, and then {found}"
-            if found != before:
+            if found != before and not (may_stay and found == after):
                 return f"{outcome!r}, yet it left {found}"
             return None if has_failed and state == "HY001" else repr(outcome)
 
@@ -197,6 +197,7 @@ def test_change(subject, name):
         lambda: subject.db.execute(change.format(files=subject.server.import_dir)).rowcount,
         lambda: rows(subject.db, query),
         lambda: subject.run(f"{drop}; DROP MODEL IF EXISTS m; DROP TABLE IF EXISTS t CASCADE; {TABLE}; {setup}"),
+        may_stay=name == "accelerate",  # its report is made after its index is built
     )
 
 
