@@ -21,11 +21,6 @@ static inline bool wide_is_negative(Wide value)
     return value.high >> 63;
 }
 
-static inline bool wide_is_zero(Wide value)
-{
-    return (value.low | value.high) == 0;
-}
-
 static inline bool wide_fits_int64(Wide value)
 {
     return value.high == wide_of((int64_t)value.low).high;

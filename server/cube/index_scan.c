@@ -1,6 +1,6 @@
 #include "cube/index_scan.h"
 
-Type field_type(const ModelField *field)
+static Type field_type(const ModelField *field)
 {
     return field->kind == FIELD_PARTIAL ? field->call.aggregate->type : field->expr->type;
 }

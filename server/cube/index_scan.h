@@ -12,8 +12,6 @@ typedef struct IndexScan {
     FieldSet marked; /* in any of its pieces */
 } IndexScan;
 
-Type field_type(const ModelField *field);
-
 MUST_USE bool index_scan_add_piece(Context *cx, IndexScan *scan, const Segment *segment, const Piece *piece);
 
 /* The stored value, which is NULL in a cell whose expression raised an error; and that error, or NULL. */

@@ -239,7 +239,7 @@ static const char *group_statement(ModelWriter *writer, const AggregateGroup *gr
     return finish(writer);
 }
 
-const char *index_statement(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index)
+static const char *index_statement(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index)
 {
     ModelWriter writer = writer_for(cx, snapshot, model);
     put_name(&writer, index->is_table ? "CREATE TABLE INDEX " : "CREATE AGGREGATE INDEX ", index->name);

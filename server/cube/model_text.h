@@ -14,6 +14,3 @@ const char *index_measures_text(Context *cx, const Snapshot *snapshot, const Mod
 /* The statements that make the model, its groups and its indexes again. */
 typedef LIST(const char *) StatementTexts;
 MUST_USE bool model_statements(Context *cx, const Snapshot *snapshot, const Model *model, StatementTexts *statements);
-
-/* One statement: CREATE AGGREGATE INDEX or CREATE TABLE INDEX. */
-const char *index_statement(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index);

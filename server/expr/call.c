@@ -16,7 +16,8 @@ bool node_start_call(Context *cx, const Expr *expr, Call *call)
     return true;
 }
 
-const Expr *node_fold(Context *cx, const Expr *expr)
+/* The value of a call or cast of constants. The node itself if it is no such thing, or raises an error. */
+static const Expr *node_fold(Context *cx, const Expr *expr)
 {
     if (!expr || failed(cx))
         return NULL;

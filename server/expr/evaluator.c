@@ -53,7 +53,8 @@ VECTORISED static size_t places_of_flags(const uint8_t *flags, size_t count, uin
     return found;
 }
 
-size_t mask_places(const uint8_t *flags, size_t count, uint32_t *places)
+/* Writes the places of the flags that are set, and returns how many. */
+static size_t mask_places(const uint8_t *flags, size_t count, uint32_t *places)
 {
     return places_of_flags(flags, count, places);
 }

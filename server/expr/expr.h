@@ -128,9 +128,6 @@ static inline bool expr_is_call(const Expr *expr, const char *name)
     return expr->kind == EXPR_CALL && strcmp(expr->function->name, name) == 0;
 }
 
-/* The operand that this node never falls with as it rises, the others being constants; NULL if there is none. */
-const Expr *expr_monotonic_operand(const Expr *expr);
-
 /* The walks below do not enter a sub-query's plan. */
 bool expr_is_volatile(const Expr *expr);
 /* Whether it reads the statement's clock or user, or names the session's zone. Such a value is the same for all rows

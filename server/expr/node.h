@@ -16,9 +16,6 @@ uint64_t node_hash(const Expr *expr);
 /* Sets up the kernel of an EXPR_CALL or an EXPR_CAST. */
 MUST_USE bool node_start_call(Context *cx, const Expr *expr, Call *call);
 
-/* The value of a call or cast of constants. The node itself if it is no such thing, or raises an error. */
-const Expr *node_fold(Context *cx, const Expr *expr);
-
 const Expr *expr_convert(Context *cx, const Expr *operand, Type type, CastMode mode);
 
 /* An implicit cast. It adds no node where the value already has the right form, so the result may have a narrower

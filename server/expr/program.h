@@ -90,8 +90,6 @@ MUST_USE bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vect
 MUST_USE bool frame_subset(Evaluator *evaluator, const Frame *frame, const uint32_t *places, size_t count, Frame *part);
 /* The frame of the mask's members, and their places. */
 MUST_USE const uint32_t *frame_of_mask(Evaluator *evaluator, const Frame *frame, RowMask mask, Frame *part);
-/* Writes the places of the flags that are set, and returns how many. */
-size_t mask_places(const uint8_t *flags, size_t count, uint32_t *places);
 /* Whether to evaluate the node for the whole frame, when only so many of its rows need it. */
 bool is_worth_all_rows(const Node *node, const Frame *frame, size_t needed);
 

@@ -112,27 +112,6 @@ bool expr_can_fail(const Expr *expr)
     return node_can_fail(expr);
 }
 
-const Expr *expr_monotonic_operand(const Expr *expr)
-{
-    if (expr->kind == EXPR_CAST)
-        return expr->cast != CAST_TRY && cast_is_monotonic(expr->operands[0]->type, expr->type) ? expr->operands[0]
-                                                                                                : NULL;
-    if (expr->kind != EXPR_CALL)
-        return NULL;
-    bool is_year = expr_is_call(expr, "EXTRACT") && string_equal(expr->operands[0]->constant.string, STRING("YEAR"));
-    if (!is_year && !function_has(expr->function, FUNCTION_MONOTONIC))
-        return NULL;
-    const Expr *variable = NULL;
-    for (size_t i = 0; i < expr->operand_count; i++) {
-        if (expr->operands[i]->kind == EXPR_CONSTANT)
-            continue;
-        if (variable)
-            return NULL;
-        variable = expr->operands[i];
-    }
-    return variable;
-}
-
 bool expr_collect_columns(Context *cx, const Expr *expr, ColumnIdList *columns)
 {
     if (expr->kind == EXPR_COLUMN) {

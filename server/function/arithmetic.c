@@ -346,11 +346,9 @@ enum {
 };
 
 static const Function functions[] = {
-    {"+", INTEGERS, add_exact, CHECKED | FUNCTION_MONOTONIC,
-     "The sum. Integers give INTEGER, or BIGINT if either is one.", add_exact_batch, bind_integers,
-     .syntax = "$1 + $2"},
-    {"+", DECIMALS, add_exact, SIZED | FUNCTION_MONOTONIC, NULL, add_exact_batch, bind_decimal_sum,
-     .syntax = "$1 + $2"},
+    {"+", INTEGERS, add_exact, CHECKED, "The sum. Integers give INTEGER, or BIGINT if either is one.", add_exact_batch,
+     bind_integers, .syntax = "$1 + $2"},
+    {"+", DECIMALS, add_exact, SIZED, NULL, add_exact_batch, bind_decimal_sum, .syntax = "$1 + $2"},
     {"+", DOUBLES, operate_double, CHECKED, NULL, operate_double_batch, .syntax = "$1 + $2"},
     {"-", INTEGERS, add_exact, CHECKED, "The difference.", add_exact_batch, bind_integers, .syntax = "$1 - $2",
      .variant = SUBTRACT},

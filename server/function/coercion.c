@@ -126,12 +126,6 @@ bool cast_can_fail(Type from, Type to, CastMode mode)
     return !(type_is_exact_numeric(from) && type_is_floating(to)) && !(type_is_numeric(from) && to.id == TYPE_BOOLEAN);
 }
 
-bool cast_is_monotonic(Type from, Type to)
-{
-    return cast_is_lossless(from, to) || (type_is_numeric(from) && type_is_numeric(to)) ||
-           is_same_kind_of_string(from, to) || (is_day_or_moment(from) && is_day_or_moment(to));
-}
-
 bool cast_is_free(Type from, Type to)
 {
     return cast_is_lossless(from, to) && physical_of(from) == physical_of(to) && from.scale == to.scale &&

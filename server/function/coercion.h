@@ -19,7 +19,5 @@ bool cast_exists(Type from, Type to);
 bool cast_can_fail(Type from, Type to, CastMode mode);
 /* Whether it never fails, and keeps distinct values distinct and in order. */
 bool cast_is_lossless(Type from, Type to);
-/* Whether a greater value never gives a smaller one. */
-bool cast_is_monotonic(Type from, Type to);
 /* Whether the values' bits stay as they are. */
 bool cast_is_free(Type from, Type to);

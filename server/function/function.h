@@ -15,10 +15,9 @@ typedef enum FunctionFlag {
     FUNCTION_GIVES_NULL = 1 << 3,       /* even for arguments that are not NULL */
     FUNCTION_VOLATILE = 1 << 4,         /* may differ from row to row */
     FUNCTION_SESSION = 1 << 5,          /* fixed within a statement, but reads its clock, zone or user */
-    FUNCTION_MONOTONIC = 1 << 6,        /* never falls as its one argument that is not a constant rises */
-    FUNCTION_CHEAP = 1 << 7,            /* costs no more than picking out the rows that need it would */
-    FUNCTION_CATCHES = 1 << 8,          /* has no kernel: the evaluator catches its argument's errors */
-    FUNCTION_COUNTS_CHARACTERS = 1 << 9 /* is quicker if it knows that each is one byte */
+    FUNCTION_CHEAP = 1 << 6,            /* costs no more than picking out the rows that need it would */
+    FUNCTION_CATCHES = 1 << 7,          /* has no kernel: the evaluator catches its argument's errors */
+    FUNCTION_COUNTS_CHARACTERS = 1 << 8 /* is quicker if it knows that each is one byte */
 } FunctionFlag;
 
 typedef struct Function {

@@ -135,7 +135,7 @@ static const Function functions[] = {
      .variant = MILLISECONDS},
     {"UNIX_MICROS", "timestamp -> bigint", to_epoch, FUNCTION_SESSION, "The same in microseconds.", to_epoch_batch,
      .variant = MICROSECONDS},
-    {"UNIX_DATE", "date -> integer", same_number, FUNCTION_MONOTONIC, "The days since 1970-01-01."},
+    {"UNIX_DATE", "date -> integer", same_number, 0, "The days since 1970-01-01."},
     {"DATE_FROM_UNIX_DATE", "integer -> date", same_number, FUNCTION_FAILS, "The date so many days after 1970-01-01."},
     {"CONVERT_TIMEZONE", "text, text, timestamp -> timestamp", convert_zone, FUNCTION_FAILS,
      "A time in the first zone as clocks in the second show it. Zones are names such as 'Europe/Paris' or offsets such "

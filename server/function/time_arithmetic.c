@@ -257,7 +257,7 @@ static const Function functions[] = {
      "is a "
      "constant number of days.",
      shift_batch, bind_shift, PLUS},
-    {"+", "datetime, bigint -> first", shift, FUNCTION_FAILS | FUNCTION_MONOTONIC, NULL, shift_batch, bind_shift, PLUS},
+    {"+", "datetime, bigint -> first", shift, FUNCTION_FAILS, NULL, shift_batch, bind_shift, PLUS},
     {"+", "year_month, year_month -> year_month", add_intervals, FUNCTION_FAILS, PLUS},
     {"+", "day_second, day_second -> day_second", add_intervals, FUNCTION_FAILS, PLUS},
     {"-", "datetime, interval -> first", shift, FUNCTION_FAILS,

@@ -13,7 +13,8 @@ enum {
     WRITE_ATTEMPTS = 8
 };
 
-bool run_use_snapshot(Run *run, const Snapshot *snapshot)
+/* Makes the snapshot the statement's, and finds its project and its caller's rights there. Passes a NULL on. */
+static bool run_use_snapshot(Run *run, const Snapshot *snapshot)
 {
     Statement *statement = &run->statement;
     if (!snapshot)
@@ -123,8 +124,8 @@ static bool call_handler(Run *run, const Dispatch *dispatch)
     Statement *statement = &run->statement;
     const Table *target = NULL;
     if (!database_check_lease(run->cx, statement->service->database) ||
-        !run_use_snapshot(run, first_snapshot(run, dispatch->effect)) ||
-        !apply_settings(run, dispatch->effect) || !check_permission(statement, statement->ast, &target))
+        !run_use_snapshot(run, first_snapshot(run, dispatch->effect)) || !apply_settings(run, dispatch->effect) ||
+        !check_permission(statement, statement->ast, &target))
         return false;
     if (run->is_described)
         return describe_statement(statement);

@@ -66,9 +66,6 @@ MUST_USE bool run_next(Run *run, Batch *batch);
 /* Stops it, whether or not it started well, frees its context, and records it. */
 void run_end(Run *run);
 
-/* Makes the snapshot the statement's, and finds its project and its caller's rights there. Passes a NULL on. */
-MUST_USE bool run_use_snapshot(Run *run, const Snapshot *snapshot);
-
 /* Like statement_execute, with a clock on each operator. */
 MUST_USE Execution *run_execute_profiled(Run *run, const Rel *planned);
 

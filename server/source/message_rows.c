@@ -33,7 +33,7 @@ struct MessageRows {
 
 static const Spelling json_spelling = {.decimal_mark = '.', .has_exact_text = true};
 
-bool event_period_of(const char *name, TimeUnit *unit)
+static bool event_period_of(const char *name, TimeUnit *unit)
 {
     for (*unit = UNIT_MINUTE; *unit <= UNIT_YEAR; (*unit)++) {
         size_t length = strlen(time_units[*unit].name);

@@ -17,9 +17,6 @@ typedef struct MessageLayout {
     TimeUnit epoch_unit;   /* of times that are numbers: seconds, milliseconds or microseconds */
 } MessageLayout;
 
-/* Whether a column of this name, such as MINUTE_START, is worked out from the event's time, and by which unit. */
-bool event_period_of(const char *name, TimeUnit *unit);
-
 typedef struct MessageRows MessageRows;
 
 /* It lives in cx, and reports errors to it. What the layout points to must last as long. A column that cannot hold the

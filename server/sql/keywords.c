@@ -43,14 +43,6 @@ int keyword_find(String word)
     return TOKEN_WORD;
 }
 
-const char *sql_reserved_words(Context *cx)
-{
-    Buffer words = buffer_for(cx);
-    for (int token = FIRST_KEYWORD; token <= LAST_RESERVED_KEYWORD; token++)
-        buffer_printf(cx, &words, "%s%s", token == FIRST_KEYWORD ? "" : ",", token_name(token));
-    return buffer_finish_text(cx, &words);
-}
-
 static bool is_plain_name(String name)
 {
     if (name.length == 0 || name.data[0] < 'A' ||

@@ -52,8 +52,5 @@ MUST_USE const char *sql_quote_name(Context *cx, const char *name);
 /* The string as an SQL literal. */
 MUST_USE const char *sql_quote_string(Context *cx, String text);
 
-/* The reserved words, separated by commas. */
-MUST_USE const char *sql_reserved_words(Context *cx);
-
 /* "CREATE TABLE" for STATEMENT_CREATE_TABLE. */
 MUST_USE const char *statement_kind_name(Context *cx, StatementKind kind);

@@ -91,20 +91,6 @@ static bool run_definition(Trial *trial, const Expr *expr, size_t row, Value *va
     return done;
 }
 
-static void check_order(Trial *trial, const Expr *expr, const Vector *results)
-{
-    const Expr *operand = expr_monotonic_operand(expr);
-    Vector inputs;
-    if (!operand || !run(trial, operand, 0, ROWS, &inputs))
-        return;
-    for (size_t row = 1; row < ROWS; row++) {
-        Value a = vector_get(results, row - 1), b = vector_get(results, row);
-        int before = value_compare(inputs.physical, vector_get(&inputs, row - 1), vector_get(&inputs, row));
-        int after = value_compare(results->physical, a, b);
-        require(a.is_null || b.is_null || after == 0 || (before < 0) == (after < 0), trial, expr, "keeps order");
-    }
-}
-
 static void check_expression(Trial *trial, const Expr *expr)
 {
     Vector results;
@@ -124,8 +110,6 @@ static void check_expression(Trial *trial, const Expr *expr)
         if (row == ROWS - 1)
             require(all_done == each_done, trial, expr, "fails only if a row does");
     }
-    if (all_done)
-        check_order(trial, expr, &results);
     context_clear_error(&trial->cx);
     if (expr->kind == EXPR_CALL)
         require(expr_equal(expr, expr_call(&trial->cx, expr->function->name, expr->operands, expr->operand_count)),

@@ -45,7 +45,7 @@ bool start_definition(Statement *statement, bool is_temporary, Table *table, con
                      object_noun(found), table->name);
 }
 
-bool refuse_parameters(Statement *statement)
+static bool refuse_parameters(Statement *statement)
 {
     return statement->ast->parameter_count == 0 ||
            reject_at(statement->cx, statement->ast->span, SQLSTATE_SYNTAX, "a definition cannot hold a parameter");

@@ -24,9 +24,6 @@ const Table *statement_table(Statement *statement);
  * 42S01 unless the statement says IF NOT EXISTS or OR REPLACE. */
 MUST_USE bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing);
 
-/* For a statement whose text is stored. */
-MUST_USE bool refuse_parameters(Statement *statement);
-
 /* A binder for such text, which lists what it depends on. */
 MUST_USE Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencies);
 MUST_USE bool refuse_temporary_tables(Statement *statement, DependencyList dependencies);

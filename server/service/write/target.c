@@ -5,7 +5,8 @@
 #include "service/ddl/support.h"
 #include "sql/parser.h"
 
-const Rel *scan_below(const Rel *rel)
+/* The scan at the bottom of a chain of filters and projections; NULL if it is anything else. */
+static const Rel *scan_below(const Rel *rel)
 {
     while (rel->kind == REL_FILTER || rel->kind == REL_PROJECT)
         rel = rel->inputs[0];

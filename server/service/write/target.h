@@ -22,8 +22,6 @@ typedef struct WriteTarget {
 /* `from` is an AST_TABLE_NAMED. */
 MUST_USE bool write_target_open(Statement *statement, size_t parameter_row, const AstTable *from, WriteTarget *target);
 MUST_USE bool write_target_bind_rows(Context *cx, const AstTable *from, WriteTarget *target);
-/* The scan at the bottom of a chain of filters and projections; NULL if it is anything else. */
-const Rel *scan_below(const Rel *rel);
 
 /* The places in the table of the named columns; with none, of all that * gives. */
 MUST_USE bool write_target_positions(Context *cx, const WriteTarget *target, AstPathList columns,
