@@ -78,3 +78,8 @@ def test_links(page):
 def test_the_readme_lists_every_page():
     readme, *pages = PAGES
     assert set(pages) <= {target for target, _ in links(readme)}
+
+
+def test_every_suite_is_listed():
+    suites = {path.stem for path in (ROOT / "scripts/suites").glob("*.sh")}
+    assert suites <= set(re.findall(r"^\| `(\w+)` ", text_of(ROOT / "docs/testing.md"), re.MULTILINE))

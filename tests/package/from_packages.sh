@@ -34,6 +34,7 @@ step_install() {
     [[ $(ashlar --version) == "ashlar $(dpkg-query --show --showformat '${Version}' ashlar)" ]]
     [[ $(man ashlar) == *reset-password* ]]
     [[ -f /usr/share/bash-completion/completions/ashlar.bash ]]
+    [[ $(stat --format "%a %G" /etc/ashlar/ashlar.conf) == "640 ashlar" ]]
 }
 
 # No systemd runs here, so this starts the unit's command as the unit's user.
