@@ -21,7 +21,7 @@ def test_answers_equal_local_ones(spark, start_server):
     by_row = [*awkward.VALUES, *awkward.WINDOWS]
     assert len(awkward.check_expressions(twins, by_row, "SELECT id, {} FROM v")) < len(by_row) / 5
     kept = awkward.check_expressions(twins, awkward.AGGREGATES, "SELECT c, {} FROM v GROUP BY c")
-    assert all(call.startswith("AVG") for call in kept)
+    assert all(call.startswith(("AVG", "COUNT(DISTINCT 'a')")) for call in kept)
     assert is_pushed_whole(twins.external, NESTED)
     twins.check([NESTED], is_ordered=True)
     twins.check([ROLLED_UP])

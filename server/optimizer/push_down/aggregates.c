@@ -14,6 +14,8 @@ bool sent_call(Placer *placer, const Dialect *dialect, const AggregateCall *call
         argument =
             argument ? expr_case(cx, (const Expr *[]){call->filter, argument, expr_null(cx, argument->type)}, 3) : NULL;
     }
+    if (call->distinct && argument && argument->kind == EXPR_CONSTANT) /* Trino 434 would count every row */
+        return false;
     ExprList arguments = {0};
     if (argument) {
         argument = (call->distinct ? sent_group_key : sent_value)(placer, dialect, argument);

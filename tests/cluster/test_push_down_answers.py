@@ -104,7 +104,7 @@ def test_expressions(twins):
 def test_aggregates(twins):
     kept = awkward.check_expressions(twins, awkward.AGGREGATES, "SELECT c, {} FROM v GROUP BY c")
     awkward.check_expressions(twins, awkward.AGGREGATES, "SELECT COUNT(*), {} FROM v WHERE id < 0")
-    assert set(kept) <= {"AVG(w)"}
+    assert set(kept) <= {"AVG(w)", "COUNT(DISTINCT 'a')"}
     twins.check(f"SELECT c, {call} FROM v GROUP BY c" for call in kept)
 
 
