@@ -2,9 +2,9 @@
 # libFuzzer on each target of tests/fuzz, under AddressSanitizer and UndefinedBehaviorSanitizer.
 need_debian_packages clang libclang-rt-dev llvm protobuf-compiler
 need_python_packages openpyxl pyarrow
-corpus=$root/build/fuzz/corpus
+corpus=build/fuzz/corpus
 build release
-"$python" -m tests.fuzz.seeds "$corpus"
+python -m tests.fuzz.seeds "$corpus"
 
 # Without pointer-overflow, since clang counts adding 0 to a null pointer as one, and every empty list does that.
 configure_build fuzz CC=clang CFLAGS='-O1 -g1 -w -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow' \

@@ -18,8 +18,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import openpyxl
-import pyarrow.parquet
+import openpyxl  # type: ignore[import-untyped]
+import pyarrow.parquet  # type: ignore[import-untyped]
 
 from tests.support import rest, sql_script
 from tests.support.paths import ROOT
@@ -130,13 +130,14 @@ def parquet(server: Server) -> Seeds:
         *({"compression": codec} for codec in ("gzip", "lz4")),
     ]
     written = [(table, style) for table in tables for style in styles]
-    for encoding, values in [
+    encodings: list[tuple[str, list[object]]] = [
         ("DELTA_BINARY_PACKED", [1, None, 5, -(2**62)]),
         ("DELTA_BYTE_ARRAY", ["abc", "abd", None]),
         ("DELTA_LENGTH_BYTE_ARRAY", ["abc", "", None]),
         ("BYTE_STREAM_SPLIT", [1.5, None, 2.0]),
         ("RLE", [True, None, False]),
-    ]:
+    ]
+    for encoding, values in encodings:
         written.append((pyarrow.table({"a": values * 9}), styles[1] | {"column_encoding": encoding}))
     for table, style in written:
         out = io.BytesIO()
