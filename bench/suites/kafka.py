@@ -119,5 +119,5 @@ def run(options: argparse.Namespace) -> None:
             cleanup.callback(program.stop)
             program.start()
         backlog, steady = (cleanup.enter_context(closing(Producer(broker.brokers, name))) for name in ("old", "new"))
-        measure_backlog(server.create_project("backlog"), backlog, round(options.scale * EVENTS_PER_SCALE))
+        measure_backlog(server.create_project("backlog"), backlog, round(min(options.scale, 1) * EVENTS_PER_SCALE))
         measure_delay(server.create_project("steady"), steady, max(STEADY_SECONDS * min(options.scale, 1), 2))

@@ -88,7 +88,8 @@ def run(options: argparse.Namespace) -> None:
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ashlar-trino-")))
         trino = cleanup.enter_context(start_trino(folder, java_options=[]))
-        load(trino, options.scale)
+        scale = min(options.scale, 1)  # more would not fit its memory
+        load(trino, scale)
         server = Server(folder / "ashlar", config={"trino_url": trino.url})
         cleanup.callback(server.stop)
         server.start()
@@ -96,7 +97,7 @@ def run(options: argparse.Namespace) -> None:
         server.execute(*(f"CREATE AGGREGATE INDEX i{place} ON orders ({each})" for place, each in enumerate(INDEXES)))
         start = time.perf_counter()
         server.execute("BUILD MODEL orders")
-        print(f"{options.scale * ORDERS_PER_SCALE:,.0f} orders; built on Trino in {time.perf_counter() - start:.1f} s")
+        print(f"{scale * ORDERS_PER_SCALE:,.0f} orders; built on Trino in {time.perf_counter() - start:.1f} s")
         table, connection = Table("Indexes against their source, ms", "Trino"), server.connect(Cache="off")
         for query in measure.chosen(QUERIES, options):
             compare(table, query, connection, trino, options)

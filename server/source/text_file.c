@@ -141,8 +141,8 @@ static void explain_shape(const TextFile *file, const Record *record, char *reas
         [FLAW_UNKNOWN_KEY] =
             "the table has no column for a key, which the option IGNORE_EXTRA (--ignore-extra) would leave out",
         [FLAW_REPEATED_KEY] = "a key is repeated",
-        [FLAW_TOTALS] = "the last row looks like a row of totals, which would double every sum. Settle it with the "
-                        "option TOTALS 'skip' or 'load' (--totals)",
+        [FLAW_TOTALS] = ("the last row looks like a row of totals, which would double every sum. Settle it with the "
+                         "option TOTALS 'skip' or 'load' (--totals)"),
     };
     if (record->flaw != FLAW_NONE && record->flaw != FLAW_EXTRA_FIELD)
         snprintf(reason, REASON_SIZE, "%s", flaws[record->flaw]);

@@ -280,8 +280,8 @@ static bool has_sound_chunk(const Part *part, const ColumnHeader *header)
 static bool check_chunk(Context *cx, const Part *part, const ColumnHeader *header)
 {
     return has_sound_chunk(part, header) ||
-           reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum or the structure of column %u is wrong", part->name,
-                  header->id);
+           reject(cx, SQLSTATE_DATA_DAMAGED, "part %s is damaged: the checksum or the structure of column %u is wrong",
+                  part->name, header->id);
 }
 
 static bool ensure_chunk(Context *cx, Part *part, const ColumnHeader *header)

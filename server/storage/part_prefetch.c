@@ -17,7 +17,8 @@ static bool prefetch_part(Part *part)
     Context cx;
     context_init(&cx, NULL);
     pthread_mutex_lock(&part->lock);
-    bool is_fetched = !part->cache || part_cache_has_copy(part) || part_cache_fetch(&cx, part, 0, first_fetch_size(part));
+    bool is_fetched =
+        !part->cache || part_cache_has_copy(part) || part_cache_fetch(&cx, part, 0, first_fetch_size(part));
     pthread_mutex_unlock(&part->lock);
     context_free(&cx);
     return is_fetched;

@@ -9,8 +9,8 @@ static const char *const statements[] = {
     "SELECT * FROM sales s LEFT JOIN shops h ON s.shop = h.id",
     "SELECT * FROM kinds",
     "SELECT twice(shop) FROM dear",
-    "SELECT town, SUM(price), COUNT(DISTINCT note), APPROX_COUNT_DISTINCT(shop), PERCENTILE_APPROX(price, 0.5) "
-    "FROM sales s JOIN shops h ON s.shop = h.id GROUP BY town",
+    ("SELECT town, SUM(price), COUNT(DISTINCT note), APPROX_COUNT_DISTINCT(shop), PERCENTILE_APPROX(price, 0.5) "
+     "FROM sales s JOIN shops h ON s.shop = h.id GROUP BY town"),
     "SELECT * FROM information_schema.columns WHERE table_schema = 'DEFAULT'",
     "SELECT * FROM system.indexes",
     "SELECT * FROM system.segments",

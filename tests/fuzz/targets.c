@@ -117,6 +117,8 @@ Control limited_control(void)
     return (Control){.budget.limit = 256 << 20, .deadline = clock_monotonic() + 2 * MICROS_PER_SECOND};
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the libraries' own names are reserved or terse */
+
 /* Nor may one start a program. This replaces the C library's function. */
 int posix_spawnp(pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,
                  const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[])
@@ -141,3 +143,5 @@ int usleep(useconds_t micros)
     (void)micros;
     return sched_yield();
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

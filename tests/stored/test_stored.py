@@ -91,7 +91,9 @@ def test_every_kind_of_object_is_stored():
 
 
 def test_every_form_and_block_encoding_is_stored():
-    forms = re.findall(r"^ +FORM_\w+,? +/\* (?!never)", (ROOT / "server/storage/part_format.h").read_text(), re.MULTILINE)
+    forms = re.findall(
+        r"^ +FORM_\w+,? +/\* (?!never)", (ROOT / "server/storage/part_format.h").read_text(), re.MULTILINE
+    )
     stored = {encoding for part in files("parts") for encoding in encodings(part)}
     assert stored == {*range(len(forms)), "symbols", "constant", "factor", "nulls", "runs", "packed"}, REMEDY
 
