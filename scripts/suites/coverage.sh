@@ -2,7 +2,7 @@
 # The lines of driver/, server/ and shared/ that the default suite runs. build/coverage/report/index.html has each file.
 need_debian_packages gcovr
 build coverage CFLAGS='-Og --coverage -fprofile-update=atomic'
-find "$ASHLAR_BUILD" -name '*.gcda' -delete
+find "$ASHLAR_BUILD" '(' -name '*.gcda' -o -name '*conftest.gcno' ')' -delete
 run_unit_tests
 run_pytest
 
