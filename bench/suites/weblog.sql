@@ -20,7 +20,7 @@ SELECT COUNT(*) FROM hits WHERE url LIKE '%fenvi%';
 SELECT host, MIN(url), COUNT(*) AS n FROM hits WHERE title LIKE '%lumtor%' AND url NOT LIKE '%ist-%'
     GROUP BY host ORDER BY n DESC, host LIMIT 10;
 SELECT os, COUNT(*) FROM hits WHERE LOWER(user_agent) LIKE '%firefox/1%' GROUP BY os ORDER BY os;
-SELECT site_id, AVG(LENGTH(url)) AS size, COUNT(*) FROM hits GROUP BY site_id HAVING COUNT(*) > 1000
+SELECT site_id, AVG(CHAR_LENGTH(url)) AS size, COUNT(*) FROM hits GROUP BY site_id HAVING COUNT(*) > 1000
     ORDER BY size DESC, site_id LIMIT 25;
 SELECT SUBSTRING(referrer, 13, 8) AS origin, COUNT(*) AS n, MAX(bytes_sent) FROM hits WHERE referrer IS NOT NULL
     GROUP BY SUBSTRING(referrer, 13, 8) ORDER BY n DESC, origin LIMIT 10;

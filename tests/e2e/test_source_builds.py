@@ -172,6 +172,14 @@ def test_a_changed_schema_fails_the_build_until_it_is_synced(origin, reader, db)
     assert rows(db, "SELECT * FROM system.models") == []
 
 
+def test_a_decimal_that_has_gained_digits_is_not_rounded(origin, db):
+    origin.execute("CREATE TABLE rates (rate DECIMAL(5,1))")
+    db.execute('SYNC SOURCE other SCHEMA "DEFAULT"')
+    origin.execute("DROP TABLE rates", "CREATE TABLE rates AS SELECT 1.25 AS rate")
+    with fails("42S22", "more decimals"):
+        rows(db, "SELECT rate FROM rates")
+
+
 def test_long_values_come_whole(origin, db):
     texts = ["", "é" * 255, "😀" * 40_000, None]
     source = origin.connect()

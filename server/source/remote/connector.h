@@ -45,6 +45,8 @@ MUST_USE bool query_may_wait(Context *cx, const RemoteQuery *query);
 MUST_USE bool query_check_width(Context *cx, const RemoteQuery *query, size_t count);
 /* Refuses a result column that no conversion should bridge, such as text where a number was. */
 MUST_USE bool query_check_type(Context *cx, const RemoteQuery *query, size_t column, Type given);
+/* For values that arrive typed, and so do not pass through query_store. */
+MUST_USE bool query_check_scale(Context *cx, const RemoteQuery *query, size_t column, Type given);
 
 /* Stores a value from its text, or from its bytes if it is binary. NULL data is NULL. Strings are not copied. */
 MUST_USE bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, String text);

@@ -100,7 +100,8 @@ static bool read_rows(Context *cx, RemoteQuery *query, const File *file)
     if (!parquet || !parquet->reader->describe(cx, parquet, &columns) || !query_check_width(cx, query, columns.count))
         return false;
     for (size_t i = 0; i < columns.count; i++) {
-        if (!query_check_type(cx, query, i, columns.items[i].type))
+        Type given = columns.items[i].type;
+        if (!query_check_type(cx, query, i, given) || !query_check_scale(cx, query, i, given))
             return false;
         columns.items[i].type = query->types[i];
     }

@@ -5,7 +5,8 @@
 #include "source/remote/connector.h"
 
 enum {
-    SHOWN_VALUE_BYTES = 60
+    SHOWN_VALUE_BYTES = 60,
+    SHORTEST_NOISY_DOUBLE = 13 /* bytes of text */
 };
 
 bool query_check_width(Context *cx, const RemoteQuery *query, size_t count)
@@ -104,11 +105,28 @@ static bool refuse_value(Context *cx, Type type, String text, ParseStatus status
                   (int)shown.length, shown.data, TYPE_TEXT(type));
 }
 
-/* Digits beyond the scale mean that the column has changed, unless the source never fixed one. */
-static bool may_round(const RemoteQuery *query, Type type)
+/* Digits beyond it mean that the column has changed. */
+static bool has_fixed_scale(Type type)
 {
-    return type.id != TYPE_DECIMAL || query->source->dialect == SOURCE_DIALECT_GENERIC ||
-           type_equal(type, type_decimal(DECIMAL_MAX_PRECISION, UNSTATED_DECIMAL_SCALE));
+    return type.id == TYPE_DECIMAL && !type_equal(type, type_decimal(DECIMAL_MAX_PRECISION, UNSTATED_DECIMAL_SCALE));
+}
+
+static bool refuse_decimals(Context *cx, Type type)
+{
+    return reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "it gave more decimals than %s has", TYPE_TEXT(type));
+}
+
+bool query_check_scale(Context *cx, const RemoteQuery *query, size_t column, Type given)
+{
+    Type wanted = query->types[column];
+    return given.id != TYPE_DECIMAL || given.scale <= wanted.scale || !has_fixed_scale(wanted) ||
+           refuse_decimals(cx, wanted);
+}
+
+/* Some databases, such as SQLite, keep decimals as doubles, whose sums print as 0.300000000000001. */
+static bool may_be_double(const RemoteQuery *query, String text)
+{
+    return query->source->dialect == SOURCE_DIALECT_GENERIC && text.length >= SHORTEST_NOISY_DOUBLE;
 }
 
 bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, String text)
@@ -123,8 +141,8 @@ bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, Str
     ParseStatus status = value.is_null ? PARSE_OK : parse_remote(cx, type, text, &cell);
     if (!parse_gave_value(status))
         return refuse_value(cx, type, text, status);
-    if (status == PARSE_INEXACT && !may_round(query, type))
-        return reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "it gave more decimals than %s has", TYPE_TEXT(type));
+    if (status == PARSE_INEXACT && has_fixed_scale(type) && !may_be_double(query, text))
+        return refuse_decimals(cx, type);
     memcpy(&value, &cell, sizeof cell);
     vector_set(&query->columns[column], row, value);
     return true;
