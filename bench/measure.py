@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from bench.engines import Cost, Engines
 from bench.headlines import Target
@@ -19,8 +19,10 @@ from tests.support.queries import plan
 
 Rows = Sequence[Sequence[Any]]
 Constants = Mapping[str, object]
+Result = TypeVar("Result")
 
 INDEXED_RUNS_FACTOR = 10  # indexed queries are so short that a steady median needs more runs
+REPEATING_SECONDS = 3
 
 
 class WrongResult(Exception):
@@ -166,3 +168,11 @@ def run_on_indexes(
 ) -> None:
     build_indexes(queries, engines)
     compare_queries(queries, engines, options, indexed=True, target=target)
+
+
+def repeat_briefly(work: Callable[[], Result], runs: int) -> list[Result]:
+    """Once, and again up to `runs` times for as long as that is quick: noise matters little to a long run."""
+    deadline, results = time.monotonic() + REPEATING_SECONDS, [work()]
+    while len(results) < runs and time.monotonic() < deadline:
+        results.append(work())
+    return results

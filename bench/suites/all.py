@@ -15,9 +15,16 @@ def targets(suite: ModuleType) -> list[Target]:
     return [value for value in vars(suite).values() if isinstance(value, Target)]
 
 
+def is_charted(target: Target) -> bool:
+    """A ratio in the hundreds would leave the other bars unreadable."""
+    return target.unit == headlines.RATIO and 1 < target.goal <= 10
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--suites", type=lambda text: text.split(","), metavar="NAME,...", help="run only these")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios that aim above 1x as an SVG chart")
+    parser.add_argument(
+        "--chart", type=Path, metavar="FILE", help="draw the ratios that aim above 1x, up to 10x, as an SVG chart"
+    )
 
 
 def run_suite(name: str, common: argparse.Namespace) -> list[Headline]:
@@ -48,7 +55,7 @@ def run(options: argparse.Namespace) -> None:
             print(f"{name} failed: {error!r}")
             failed.append(name)
         headlines.reported += [measured.get(target, Headline(target, None)) for target in known[name]]
-    charted = [line for line in headlines.reported if line.target.unit == headlines.RATIO and line.target.goal > 1]
+    charted = [line for line in headlines.reported if is_charted(line.target)]
     if options.chart and any(line.figure for line in charted):
         options.chart.write_text(chart.draw(charted))
     if failed:

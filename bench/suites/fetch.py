@@ -7,13 +7,14 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from bench import datasets
 from bench.fetch import peers
 from bench.headlines import Target
-from bench.measure import WrongResult
+from bench.measure import WrongResult, repeat_briefly
 from bench.report import Table
 from tests.support.odbc import read_statements, sql_text
 from tests.support.paths import BUILD, ROOT
@@ -56,7 +57,7 @@ def measure(settings: Sequence[str], runs: int) -> dict[str, Fetch]:
     results = {}
     for mode in MODES:
         _, best = min((fetch(mode, setting, TRIAL).seconds, setting) for setting in settings)
-        timed = sorted((fetch(mode, best) for _ in range(max(runs, 1))), key=lambda result: result.seconds)
+        timed = sorted(repeat_briefly(partial(fetch, mode, best), runs), key=lambda result: result.seconds)
         results[mode] = timed[len(timed) // 2]
     return results
 

@@ -17,7 +17,7 @@ from bench import datasets
 from bench.datasets import Dataset
 from bench.engines import THREADS, size_on_disk
 from bench.headlines import Target
-from bench.measure import WrongResult
+from bench.measure import WrongResult, repeat_briefly
 from bench.report import Table
 from tests.support.odbc import sql_text
 from tests.support.server import Server
@@ -25,7 +25,6 @@ from tests.support.server import Server
 FROM_CSV = Target("Loading SSB from CSV", 3)
 FROM_PARQUET = Target("Loading SSB from Parquet", 1)
 TARGETS = {"csv": FROM_CSV, "parquet": FROM_PARQUET}
-MAX_RUNS = 3
 CHECK = (
     "SELECT lo_shipmode, COUNT(*), SUM(lo_revenue), SUM(lo_orderkey), MAX(c_address) "
     "FROM lineorder JOIN customer ON lo_custkey = c_custkey GROUP BY lo_shipmode ORDER BY lo_shipmode"
@@ -104,10 +103,11 @@ def load_clickhouse(dataset: Dataset, files: Sequence[Path], folder: Path) -> Lo
 
 
 def median_load(load: Loader, dataset: Dataset, files: Sequence[Path], options: argparse.Namespace) -> Load:
-    loads = []
-    for _ in range(min(max(options.runs, 1), MAX_RUNS)):
+    def load_afresh() -> Load:
         with tempfile.TemporaryDirectory(dir=options.server_dir or dataset.folder) as folder:
-            loads.append(load(dataset, files, Path(folder)))
+            return load(dataset, files, Path(folder))
+
+    loads = repeat_briefly(load_afresh, options.runs)
     return loads[0]._replace(seconds=statistics.median(load.seconds for load in loads))
 
 
