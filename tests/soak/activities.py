@@ -9,7 +9,7 @@ Every commit keeps these true, so any answer can be checked at any moment:
 import http.client
 import itertools
 import json
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from random import Random
 
@@ -173,25 +173,18 @@ def maintain(server):
 
 
 def cancel(server):
-    db, timed = server.connect(), server.connect()
+    db, timed, watcher = server.connect(), server.connect(), server.connect()
     timed.execute("SET query_timeout = '20ms'")
-    while True:
+    is_running = "SELECT COUNT(*) FROM system.queries WHERE sql_text = ?"
+    for number in itertools.count():
         with fails("HYT00"):
             rows(timed, ENDLESS)
-        cursor, ended = db.cursor(), threading.Event()
-
-        def keep_cancelling(cursor=cursor, ended=ended):
-            while not ended.wait(0.02):
-                cursor.cancel()
-
-        canceller = threading.Thread(target=keep_cancelling)
-        canceller.start()
-        try:
-            with fails("HY008"):
-                cursor.execute(ENDLESS).fetchall()
-        finally:
-            ended.set()
-            canceller.join()
+        cursor, sql = db.cursor(), f"{ENDLESS} + {number}"
+        with ThreadPoolExecutor() as pool, fails("HY008"):
+            query = pool.submit(lambda cursor=cursor, sql=sql: cursor.execute(sql).fetchall())
+            rest.wait_until(lambda sql=sql: scalar(watcher, is_running, sql))
+            cursor.cancel()  # only once: another call would clear the query's error
+            query.result()
         yield
 
 
