@@ -70,6 +70,12 @@ class Ledger:
         return size_on_disk(self.data_folder) if self.data_folder else 0
 
 
+def connect_duckdb(path: Path, read_only: bool = False) -> Any:
+    connection = duckdb.connect(path, read_only=read_only, config={"threads": THREADS})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
 class DuckDB:
     """In this process. Readers open the files read-only, so several runs can share them."""
 
@@ -84,7 +90,7 @@ class DuckDB:
 
     def connect(self, database: str = "tables") -> Any:
         """`tables`, or the name of a rollup."""
-        return duckdb.connect(self.folder / f"{database}.duckdb", read_only=True, config={"threads": THREADS})
+        return connect_duckdb(self.folder / f"{database}.duckdb", read_only=True)
 
     def build_rollup(self, name: str, definition: str) -> Cost:
         """Stores the query's result as table `summary` of a database of its own."""
@@ -96,8 +102,7 @@ class DuckDB:
         return self.ledger.once(name, lambda: self._write(name, statements))
 
     def _write(self, database: str, statements: Sequence[str]) -> None:
-        with duckdb.connect(self.folder / f"{database}.duckdb", config={"threads": THREADS}) as connection:
-            connection.execute("SET enable_progress_bar = false")
+        with connect_duckdb(self.folder / f"{database}.duckdb") as connection:
             for statement in statements:
                 connection.execute(statement)
 

@@ -11,11 +11,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import duckdb
-
 from bench import datasets
 from bench.datasets import Dataset
-from bench.engines import THREADS, size_on_disk
+from bench.engines import THREADS, connect_duckdb, size_on_disk
 from bench.headlines import Target
 from bench.measure import WrongResult, repeat_briefly
 from bench.report import Table
@@ -50,8 +48,10 @@ def parquet_files(dataset: Dataset) -> list[Path]:
     if not folder.exists():
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
-        with tempfile.TemporaryDirectory(dir=dataset.folder) as scratch, duckdb.connect(f"{scratch}/db") as connection:
-            connection.execute("SET enable_progress_bar = false")
+        with (
+            tempfile.TemporaryDirectory(dir=dataset.folder) as scratch,
+            connect_duckdb(Path(scratch, "db")) as connection,
+        ):
             for statement in dataset.load_statements():
                 connection.execute(statement)
             for file in dataset.files():
@@ -82,8 +82,7 @@ def load_ashlar(dataset: Dataset, files: Sequence[Path], folder: Path) -> Load:
 
 
 def load_duckdb(dataset: Dataset, files: Sequence[Path], folder: Path) -> Load:
-    with duckdb.connect(folder / "tables.duckdb", config={"threads": THREADS}) as connection:
-        connection.execute("SET enable_progress_bar = false")
+    with connect_duckdb(folder / "tables.duckdb") as connection:
         return copy_all(connection, dataset, files, folder)
 
 
@@ -102,8 +101,17 @@ def load_clickhouse(dataset: Dataset, files: Sequence[Path], folder: Path) -> Lo
         return Load(time.perf_counter() - start, size_on_disk(folder), [])
 
 
+def read_into_cache(files: Sequence[Path]) -> None:
+    """Otherwise the engine that goes first would pay for the disk, and the others not."""
+    for path in files:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 def median_load(load: Loader, dataset: Dataset, files: Sequence[Path], options: argparse.Namespace) -> Load:
     def load_afresh() -> Load:
+        read_into_cache(files)
         with tempfile.TemporaryDirectory(dir=options.server_dir or dataset.folder) as folder:
             return load(dataset, files, Path(folder))
 
