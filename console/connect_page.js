@@ -55,7 +55,9 @@ function programsSection(user) {
 }
 
 export function connectPage() {
-  const dataSource = `Install ashlar-odbc.msi. In ODBC Data Sources, add an Ashlar source with server ${location.hostname}, port ${port} and project ${project}.`;
+  const dataSource =
+    "Install ashlar-odbc.msi. In ODBC Data Sources, add an Ashlar source with " +
+    `server ${location.hostname}, port ${port} and project ${project}.`;
   const excel = steps(
     dataSource,
     'Choose Data › Get Data › From Other Sources › From ODBC. Pick the source and sign in under Database.',

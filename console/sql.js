@@ -8,8 +8,20 @@ export const KEYWORDS = new Set(
   USING VALUES VERIFY VIEW WHEN WHERE WITH`.split(/\s+/),
 );
 
-const TOKEN =
-  /(?<comment>--.*|\/\*[^]*?(?:\*\/|$))|(?<string>'(?:[^']|'')*'?)|(?<quoted>"(?:[^"]|"")*"?)|(?<number>\d[\d.]*)|(?<word>[\p{L}_][\p{L}\d_$]*)|(?<space>\s+)|(?<symbol>[^])/gu;
+const TOKEN = new RegExp(
+  [
+    /(?<comment>--.*|\/\*[^]*?(?:\*\/|$))/u,
+    /(?<string>'(?:[^']|'')*'?)/u,
+    /(?<quoted>"(?:[^"]|"")*"?)/u,
+    /(?<number>\d[\d.]*)/u,
+    /(?<word>[\p{L}_][\p{L}\d_$]*)/u,
+    /(?<space>\s+)/u,
+    /(?<symbol>[^])/u,
+  ]
+    .map((kind) => kind.source)
+    .join("|"),
+  "gu",
+);
 
 export const quote = (name) => `"${name.replaceAll('"', '""')}"`;
 export const literal = (text) => `'${text.replaceAll("'", "''")}'`;

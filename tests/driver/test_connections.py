@@ -26,7 +26,10 @@ def test_connection_strings(project, connect):
         f"CREATE USER awkward PASSWORD '{AWKWARD_PASSWORD}'", f"GRANT READ ON PROJECT {project.name} TO awkward"
     )
     password = AWKWARD_PASSWORD.replace("}", "}}")
-    text = f"driver=Ashlar; PORT = {project.port};database={project.name};Project=ignored;Trusted_Connection=No;uid=AWKWARD;pwd={{{password}}}"
+    text = (
+        f"driver=Ashlar; PORT = {project.port};database={project.name};Project=ignored;"
+        f"Trusted_Connection=No;uid=AWKWARD;pwd={{{password}}}"
+    )
     again = connect(connect().open(text))
     assert again.info(SQL.DATABASE_NAME).lower() == project.name
     odbc.add_dsn("awkward", project.keys(UID=None, PWD=None))
