@@ -257,6 +257,44 @@ def test_lost_offsets_stop_the_stream_until_the_gap_is_accepted(db, topic):
     assert rows(db, "SELECT a FROM t WHERE a > 0 ORDER BY a") == [(n,) for n in range(int(reason.split()[-1]), 101)]
 
 
+@pytest.mark.parametrize(
+    ("start", "length", "pauses"),
+    [("earliest", 9, True), ("earliest", 9, False), ("earliest", 3, True), ("earliest", 1, True), ("latest", 9, True)],
+)
+def test_a_topic_that_was_made_again_stops_the_stream(db, cluster, topic, start, length, pauses):
+    """The mock deletes no topic, so a second cluster takes the place of the first."""
+    with closing(MockCluster()) as successor:
+        successor.create_topic("events", PARTITIONS)
+        with closing(Producer(successor.brokers, "events")) as remade:
+            remade.send(['{"a": 2}'] * length, 0)
+        successor.stop()
+        topic.send(['{"a": 1}'] * 3, 0)
+        db.execute("CREATE TABLE t (a INT)")
+        brokers = f"{cluster.brokers},{successor.brokers}"
+        db.execute(f"CREATE STREAM s INTO t FROM KAFKA (BROKERS '{brokers}', TOPIC 'events', START {start})")
+        wait_until(lambda: stream_status(db).PARTITION_COUNT == PARTITIONS)
+        wait_for_messages(db, 0 if start == "latest" else 3)
+        time.sleep(0.5 if start == "latest" else 0)  # nothing shows when it has fetched the message before its start
+        if pauses:
+            db.execute("PAUSE STREAM s")
+        cluster.stop()
+        successor.start()
+        if pauses:
+            db.execute("RESUME STREAM s")
+        assert "the topic was made again" in wait_for_state(db, "FAILED").ERROR
+        assert scalar(db, "SELECT COUNT(*) FROM t WHERE a = 2") == 0
+
+
+def test_the_last_message_read_may_expire(db, topic):
+    large = json.dumps({"a": 1, "padding": "x" * 900_000})
+    load(db, topic, "a INT", [large])
+    db.execute("PAUSE STREAM s")
+    for _ in range(5):
+        topic.send([large], 0)
+    db.execute("RESUME STREAM s")
+    wait_for_messages(db, 6)
+
+
 def test_retention_deletes_only_old_rows(db, topic):
     now = datetime.now(UTC)
     messages = [json.dumps({"age": age, "ts": (now - timedelta(hours=age)).isoformat()}) for age in (0, 1, 3, 900)]

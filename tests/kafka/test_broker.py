@@ -71,6 +71,21 @@ def test_new_partitions_are_read_from_their_start(start_server, broker, topic):
     assert rows(db, "SELECT a FROM t ORDER BY a") == [(2,), (3,)]
 
 
+def test_a_topic_that_was_made_again_is_noticed(start_server, broker, topic):
+    db = start_server().connect()
+    db.execute("CREATE TABLE t (a INT)")
+    topic.send(['{"a": 1}'] * 3, 0)
+    db.execute(f"CREATE STREAM s INTO t FROM KAFKA ({topic.options()})")
+    wait_for_messages(db, 3)
+    db.execute("PAUSE STREAM s")
+    topic.delete_topic()
+    with closing(Producer(broker.brokers, topic.topic)) as remade:
+        remade.send(['{"a": 1}'] * 9, 0)
+    db.execute("RESUME STREAM s")
+    assert "the topic was made again" in wait_for_state(db, "FAILED").ERROR
+    assert scalar(db, "SELECT COUNT(*) FROM t") == 3
+
+
 def test_only_committed_transactions_are_loaded(start_server, broker):
     db = start_server().connect()
     db.execute("CREATE TABLE t (a INT)")

@@ -79,15 +79,23 @@ class Producer:
             raise RuntimeError(call("error_string", c_void_p(error), returns=c_char_p))
 
     def grow_topic(self, partitions: int) -> None:
-        """Needs a real broker."""
+        """Needs a real broker, as does delete_topic."""
         request = create("NewPartitions_new", self.topic, c_size_t(partitions), *reason_buffer())
+        self._administer("CreatePartitions", request)
+        call("NewPartitions_destroy", request)
+
+    def delete_topic(self) -> None:
+        request = create("DeleteTopic_new", self.topic)
+        self._administer("DeleteTopics", request)
+        call("DeleteTopic_destroy", request)
+
+    def _administer(self, operation: str, request: c_void_p) -> None:
         queue = create("queue_new", self.client)
-        call("CreatePartitions", self.client, ctypes.byref(request), c_size_t(1), None, queue)
+        call(operation, self.client, ctypes.byref(request), c_size_t(1), None, queue)
         event = create("queue_poll", queue, 1000 * PATIENCE_SECONDS)
         succeed("event_error", event)
         call("event_destroy", event)
         call("queue_destroy", queue)
-        call("NewPartitions_destroy", request)
 
     def close(self) -> None:
         call("topic_destroy", self.handle)

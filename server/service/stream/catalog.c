@@ -70,9 +70,12 @@ bool stream_progress_put(Context *cx, Transaction *transaction, ObjectId stream,
 {
     Buffer payload = buffer_for(cx);
     Encoder out = {cx, &payload};
-    encode_number(&out, progress->offsets.count);
-    for (size_t i = 0; i < progress->offsets.count; i++)
-        encode_signed(&out, progress->offsets.items[i]);
+    encode_number(&out, progress->positions.count);
+    for (size_t i = 0; i < progress->positions.count; i++) {
+        encode_signed(&out, progress->positions.items[i].offset);
+        encode_signed(&out, progress->positions.items[i].last_offset);
+        encode_number(&out, progress->positions.items[i].last_hash);
+    }
     encode_number(&out, progress->loaded);
     encode_number(&out, progress->rejected);
     encode_signed(&out, progress->committed_at);
@@ -86,8 +89,12 @@ bool stream_progress_read(Context *cx, const Snapshot *snapshot, ObjectId stream
     const Object *object = snapshot_find(snapshot, OBJECT_STREAM_PROGRESS, stream, PROGRESS_NAME);
     Decoder in = {object->payload};
     *progress = (StreamProgress){object->id};
-    for (size_t count = decode_count(&in); count > 0; count--)
-        list_push(cx, &progress->offsets, decode_signed(&in));
+    for (size_t count = decode_count(&in); count > 0; count--) {
+        KafkaPosition position = {decode_signed(&in)};
+        position.last_offset = decode_signed(&in);
+        position.last_hash = decode_number(&in);
+        list_push(cx, &progress->positions, position);
+    }
     progress->loaded = decode_number(&in);
     progress->rejected = decode_number(&in);
     progress->committed_at = decode_signed(&in);

@@ -23,7 +23,7 @@ typedef struct StreamDefinition {
 
 typedef struct StreamProgress {
     ObjectId id;
-    OffsetList offsets;
+    KafkaPositionList positions;
     uint64_t loaded, rejected; /* messages */
     int64_t committed_at;      /* on clock_wall(); 0 before the first message */
     bool skips_lost;           /* the next start may pass over messages that Kafka no longer has */

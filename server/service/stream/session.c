@@ -114,11 +114,11 @@ static bool add_waiting_messages(Step *step, KafkaMessageList messages)
     return true;
 }
 
-static int64_t offset_sum(OffsetList offsets)
+static int64_t offset_sum(KafkaPositionList positions)
 {
     int64_t sum = 0;
-    for (size_t i = 0; i < offsets.count; i++)
-        sum += offsets.items[i] + 1;
+    for (size_t i = 0; i < positions.count; i++)
+        sum += (positions.items[i].offset + 1) + (positions.items[i].last_offset + 1);
     return sum;
 }
 
@@ -131,8 +131,8 @@ static bool commit_messages(Step *step, KafkaMessageList messages)
         (step->rows && !table_writer_finish(cx, step->rows, &count)) ||
         (step->letters && !table_writer_finish(cx, step->letters, &count)))
         return false;
-    session->progress.offsets = kafka_offsets(session->kafka);
-    session->committed_sum = offset_sum(session->progress.offsets);
+    session->progress.positions = kafka_positions(session->kafka);
+    session->committed_sum = offset_sum(session->progress.positions);
     session->has_changed = false;
     return stream_progress_put(cx, session->transaction, session->stream.id, &session->progress) &&
            transaction_commit_checked(cx, session->transaction, check_current, session);
@@ -174,7 +174,7 @@ static bool take_step(Session *session)
     step.snapshot = transaction_begin_statement(&step.cx, session->transaction);
     bool goes_on = step.snapshot && is_current(session, step.snapshot);
     if (goes_on && (messages.count > 0 || session->has_changed ||
-                    offset_sum(kafka_offsets(session->kafka)) != session->committed_sum))
+                    offset_sum(kafka_positions(session->kafka)) != session->committed_sum))
         goes_on = commit_messages(&step, messages);
     if (goes_on && session->stream.retention && clock_monotonic() >= session->next_expiry) {
         step.snapshot = transaction_begin_statement(&step.cx, session->transaction);
@@ -196,9 +196,9 @@ static bool open_session(Session *session, const Snapshot *snapshot, ObjectId id
         (stream->zone && !time_zone_find(cx, string_of(stream->zone), &cx->control->zone)))
         return false;
     session->table_version = snapshot_object(snapshot, stream->table)->version;
-    session->committed_sum = offset_sum(session->progress.offsets);
+    session->committed_sum = offset_sum(session->progress.positions);
     session->rows = stream_message_rows(cx, stream, snapshot_table(snapshot, stream->table));
-    session->kafka = session->rows ? kafka_open(cx, &stream->kafka, session->progress.offsets) : NULL;
+    session->kafka = session->rows ? kafka_open(cx, &stream->kafka, session->progress.positions) : NULL;
     return session->kafka;
 }
 

@@ -80,10 +80,6 @@ static int64_t run_session(Consumer *consumer, uint64_t version)
     if (!error.sqlstate[0] || streams->stops || strcmp(error.sqlstate, SQLSTATE_CONFLICT) == 0)
         return 0;
     bool has_lost_messages = strcmp(error.sqlstate, SQLSTATE_BAD_DATA) == 0;
-    size_t length = strlen(error.message);
-    if (has_lost_messages)
-        snprintf(error.message + length, sizeof error.message - length,
-                 "; RESUME STREAM with the option SKIP_LOST accepts the gap");
     set_status(consumer, has_lost_messages ? STREAM_FAILED : STREAM_RETRYING, 0, &error);
     return has_lost_messages ? NEVER : RETRY_DELAY;
 }

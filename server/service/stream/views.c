@@ -40,7 +40,7 @@ static void add_stream(Statement *statement, Rows *rows, const StreamReport *rep
     rows_add(rows, text_value(stream->name), text_value(snapshot_schema_name(statement->snapshot, table)),
              text_value(table->name), text_value(stream->kafka.values[KAFKA_BROKERS]),
              text_value(stream->kafka.values[KAFKA_TOPIC]), text_value(states[status->state]),
-             integer_value((int64_t)report->progress.offsets.count), integer_value((int64_t)report->progress.loaded),
+             integer_value((int64_t)report->progress.positions.count), integer_value((int64_t)report->progress.loaded),
              integer_value((int64_t)report->progress.rejected),
              status->state == STREAM_RUNNING ? integer_value((int64_t)status->lag) : NULL_VALUE,
              committed_at ? integer_value(time_zone_to_local(context_zone(statement->cx), committed_at)) : NULL_VALUE,
