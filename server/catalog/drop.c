@@ -25,6 +25,12 @@ static const Dependency *broken_dependency(const Drop *drop, const Object *objec
     return NULL;
 }
 
+/* Without its policies a table would show every row, so no CASCADE takes one from a table that stays. */
+static bool may_cascade_to(const Drop *drop, const Object *object)
+{
+    return drop->cascade && object->kind != OBJECT_POLICY;
+}
+
 static bool reject_dependent(Context *cx, const Drop *drop, const Object *dependent, const Dependency *dependency)
 {
     while (!dependent->name[0] && dependent->parent)
@@ -36,8 +42,9 @@ static bool reject_dependent(Context *cx, const Drop *drop, const Object *depend
         noun = "column";
         name = table->columns.items[table_column_by_id(table, drop->column)].name;
     }
-    return reject(cx, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop %s \"%s\": %s \"%s\" depends on it; CASCADE drops both",
-                  noun, name, object_noun(dependent), dependent->name);
+    return reject(cx, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop %s \"%s\": %s \"%s\" depends on it; %s", noun, name,
+                  object_noun(dependent), dependent->name,
+                  dependent->kind == OBJECT_POLICY ? "drop that first" : "CASCADE drops both");
 }
 
 static bool drop_the_unsupported(Context *cx, const Drop *drop, ObjectList objects)
@@ -47,7 +54,7 @@ static bool drop_the_unsupported(Context *cx, const Drop *drop, ObjectList objec
         for (size_t i = 0; i < objects.count; i++) {
             const Object *object = objects.items[i];
             if (is_gone(drop, object->id) ||
-                !(is_gone(drop, object->parent) || broken_dependency(drop, object, !drop->cascade)))
+                !(is_gone(drop, object->parent) || broken_dependency(drop, object, !may_cascade_to(drop, object))))
                 continue;
             if (!draft_remove(cx, drop->draft, object->id))
                 return false;

@@ -149,6 +149,43 @@ def test_policies_add_up_and_hold_their_columns(db, new_user):
     assert scalar(link, "SELECT SUM(price) FROM sales") == 3
 
 
+def test_whom_no_policy_names_sees_no_row(db, new_user):
+    levels = ("READ", "WRITE", "MANAGEMENT", "ADMINISTRATION")
+    (clerk, _), (loader, loading), (_, managing), (_, owning) = (
+        new_user(f"{x} ON PROJECT {{project}}") for x in levels
+    )
+    db.execute(f"ACCELERATE {TOTALS}")
+    everything = rows(loading, TOTALS)
+    db.execute(f"CREATE ROW POLICY e ON sales TO {clerk} USING (region = 'east')")
+    for _ in ("while its user exists", "and after"):
+        assert [rows(link, TOTALS) for link in (loading, managing, owning, db)] == [[], [], everything, everything]
+        db.execute(f"DROP USER IF EXISTS {clerk}")
+    with fails("42501"):
+        loading.execute("DELETE FROM sales")
+    db.execute(f"CREATE ROW POLICY whole ON sales TO {loader} USING (true)")
+    assert rows(loading, TOTALS) == everything
+    assert loading.execute("DELETE FROM sales").rowcount == 4
+
+
+def test_a_policy_goes_only_by_name_or_with_its_table(db, new_user):
+    name, link = new_user("MANAGEMENT ON PROJECT {project}")
+    db.execute("CREATE FUNCTION home() AS 'east'; CREATE FUNCTION is_home(r VARCHAR) AS r = home()")
+    db.execute(f"CREATE ROW POLICY e ON sales TO {name} USING (is_home(region))")
+    for sql in [
+        "ALTER TABLE sales DROP COLUMN region CASCADE",
+        "DROP FUNCTION home CASCADE",
+        "CREATE OR REPLACE TABLE sales AS SELECT * FROM sales",
+    ]:
+        with fails("2BP01", 'row policy "E"'):
+            db.execute(sql)
+    with fails("42501"):
+        link.execute("CREATE OR REPLACE FUNCTION home() AS 'west'")
+    assert rows(link, TOTALS) == [("east", 3)]
+    db.execute("CREATE OR REPLACE FUNCTION home() AS 'west'")
+    assert rows(link, TOTALS) == [("west", 40)]
+    db.execute("DROP TABLE sales; DROP FUNCTION home CASCADE")
+
+
 def test_a_reader_has_temporary_tables(new_user):
     _, link = new_user("READ ON PROJECT {project}")
     link.execute("CREATE LOCAL TEMPORARY TABLE mine (a INTEGER); INSERT INTO mine SELECT price FROM sales")
@@ -234,9 +271,10 @@ def test_refused_input_is_hidden_from_whoever_sees_part_of_its_table(db, new_use
             db.execute(f"COPY {table} FROM '{import_dir}/in.csv' (REJECTS bad)")
     query, expected = "SELECT COUNT(*) FROM bad", [(0 if by_stream else 1,)]
     name, link = new_user("READ ON PROJECT {project}")
-    _, bystander = new_user("READ ON PROJECT {project}")
+    other, bystander = new_user("READ ON PROJECT {project}")
     assert rows(link, query) == expected
     db.execute(f"CREATE ROW POLICY east ON sales TO {name} USING (region = 'east')")
+    db.execute(f"CREATE ROW POLICY whole ON sales TO {other} USING (TRUE)")
     with fails("42S02"):
         link.execute(query)
     assert "BAD" not in [table.table_name for table in link.cursor().tables()]

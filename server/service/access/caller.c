@@ -1,5 +1,7 @@
 #include "service/access/caller.h"
 
+#include <strings.h>
+
 typedef struct Holding {
     Right level;
     bool may_write;
@@ -115,7 +117,8 @@ static bool policy_names(const Policy *policy, const Caller *caller)
     return false;
 }
 
-/* A row passes if any policy that names the caller admits it. */
+/* A row passes if any policy that names the caller admits it. Once a table has a policy, those whom none names see no
+ * row, unless they could drop the policies. NULL if every row passes. */
 static const char *policy_condition(Context *cx, const Caller *caller, const Table *table)
 {
     ObjectList policies = {0};
@@ -124,10 +127,13 @@ static const char *policy_condition(Context *cx, const Caller *caller, const Tab
         return NULL;
     for (size_t i = 0; i < policies.count; i++) {
         const Policy *policy = policy_of(cx, policies.items[i]);
-        if (policy && policy_names(policy, caller))
-            condition = condition ? arena_printf(cx, "(%s) OR (%s)", condition, policy->condition) : policy->condition;
+        if (!policy || !policy_names(policy, caller))
+            continue;
+        if (strcasecmp(policy->condition, "TRUE") == 0)
+            return NULL;
+        condition = condition ? arena_printf(cx, "(%s) OR (%s)", condition, policy->condition) : policy->condition;
     }
-    return condition;
+    return condition || policies.count == 0 || caller->level >= RIGHT_ADMINISTRATION ? condition : "FALSE";
 }
 
 static const bool *column_mask(Context *cx, const Table *table, StoredColumnList granted)

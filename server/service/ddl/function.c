@@ -53,7 +53,8 @@ bool run_create_function(Statement *statement)
     DependencyList dependencies = {0};
     ObjectId id = replaced ? replaced->id : database_new_id(transaction_database(statement->transaction));
     return define_function(statement, &function, &dependencies) &&
-           (!replaced || refuse_cycle(statement, replaced, dependencies)) &&
+           (!replaced ||
+            (require_right_over_policies(statement, replaced) && refuse_cycle(statement, replaced, dependencies))) &&
            transaction_put_function(cx, statement->transaction, id, schema, &function, dependencies);
 }
 

@@ -91,3 +91,16 @@ bool refuse_cycle(Statement *statement, const Object *replaced, DependencyList d
     return reject_at(statement->cx, statement->ast->span, SQLSTATE_SYNTAX, "%s \"%s\" would depend on itself",
                      object_noun(replaced), replaced->name);
 }
+
+bool require_right_over_policies(Statement *statement, const Object *replaced)
+{
+    ObjectList objects = {0};
+    if (!snapshot_objects(statement->cx, statement->snapshot, &objects))
+        return false;
+    for (size_t i = 0; i < objects.count; i++) {
+        const Object *object = objects.items[i];
+        if (object->kind == OBJECT_POLICY && leads_to(statement, object->dependencies, replaced->id, &(ObjectList){0}))
+            return statement_require(statement, RIGHT_ADMINISTRATION);
+    }
+    return !failed(statement->cx);
+}

@@ -63,3 +63,6 @@ const Table *view_base_table(Statement *statement, const Table *view);
 MUST_USE bool view_follow_table(Statement *statement, const Table *view, const Table *table);
 /* Adds columns of the view to its table. */
 MUST_USE bool view_add_columns(Statement *statement, ObjectId view, AstColumnDefinitionList columns, bool if_absent);
+
+/* Replacing what a row policy calls changes the policy, and so needs ADMINISTRATION. */
+MUST_USE bool require_right_over_policies(Statement *statement, const Object *replaced);

@@ -160,6 +160,17 @@ static bool drop_named(Statement *statement, const Table *table, bool is_view)
     return transaction_drop(statement->cx, statement->transaction, table->id, statement->ast->cascade);
 }
 
+/* The new table would show every row to all who may read its schema. */
+static bool refuse_losing_policies(Statement *statement, const Table *replaced)
+{
+    ObjectList policies = {0};
+    return snapshot_children(statement->cx, statement->snapshot, OBJECT_POLICY, replaced->id, &policies) &&
+           (policies.count == 0 ||
+            reject(statement->cx, SQLSTATE_DEPENDENT_OBJECTS,
+                   "cannot replace table \"%s\": it would lose row policy \"%s\". TRUNCATE and INSERT keep it",
+                   replaced->name, policies.items[0]->name));
+}
+
 bool run_create_table(Statement *statement)
 {
     Context *cx = statement->cx;
@@ -170,6 +181,8 @@ bool run_create_table(Statement *statement)
         return false;
     if (existing && !statement->ast->or_replace)
         return true;
+    if (existing && !refuse_losing_policies(statement, existing))
+        return false;
     table.is_immutable = create->immutable;
     table.delete_on_commit = create->delete_on_commit;
     if (table.delete_on_commit && !table.is_temporary)
