@@ -259,7 +259,7 @@ int load_command(int argc, char **argv)
 {
     /* clang-format off */
     static const struct option options[] = {
-        FLAG("create"), FLAG("replace"), FLAG("header"), FLAG("ignore-extra"),
+        FLAG("create"), FLAG("replace"), FLAG("header"), FLAG("ignore-extra"), FLAG("raw-text"),
         VALUE("format"), VALUE("encoding"), VALUE("delimiter"), VALUE("quote"), VALUE("escape"), VALUE("null"),
         VALUE("decimal-mark"), VALUE("date-order"), VALUE("totals"), VALUE("skip"), VALUE("sheet"), VALUE("rejects"),
         {"no-header", no_argument, NULL, OPTION_NO_HEADER},

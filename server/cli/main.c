@@ -18,12 +18,12 @@ static const Command commands[] = {
      "       [--tls-cert FILE --tls-key FILE] [--behind-tls-proxy] [--mode all|query|job]\n"
      "       [--storage-url s3://BUCKET/FOLDER]"},
     {"sql", sql_command, "run statements, or type them at a prompt",
-     "[-c TEXT | FILE...] [--format table|csv|json] [--timing]\n       " LOGIN_USAGE},
+     "[-c TEXT | FILE...] [--format table|csv|json] [--raw-text] [--timing]\n       " LOGIN_USAGE},
     {"load", load_command, "upload CSV, JSON Lines, Excel or Parquet files into a table",
      "TABLE FILE... [--create] [--replace [--where CONDITION]] [--header | --no-header]\n"
      "       [--columns A,B] [--ignore-extra] [--rejects TABLE] [--format csv|tsv|jsonl|xlsx|parquet] [--sheet NAME]\n"
      "       [--encoding NAME] [--delimiter C] [--quote C] [--escape C] [--null TEXT] [--skip LINES]\n"
-     "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd] [--totals skip|load]\n       " LOGIN_USAGE},
+     "       [--decimal-mark .|,] [--date-order dmy|mdy|ymd] [--totals skip|load] [--raw-text]\n       " LOGIN_USAGE},
     {"import-kylin", import_kylin_command, "create the tables and models of Apache Kylin's metadata",
      "DIR " LOGIN_USAGE},
     {"backup", backup_command, "copy a running server's data to a new directory", "DIR " LOGIN_USAGE},

@@ -8,6 +8,7 @@
 
 #include "shared/json_text.h"
 #include "shared/utf8.h"
+#include "source/csv_text.h"
 
 enum {
     MEASURED_ROWS = 1000
@@ -46,28 +47,26 @@ static void end_line(Printer *printer, const char *ending)
     printer->line.length = 0;
 }
 
-/* The empty string is quoted, which tells it from NULL. */
-static void put_csv_field(Bytes *line, size_t column, String text)
+/* NULL has no data. */
+static void put_csv_field(Printer *printer, size_t column, String text, bool is_text)
 {
-    bool needs_quotes = text.data && text.length == 0;
-    for (size_t i = 0; i < text.length && !needs_quotes; i++)
-        needs_quotes = strchr(",\"\r\n", text.data[i]) != NULL;
-    bytes_append_text(line, column ? "," : "");
-    if (!needs_quotes) {
-        bytes_append(line, text.data ? text.data : "", text.length);
-        return;
-    }
-    bytes_append_text(line, "\"");
-    for (size_t i = 0; i < text.length; i++)
-        bytes_append(line, text.data[i] == '"' ? "\"\"" : &text.data[i], text.data[i] == '"' ? 2 : 1);
-    bytes_append_text(line, "\"");
+    CsvStyle style = {',', STRING(""), printer->has_raw_text};
+    bytes_append_text(&printer->line, column ? "," : "");
+    char *room = text.data ? bytes_reserve(&printer->line, csv_field_capacity(text)) : NULL;
+    if (room)
+        printer->line.length += csv_spell(&style, text, is_text, room);
 }
 
 static void print_csv_row(Printer *printer, const Frame *batch, size_t row)
 {
+    bool is_blank = true;
+    for (size_t i = 0; i < printer->field_count; i++)
+        is_blank &= !frame_cell(batch, i, row);
+    bytes_append_text(&printer->line, is_blank ? CSV_NULL_MARK : ""); /* a load would skip it */
     for (size_t i = 0; i < printer->field_count; i++) {
+        Type type = printer->fields[i].type;
         const void *cell = frame_cell(batch, i, row);
-        put_csv_field(&printer->line, i, cell ? cell_text(printer, printer->fields[i].type, cell) : (String){0});
+        put_csv_field(printer, i, cell ? cell_text(printer, type, cell) : (String){0}, type_is_text(type));
     }
     end_line(printer, "\n");
 }
@@ -188,7 +187,7 @@ static void begin_result(Context *cx, Printer *printer, const Frame *schema)
     printer->has_heading = false;
     for (size_t i = 0; i < printer->field_count; i++) {
         if (printer->format == FORMAT_CSV)
-            put_csv_field(&printer->line, i, printer->fields[i].name);
+            put_csv_field(printer, i, printer->fields[i].name, true);
         else if (printer->format == FORMAT_TABLE)
             list_push(&printer->held, &printer->cells, visible_text(printer, printer->fields[i].name));
     }
@@ -234,5 +233,5 @@ void printer_end(Printer *printer)
     context_free(&printer->held);
     bytes_free(&printer->line);
     bytes_free(&printer->cell);
-    *printer = (Printer){.format = printer->format};
+    *printer = (Printer){printer->format, printer->has_raw_text};
 }

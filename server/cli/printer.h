@@ -13,6 +13,7 @@ typedef enum OutputFormat {
 /* Start it zeroed. */
 typedef struct Printer {
     OutputFormat format;
+    bool has_raw_text;        /* CSV is not guarded against formulas */
     const FrameField *fields; /* NULL outside a result that has rows */
     size_t field_count;
     uint64_t row_count;

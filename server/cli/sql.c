@@ -58,6 +58,9 @@ static bool take_option(Context *cx, Console *console, TextList *texts, int opti
         return list_push(cx, texts, optarg);
     case 'f':
         return output_format_find(optarg, &console->printer.format);
+    case 'r':
+        console->printer.has_raw_text = true;
+        return true;
     case 't':
         console->shows_timing = true;
         return true;
@@ -68,8 +71,11 @@ static bool take_option(Context *cx, Console *console, TextList *texts, int opti
 
 int sql_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'}, {"timing", no_argument, NULL, 't'}, LOGIN_OPTIONS, {0}};
+    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
+                                            {"raw-text", no_argument, NULL, 'r'},
+                                            {"timing", no_argument, NULL, 't'},
+                                            LOGIN_OPTIONS,
+                                            {0}};
     Context cx;
     context_init(&cx, NULL);
     Console console = {0};

@@ -1,6 +1,7 @@
 #include "source/csv.h"
 
 #include "shared/ascii.h"
+#include "source/csv_text.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -143,6 +144,8 @@ static char *split_quoted(const CsvDialect *dialect, TextCursor *cursor, char *q
         note_flaw(record, FLAW_STRAY_QUOTE, (String){quote, (size_t)(stop - quote)});
     else if (has_escapes)
         field->length = unescape(dialect, content, field->length);
+    if (UNLIKELY(*content == CSV_GUARD) && dialect->has_guards)
+        field->length = csv_unguard(content, field->length);
     *quote = FIELD_QUOTED;
     return stop;
 }

@@ -11,6 +11,7 @@ typedef struct CsvDialect {
     char newline;      /* a carriage return before a line feed is dropped too */
     int quote, escape; /* as unsigned bytes, or CSV_NO_CHARACTER */
     bool skips_spaces; /* before each field */
+    bool has_guards;   /* as in csv_text.h */
 } CsvDialect;
 
 /* The length of the whole records at the start of the text, which starts with one. */

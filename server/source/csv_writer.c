@@ -1,6 +1,6 @@
 #include "base/buffer.h"
-#include "shared/ascii.h"
 #include "shared/value_text.h"
+#include "source/csv_text.h"
 #include "source/file_writer.h"
 
 enum {
@@ -9,57 +9,35 @@ enum {
 
 typedef struct CsvWriter {
     FileWriter writer;
-    char delimiter;
-    String null_text;
-    bool is_special[256];
+    CsvStyle style;
     Buffer out;
 } CsvWriter;
 
-static bool needs_quotes(const CsvWriter *csv, String text)
+static void put_field(Context *cx, CsvWriter *csv, String text, bool is_text)
 {
-    bool found = text.length == 0 || ascii_is_blank(text.data[0]) || string_equal(text, csv->null_text) ||
-                 string_equal(text, STRING("\\N"));
-    for (size_t i = 0; i < text.length; i++)
-        found |= csv->is_special[(unsigned char)text.data[i]];
-    return found;
-}
-
-static void put_text(Context *cx, CsvWriter *csv, String text)
-{
-    if (!needs_quotes(csv, text)) {
-        buffer_append(cx, &csv->out, text.data, text.length);
-        return;
-    }
-    if (!buffer_reserve(cx, &csv->out, 2 * text.length + 2))
-        return;
-    char *next = csv->out.data + csv->out.length;
-    *next++ = '"';
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '"')
-            *next++ = '"';
-        *next++ = text.data[i];
-    }
-    *next++ = '"';
-    csv->out.length = (size_t)(next - csv->out.data);
+    if (buffer_reserve(cx, &csv->out, csv_field_capacity(text)))
+        csv->out.length += csv_spell(&csv->style, text, is_text, csv->out.data + csv->out.length);
 }
 
 static void put_value(Context *cx, CsvWriter *csv, Type type, Value value)
 {
     char text[VALUE_TEXT_SIZE];
     if (value.is_null) {
-        buffer_append(cx, &csv->out, csv->null_text.data, csv->null_text.length);
+        buffer_append(cx, &csv->out, csv->style.null_text.data, csv->style.null_text.length);
     } else if (type.id == TYPE_VARBINARY) {
         char *room = buffer_extend(cx, &csv->out, 2 + 2 * value.string.length);
         if (room)
             format_hex(value.string, mempcpy(room, "\\x", 2));
+    } else if (type_is_text(type)) {
+        put_field(cx, csv, value.string, true);
     } else {
-        put_text(cx, csv, type_is_text(type) ? value.string : (String){text, format_value(type, &value, text)});
+        put_field(cx, csv, (String){text, format_value(type, &value, text)}, false);
     }
 }
 
 static void end_field(Context *cx, CsvWriter *csv, size_t column)
 {
-    buffer_append(cx, &csv->out, column + 1 < csv->writer.columns.count ? &csv->delimiter : "\n", 1);
+    buffer_append(cx, &csv->out, column + 1 < csv->writer.columns.count ? &csv->style.delimiter : "\n", 1);
 }
 
 static bool flush(Context *cx, FileWriter *writer)
@@ -77,7 +55,7 @@ static bool would_be_blank(const CsvWriter *csv, const Batch *batch, size_t row)
         if (!vector_get(&batch->columns[i], row).is_null)
             return false;
     }
-    return csv->null_text.length == 0;
+    return csv->style.null_text.length == 0;
 }
 
 static bool append_csv(Context *cx, FileWriter *writer, const Batch *batch)
@@ -85,7 +63,7 @@ static bool append_csv(Context *cx, FileWriter *writer, const Batch *batch)
     CsvWriter *csv = (CsvWriter *)writer;
     for (size_t row = 0; row < batch->count; row++) {
         if (would_be_blank(csv, batch, row))
-            buffer_append_text(cx, &csv->out, "\\N");
+            buffer_append_text(cx, &csv->out, CSV_NULL_MARK);
         for (size_t i = 0; i < batch->column_count; i++) {
             put_value(cx, csv, writer->columns.items[i].type, vector_get(&batch->columns[i], row));
             end_field(cx, csv, i);
@@ -106,14 +84,11 @@ FileWriter *csv_writer_new(Context *cx, const File *file, SourceColumnList colum
     CsvWriter *csv = arena_new(cx, CsvWriter);
     if (!csv || !context_defer(cx, free_csv, csv))
         return NULL;
-    *csv = (CsvWriter){{append_csv, flush, file, columns},
-                       options->delimiter ? options->delimiter : ',',
-                       string_of(options->null_text ? options->null_text : ""),
-                       {['"'] = true, ['\n'] = true, ['\r'] = true},
-                       buffer_for(cx)};
-    csv->is_special[(unsigned char)csv->delimiter] = true;
+    CsvStyle style = {options->delimiter ? options->delimiter : ',',
+                      string_of(options->null_text ? options->null_text : ""), options->has_raw_text};
+    *csv = (CsvWriter){{append_csv, flush, file, columns}, style, buffer_for(cx)};
     for (size_t i = 0; options->header != HEADER_ABSENT && i < columns.count; i++) {
-        put_text(cx, csv, string_of(columns.items[i].name));
+        put_field(cx, csv, string_of(columns.items[i].name), true);
         end_field(cx, csv, i);
     }
     return failed(cx) ? NULL : &csv->writer;

@@ -40,6 +40,7 @@ typedef struct FileOptions {
     char quote;  /* 0 for the double quote */
     char escape; /* within quotes, makes the next character plain; 0 if quotes are only doubled */
     bool has_no_quotes;
+    bool has_raw_text; /* CSV has no guards against formulas: see csv_text.h */
     bool ignore_extra; /* columns that the table lacks are left out, not refused */
     uint64_t skipped_lines;
     const char *encoding;  /* NULL for UTF-8 */

@@ -1,5 +1,6 @@
-/* file_writer.h: writes batches as a CSV or a Parquet file, from one thread. A writer lives in the context that made
- * it. What it writes loads back unchanged, with no options. */
+/* file_writer.h: writes batches as a CSV, Excel or Parquet file, from one thread. A writer lives in the context that
+ * made it. What it writes loads back unchanged, with no options, except that a sheet gives NULL for empty text and \N.
+ */
 #pragma once
 #include "io/file.h"
 #include "source/source_file.h"
@@ -16,6 +17,8 @@ struct FileWriter {
 
 MUST_USE FileWriter *csv_writer_new(Context *cx, const File *file, SourceColumnList columns,
                                     const FileOptions *options);
+MUST_USE FileWriter *xlsx_writer_new(Context *cx, const File *file, SourceColumnList columns,
+                                     const FileOptions *options);
 MUST_USE FileWriter *parquet_writer_new(Context *cx, const File *file, SourceColumnList columns);
 
 MUST_USE static inline bool file_writer_put(Context *cx, FileWriter *writer, String bytes)

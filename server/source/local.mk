@@ -9,6 +9,8 @@ libashlar_a_SOURCES += \
 	server/source/convert.h \
 	server/source/csv.c \
 	server/source/csv.h \
+	server/source/csv_text.c \
+	server/source/csv_text.h \
 	server/source/csv_writer.c \
 	server/source/fields.h \
 	server/source/file_options.h \
@@ -70,5 +72,6 @@ libashlar_a_SOURCES += \
 	server/source/workbook.h \
 	server/source/xlsx.c \
 	server/source/xlsx.h \
+	server/source/xlsx_writer.c \
 	server/source/xml_member.c \
 	server/source/xml_member.h

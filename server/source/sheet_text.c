@@ -7,10 +7,7 @@
 enum {
     MAX_ROWS = 1 << 24,
     MAX_COLUMNS = 1 << 14,
-    DAYS_FROM_1900 = 25569, /* to 1970, counting the 29 February that Excel believes 1900 had */
-    DAYS_FROM_1904 = 24107,
-    FIRST_TRUE_SERIAL = 61,
-    MILLIS_PER_DAY = 86400000
+    DAYS_FROM_1904 = 24107
 };
 
 typedef struct SheetText {
@@ -85,7 +82,7 @@ static size_t format_serial(const SheetText *sheet, double serial, char *out)
     int64_t micros = llround(serial * MILLIS_PER_DAY) * 1000;
     if (!sheet->style.has_date)
         return micros < MICROS_PER_DAY ? format_time(micros, out) : 0;
-    int64_t days = sheet->workbook->starts_in_1904 ? DAYS_FROM_1904 : DAYS_FROM_1900 - (serial < FIRST_TRUE_SERIAL - 1);
+    int64_t days = sheet->workbook->starts_in_1904 ? DAYS_FROM_1904 : SERIAL_OF_1970 - (serial < FIRST_TRUE_SERIAL - 1);
     micros -= days * MICROS_PER_DAY;
     if (!sheet->style.has_time && timestamp_time(micros) == 0)
         return format_date(timestamp_date(micros), out);

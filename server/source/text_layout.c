@@ -82,8 +82,9 @@ bool text_layout_start(Context *cx, TextFile *file)
 {
     const FileOptions *options = &file->source.options;
     int quote = options->quote ? (unsigned char)options->quote : '"', escape = (unsigned char)options->escape;
-    file->dialect = (CsvDialect){options->delimiter, '\n', options->has_no_quotes ? CSV_NO_CHARACTER : quote,
-                                 escape && escape != quote ? escape : CSV_NO_CHARACTER};
+    file->dialect =
+        (CsvDialect){options->delimiter, '\n', options->has_no_quotes ? CSV_NO_CHARACTER : quote,
+                     escape && escape != quote ? escape : CSV_NO_CHARACTER, .has_guards = !options->has_raw_text};
     if (file->sheet)
         file->dialect = (CsvDialect){SHEET_CELL_END, SHEET_ROW_END, SHEET_QUOTE, CSV_NO_CHARACTER};
     file->first_line = options->skipped_lines + 1;

@@ -13,6 +13,13 @@ enum {
     SHEET_QUOTE = 0x1D
 };
 
+/* A date is a serial number of days, which counts the 29 February that Excel believes 1900 had. */
+enum {
+    SERIAL_OF_1970 = 25569,
+    FIRST_TRUE_SERIAL = 61,
+    MILLIS_PER_DAY = 86400000
+};
+
 /* What a cell's format says of its number. */
 typedef struct CellStyle {
     bool has_date, has_time;

@@ -247,7 +247,7 @@ def test_reading_is_confined(start_server, tmp_path):
             db.execute(f"COPY t TO '{path}'")
 
 
-@pytest.mark.parametrize("extension", ["csv", "tsv", "parquet"])
+@pytest.mark.parametrize("extension", ["csv", "tsv", "parquet", "xlsx"])
 def test_what_is_written_loads_back(db, server, import_dir, extension):
     columns = """(a BOOLEAN, b TINYINT, c BIGINT, d DECIMAL(9,3), e DECIMAL(38,4), f REAL, g DOUBLE, h VARCHAR,
         i VARBINARY, j DATE, k TIME, l TIMESTAMP)"""
@@ -257,6 +257,8 @@ def test_what_is_written_loads_back(db, server, import_dir, extension):
          X'00FF', DATE '0001-01-01', TIME '23:59:59.999999', TIMESTAMP '1969-12-31 23:59:59.5'),
         (FALSE, 0, 0, 0, 0, 0, 0, '', X'', DATE '2024-02-29', TIME '00:00:00', TIMESTAMP '2024-02-29 00:00:00')""")
     db.execute("INSERT INTO source (a) VALUES (NULL)")
+    if extension == "xlsx":  # a sheet has no empty text, and no row of nothing
+        db.execute("UPDATE source SET h = NULLIF(h, ''), b = COALESCE(b, 1)")
     name = f"{import_dir.name}.{extension}"
     assert db.execute(f"COPY source TO '{name}'").rowcount == 3
     with fails("42710", "OVERWRITE"):

@@ -156,3 +156,25 @@ def test_workbook_from_openpyxl(db, import_dir):
     book.active["H5"].number_format = "00000"
     book.save(import_dir / "t.xlsx")
     assert load(db, import_dir / "t.xlsx") == data
+
+
+def test_openpyxl_reads_typed_cells(db, server, import_dir):
+    cells = {
+        "'=1+1'": "=1+1",
+        "'007'": "007",
+        "TRUE": True,
+        "-12.50": -12.5,
+        "1e-7": 1e-7,
+        "999999999999999": 999999999999999,
+        "9007199254740993": "9007199254740993",
+        "CAST(NULL AS DATE)": None,
+        "DATE '1900-03-01'": datetime(1900, 3, 1),
+        "DATE '1900-02-28'": "1900-02-28",
+        "TIME '13:05:07'": time(13, 5, 7),
+        "TIMESTAMP '2024-02-29 13:05:00.25'": datetime(2024, 2, 29, 13, 5, 0, 250000),
+        "TIMESTAMP '2024-02-29 13:05:00.000001'": "2024-02-29 13:05:00.000001",
+    }
+    db.execute(f"COPY (SELECT {', '.join(list(cells) * 3)}) TO '{import_dir.name}.xlsx' (HEADER false)")
+    (row,) = openpyxl.load_workbook(server.export_dir / f"{import_dir.name}.xlsx").active.rows
+    assert [cell.value for cell in row] == list(cells.values()) * 3
+    assert row[0].data_type == "s"

@@ -36,6 +36,7 @@ static const Option known_options[] = {
     {"HEADER", OPTION_HEADER, FROM | TO},
     {"DELIMITER", OPTION_CHARACTER, FROM | TO, FIELD(file.delimiter)},
     {"NULL", OPTION_TEXT, FROM | TO, FIELD(file.null_text)},
+    {"RAW_TEXT", OPTION_FLAG, FROM | TO, FIELD(file.has_raw_text)},
     {"QUOTE", OPTION_QUOTE, FROM, FIELD(file.quote)},
     {"ESCAPE", OPTION_CHARACTER, FROM, FIELD(file.escape)},
     {"ENCODING", OPTION_TEXT, FROM, FIELD(file.encoding)},

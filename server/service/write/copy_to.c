@@ -47,15 +47,18 @@ static bool has_extension(const char *path, const char *extension)
 
 static bool settle_format(Context *cx, const char *path, FileOptions *options)
 {
-    static const char *const unwritten[] = {"xlsx", "json", "jsonl", "gz", "zst"};
-    bool is_unwritten = options->format == FORMAT_JSON_LINES || options->format == FORMAT_XLSX;
+    static const char *const unwritten[] = {"xls", "json", "jsonl", "gz", "zst"};
+    bool is_unwritten = options->format == FORMAT_JSON_LINES;
     for (size_t i = 0; !options->format && i < COUNT_OF(unwritten); i++)
         is_unwritten |= has_extension(path, unwritten[i]);
     if (!options->format)
-        options->format = has_extension(path, "parquet") ? FORMAT_PARQUET : FORMAT_CSV;
+        options->format = has_extension(path, "parquet") ? FORMAT_PARQUET
+                          : has_extension(path, "xlsx")  ? FORMAT_XLSX
+                                                         : FORMAT_CSV;
     if (!options->delimiter && has_extension(path, "tsv"))
         options->delimiter = '\t';
-    return !is_unwritten || reject(cx, SQLSTATE_NOT_SUPPORTED, "COPY TO writes only plain CSV, TSV and Parquet");
+    return !is_unwritten ||
+           reject(cx, SQLSTATE_NOT_SUPPORTED, "COPY TO writes only plain CSV, TSV, Excel (.xlsx) and Parquet");
 }
 
 static bool refuse_existing(Context *cx, const Export *export)
@@ -95,6 +98,7 @@ static bool write_rows(Statement *statement, const Rel *bound, const FileOptions
     if (!execution)
         return false;
     FileWriter *writer = options->format == FORMAT_PARQUET ? parquet_writer_new(cx, file, columns)
+                         : options->format == FORMAT_XLSX  ? xlsx_writer_new(cx, file, columns, options)
                                                            : csv_writer_new(cx, file, columns, options);
     Batch batch;
     while (writer && execution_next(execution, &batch) && batch.count > 0 && writer->append(cx, writer, &batch))
