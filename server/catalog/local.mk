@@ -63,6 +63,8 @@ libashlar_a_SOURCES += \
 	server/catalog/relocation.h \
 	server/catalog/row_edit.c \
 	server/catalog/row_edit.h \
+	server/catalog/secret.c \
+	server/catalog/secret.h \
 	server/catalog/snapshot.c \
 	server/catalog/snapshot.h \
 	server/catalog/source.c \

@@ -35,7 +35,7 @@ typedef struct Source {
     SourceKind kind;
     SourceDialect dialect;
     char name_quote;                            /* doubled inside a name; 0 if the source has none */
-    const char *settings[SOURCE_SETTING_COUNT]; /* NULL where not given. Never show the password or the token */
+    const char *settings[SOURCE_SETTING_COUNT]; /* NULL where not given. The password and the token are sealed */
     uint32_t timeout_seconds;                   /* how long it may stay silent */
     bool is_writable;                           /* writes to its tables are pushed down, not refused */
 } Source;

@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "shared/ascii.h"
 #include "sql/parser.h"
+#include "sql/redaction.h"
 
 enum {
     HISTORY_LINES = 1000
@@ -69,9 +70,24 @@ static bool ends_with_statement(String text)
     return sql_is_blank(text);
 }
 
+static bool may_hold_secret(String text)
+{
+    Context cx;
+    context_init(&cx, NULL);
+    AstStatementList statements = {0};
+    bool found =
+        !parse_statements(&cx, text, NULL, &statements) && text_without_secrets(NULL, text).length < text.length;
+    for (size_t i = 0; !failed(&cx) && i < statements.count; i++) {
+        String own = statement_text(statements.items[i], statements.items[i]->span);
+        found |= text_without_secrets(statements.items[i], own).length < own.length;
+    }
+    context_free(&cx);
+    return found;
+}
+
 static void remember(const char *text, const char *path)
 {
-    if (strcasestr(text, "PASSWORD") || strcasestr(text, "SECRET"))
+    if (may_hold_secret(string_of(text)))
         return;
     add_history(text);
     mode_t previous = umask(0077);

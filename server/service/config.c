@@ -36,6 +36,7 @@ typedef struct Setting {
 static const Setting server_settings[] = {
     {"data_dir", SETTING_TEXT, offsetof(Config, data_directory)},
     {"spill_dir", SETTING_TEXT, offsetof(Config, spill_directory)},
+    {"secret_key_file", SETTING_TEXT, offsetof(Config, secret_key_file)},
     {"import_dir", SETTING_PATHS, offsetof(Config, import_directories)},
     {"export_dir", SETTING_TEXT, offsetof(Config, export_directory)},
     {"trino_url", SETTING_PATHS, offsetof(Config, trino_urls)},

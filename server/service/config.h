@@ -27,6 +27,7 @@ typedef FileNameList PathList;
 
 typedef struct Config {
     const char *data_directory, *spill_directory;
+    const char *secret_key_file; /* NULL for the one in the data directory */
     PathList import_directories;
     const char *export_directory; /* may be NULL */
 

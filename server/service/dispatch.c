@@ -73,6 +73,7 @@ const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
 
     /* A stream makes the server connect to hosts of its author's choice. */
     [STATEMENT_CREATE_STREAM] = {run_create_stream, RIGHT_SERVER, EFFECT_BUILDS},
+    [STATEMENT_ALTER_STREAM] = {run_alter_stream, RIGHT_SERVER, EFFECT_DEFINES},
     [STATEMENT_PAUSE_STREAM] = {run_pause_stream, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_RESUME_STREAM] = {run_resume_stream, RIGHT_OPERATION, EFFECT_DEFINES},
     [STATEMENT_DROP_STREAM] = {run_drop_stream, RIGHT_MANAGEMENT, EFFECT_DEFINES},

@@ -8,6 +8,8 @@
 #include "service/dispatch.h"
 #include "service/query.h"
 #include "service/system/system_view.h"
+#include "shared/utf8.h"
+#include "sql/redaction.h"
 
 enum {
     WRITE_ATTEMPTS = 8
@@ -64,7 +66,9 @@ static bool call_in_transaction(Run *run, StatementHandler handler)
     if (!run_use_snapshot(run, transaction_begin_statement(run->cx, statement->transaction)))
         return false;
     statement->affected_rows = 0;
-    if (handler(statement))
+    run->rows = NULL;
+    run->is_rows_finished = false;
+    if (handler(statement) && run_finish_rows(run))
         return true;
     transaction_undo_statement(statement->transaction);
     return false;
@@ -149,9 +153,12 @@ static bool take_turn(Run *run, Effect effect)
     return run->is_listed;
 }
 
-static bool prepare_rows(Run *run)
+bool run_finish_rows(Run *run)
 {
     const Rows *rows = run->rows;
+    if (!rows || run->is_rows_finished)
+        return true;
+    run->is_rows_finished = true;
     FrameField *columns = arena_array(run->cx, FrameField, rows->column_count);
     for (size_t i = 0; columns && i < rows->column_count; i++)
         columns[i] = (FrameField){type_of(rows->columns[i].type), string_of(rows->columns[i].name)};
@@ -169,7 +176,7 @@ bool run_start(Run *run)
     run->began_at = run->stage_began_at = clock_monotonic();
     run->cx->control->started_at = clock_wall();
     run->toggles = statement->request->toggles;
-    run->record.sql = text_without_secrets(ast, statement_text(ast, ast->span));
+    run->record.sql = text_without_secrets(ast, utf8_truncate(statement_text(ast, ast->span), HISTORY_MAX_TEXT_BYTES));
     if (!context_check(run->cx) || !take_turn(run, dispatch->effect) || !session_lock(run->cx, run->session))
         return false;
     run_end_stage(run, STAGE_QUEUE);
@@ -177,7 +184,7 @@ bool run_start(Run *run)
     bool is_done = call_handler(run, dispatch);
     statement->transaction = NULL;
     session_unlock(run->session);
-    if (!is_done || (run->rows && !prepare_rows(run)))
+    if (!is_done || !run_finish_rows(run))
         return false;
     run->result.affected_rows = run->result.column_count ? -1 : statement->affected_rows;
     return true;

@@ -37,6 +37,7 @@ typedef struct Run {
     Execution *execution;
     CacheEntry *cached;
     Rows *rows;
+    bool is_rows_finished;
     const Vector *row_vectors;
     Vector *slices;
     size_t position;
@@ -60,6 +61,10 @@ static inline void run_end_stage(Run *run, Stage stage)
  * limits and parameters. Waits for a turn, checks the right, and calls the handler. */
 MUST_USE bool run_start(Run *run);
 
+/* Readies the table that the handler has filled, if any. A handler that commits by itself calls it first, so that a
+ * statement cannot take effect and then fail. */
+MUST_USE bool run_finish_rows(Run *run);
+
 /* False at the end, and on failure. */
 MUST_USE bool run_next(Run *run, Batch *batch);
 
@@ -72,6 +77,3 @@ MUST_USE Execution *run_execute_profiled(Run *run, const Rel *planned);
 /* Tells the history, the metrics and the logs of a statement that has ended, or of text that failed to parse. */
 void run_record(Run *run);
 void record_unparsed(Context *cx, Service *service, ObjectId project, ObjectId user, String text);
-
-/* The text as logs and views may show it. If it could hold a secret, this is its first two words. */
-String text_without_secrets(const AstStatement *ast, String text);

@@ -6,48 +6,12 @@
 #include "service/dispatch.h"
 #include "service/metrics.h"
 #include "service/run.h"
-#include "shared/ascii.h"
 #include "shared/utf8.h"
+#include "sql/redaction.h"
 
 enum {
     LOGGED_TEXT_BYTES = 2000
 };
-
-static bool mentions(String text, String word)
-{
-    for (size_t i = 0; i + word.length <= text.length; i++)
-        if (ascii_upper(text.data[i]) == word.data[0] &&
-            ascii_equal_ignoring_case((String){text.data + i, word.length}, word))
-            return true;
-    return false;
-}
-
-static String first_words(String text)
-{
-    size_t length = 0;
-    for (int words = 0; words < 2; words++) {
-        while (length < text.length && ascii_is_blank(text.data[length]))
-            length++;
-        while (length < text.length && ascii_upper(text.data[length]) >= 'A' && ascii_upper(text.data[length]) <= 'Z')
-            length++;
-    }
-    return ascii_trim((String){text.data, length});
-}
-
-String text_without_secrets(const AstStatement *ast, String text)
-{
-    text = utf8_truncate(text, HISTORY_MAX_TEXT_BYTES);
-    if (ast && ast->kind == STATEMENT_QUERY)
-        return text;
-    if (ast && (ast->kind == STATEMENT_CREATE_STREAM || ast->kind == STATEMENT_CREATE_SOURCE ||
-                ast->kind == STATEMENT_ALTER_SOURCE)) /* up to its options */
-        return ascii_trim(utf8_truncate(text, ast->options.items[0].span.offset - ast->span.offset));
-    /* Text that did not parse may have misspelt the word that comes before a password. */
-    bool is_suspect = mentions(text, STRING("PASSWORD")) || mentions(text, STRING("SECRET")) ||
-                      (!ast && (mentions(text, STRING("USER ")) || mentions(text, STRING("KAFKA")) ||
-                                mentions(text, STRING("TOKEN"))));
-    return is_suspect ? first_words(text) : text;
-}
 
 static size_t parameter_bytes(Parameters parameters)
 {
@@ -130,7 +94,7 @@ void record_unparsed(Context *cx, Service *service, ObjectId project, ObjectId u
                                       .user = user,
                                       .started_at = (uint64_t)clock_wall()},
                           .user = cx->control->user,
-                          .sql = text_without_secrets(NULL, text),
+                          .sql = text_without_secrets(NULL, utf8_truncate(text, HISTORY_MAX_TEXT_BYTES)),
                           .sqlstate = cx->error.sqlstate};
     /* The message quotes the text. */
     record.error = record.sql.length == text.length ? cx->error.message : NULL;

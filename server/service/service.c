@@ -106,8 +106,13 @@ Service *service_open(Context *cx, const Config *config)
         return NULL;
     service->config = config;
     service->budget.limit = config->server_memory;
+    service->key_file =
+        config->secret_key_file ? config->secret_key_file : path_join(cx, config->data_directory, "secret.key");
+    if (!service->key_file)
+        return NULL;
     remote_start((RemoteRules){config->trino_urls, config->odbc_dsns, config->spark_launchers,
-                               config->spark_directory ? config->spark_directory : config->spill_directory});
+                               config->spark_directory ? config->spark_directory : config->spill_directory,
+                               service->key_file});
     DatabaseOptions options = {is_query_node(config), .budget = &service->budget, .report = log_background_failure};
     if (!object_storage_configure(cx, config, &service->s3, &options.bucket))
         return NULL;
@@ -136,6 +141,7 @@ static void save_history(Service *service)
 void service_tick(Service *service)
 {
     activity_report_slow(service->activity);
+    streams_tick(service->streams);
     save_history(service);
     if (service->config->session_timeout)
         sessions_expire(service->sessions, (int64_t)service->config->session_timeout);

@@ -7,7 +7,8 @@ typedef struct Service {
     const Config *config;
     Budget budget; /* the parent of every statement's */
     Database *database;
-    S3 *s3; /* NULL unless the configuration names an s3:// URL */
+    const char *key_file; /* for catalog/secret.h */
+    S3 *s3;               /* NULL unless the configuration names an s3:// URL */
     struct Logins *logins;
     struct Tickets *tickets;
     struct Sessions *sessions;
@@ -26,7 +27,8 @@ typedef struct Service {
  * must last as long. */
 MUST_USE Service *service_open(Context *cx, const Config *config);
 
-/* Housekeeping, to be called about once a second: reports slow queries, saves history and expires sessions. */
+/* Housekeeping, to be called about once a second: reports slow queries, saves history, expires sessions and
+ * starts the streams that could not start before. */
 void service_tick(Service *service);
 
 /* Cancels every statement, those that start later too, so that the faces can stop promptly. */

@@ -1300,7 +1300,8 @@ synced_tables: %empty | WORD name_list { expect_word(parser, $1, "TABLES"); STAT
 sync_target: %empty | INTO name { STATEMENT->sync.into = $2; } ;
 
 stream_statement
-    : PAUSE STREAM object { $$ = STATEMENT_PAUSE_STREAM; }
+    : ALTER STREAM old_object SET changed_options { $$ = STATEMENT_ALTER_STREAM; }
+    | PAUSE STREAM object { $$ = STATEMENT_PAUSE_STREAM; }
     | RESUME STREAM object optional_options { STATEMENT->options = $4; $$ = STATEMENT_RESUME_STREAM; }
     ;
 

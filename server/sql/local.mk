@@ -17,6 +17,8 @@ libashlar_a_SOURCES += \
 	server/sql/parser.c \
 	server/sql/parser.h \
 	server/sql/splitter.c \
+	server/sql/redaction.c \
+	server/sql/redaction.h \
 	server/sql/statement.h \
 	server/sql/syntax_error.c \
 	server/sql/syntax_error.h \

@@ -295,6 +295,7 @@ typedef struct AstUser {
     X(SYNC_SOURCE)       /* name sync [CASCADE] */                                                               \
     X(DROP_SOURCE)                                                                                               \
     X(CREATE_STREAM) /* name INTO table FROM KAFKA (options): stream_table */                                    \
+    X(ALTER_STREAM)  /* name SET options */                                                                      \
     X(PAUSE_STREAM)                                                                                              \
     X(RESUME_STREAM)                                                                                             \
     X(DROP_STREAM)                                                                                               \

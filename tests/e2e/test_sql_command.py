@@ -105,6 +105,8 @@ def test_the_prompt(project, db, tmp_path):
         process.send_signal(signal.SIGINT)
         assert "HY008" in enter("", prompt)
         enter("ALTER USER missing PASSWORD 'hush';\n", prompt)
+        enter("ALTER SOURCE missing SET (TOKEN 'hush');\n", "not found")
+        enter("ALTER STREAM missing (TLS_KEY 'hush');\n", "42000")
         enter("\\q\n")
         assert process.wait(20) == 0
     history = (tmp_path / ".ashlar_history").read_text()

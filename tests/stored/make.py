@@ -174,7 +174,9 @@ def make_directory(release: Path, scratch: Path) -> None:
     try:
         server.start()
         token = store_everything(server)
-        shutil.copytree(server.data_dir, release / "data", ignore=shutil.ignore_patterns("audit.log", "spill"))
+        shutil.copytree(
+            server.data_dir, release / "data", ignore=shutil.ignore_patterns("audit.log", "secret.key", "spill")
+        )
         server.start()
         wait_for_jobs(server)
         write_script(release / "data.test", answers(server, token))

@@ -89,6 +89,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(RECOMMEND_INDEXES) "recommend indexes within '2 GB'",
         EXAMPLE(CREATE_STREAM) "create stream s into t from kafka (topic 'events', time_column at)",
         EXAMPLE(PAUSE_STREAM) "pause stream s",
+        EXAMPLE(ALTER_STREAM) "alter stream s set (sasl_user 'u')",
         EXAMPLE(RESUME_STREAM) "resume stream s",
         EXAMPLE(DROP_STREAM) "drop stream s",
         EXAMPLE(CREATE_SOURCE) "create source s from odbc (dsn 'd')",

@@ -5,6 +5,7 @@
 #include "expr/evaluator.h"
 #include "plan/binder.h"
 #include "service/build/jobs.h"
+#include "service/run.h"
 
 #include <stdlib.h>
 
@@ -76,7 +77,7 @@ static bool queue(Statement *statement, ObjectId id, const Model *model, BuildRe
 {
     static const RowsColumn columns[] = {{"JOB_ID", TYPE_BIGINT}};
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
-    if (!rows || !rows_add(rows, integer_value((int64_t)id)) ||
+    if (!rows || !rows_add(rows, integer_value((int64_t)id)) || !run_finish_rows(run_of(statement)) ||
         !job_queue(statement->cx, statement->transaction, id, model, request) ||
         !transaction_commit(statement->cx, statement->transaction))
         return false;

@@ -26,21 +26,18 @@ static bool put_draft(Context *cx, Transaction *transaction, const Design *desig
     return transaction_put_model(cx, transaction, draft);
 }
 
-static bool publish(Context *cx, const Design *design, BuildResults results)
+static bool put_results(Context *cx, Transaction *transaction, const Design *design, BuildResults results)
 {
-    Transaction *transaction = transaction_new(cx, design->database);
-    const Snapshot *latest = transaction ? transaction_begin_statement(cx, transaction) : NULL;
+    const Snapshot *latest = transaction_begin_statement(cx, transaction);
     bool is_sound = latest != NULL;
     for (size_t i = 0; is_sound && i < design->drafts.count; i++)
         is_sound = put_draft(cx, transaction, design, latest, design->drafts.items[i]);
     for (size_t i = 0; is_sound && i < results.count; i++)
         is_sound = build_put(cx, transaction, &results.items[i]);
-    is_sound = is_sound && transaction_commit(cx, transaction);
-    transaction_free(transaction);
     return is_sound;
 }
 
-bool build_design(Context *cx, const Design *design, DesignedIndexes indexes, Job *job)
+bool build_design(Context *cx, Transaction *transaction, const Design *design, DesignedIndexes indexes, Job *job)
 {
     BuildResults results = {0};
     for (size_t i = 0; i < indexes.count; i++) {
@@ -55,7 +52,7 @@ bool build_design(Context *cx, const Design *design, DesignedIndexes indexes, Jo
             !list_push(cx, &results, result))
             return false;
     }
-    return publish(cx, design, results);
+    return put_results(cx, transaction, design, results);
 }
 
 static void report_index(Statement *statement, Rows *rows, DesignedIndex designed)
@@ -85,7 +82,7 @@ static bool report(Statement *statement, DesignedIndexes indexes)
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
     for (size_t i = 0; rows && i < indexes.count; i++)
         report_index(statement, rows, indexes.items[i]);
-    return !failed(statement->cx);
+    return !failed(statement->cx) && run_finish_rows(run_of(statement));
 }
 
 /* The first view that the statement has read, or 0. */
@@ -106,17 +103,21 @@ static bool reads_table(const Rel *plan)
     return found;
 }
 
-static bool accelerate(Statement *statement, Job *job, DesignedIndexes *indexes)
+/* The report is made before the commit, so that nothing can fail once the indexes are there. */
+static bool accelerate(Statement *statement, Job *job)
 {
     Context *cx = statement->cx;
+    DesignedIndexes indexes = {0};
     Binder *binder = statement_move_to_latest(statement) ? statement_binder(statement, 0) : NULL;
     const Rel *plan = binder ? optimizer_normalize(cx, bind_query(binder, statement->ast->query)) : NULL;
     Design design = {statement->service->database, statement->snapshot, statement->project->id, view_read(statement)};
-    if (!design_indexes(cx, &design, plan, indexes))
+    if (!design_indexes(cx, &design, plan, &indexes))
         return false;
-    if (!indexes->count && reads_table(plan))
+    if (!indexes.count && reads_table(plan))
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "no index can answer this query; EXPLAIN gives the reason");
-    return build_design(cx, &design, *indexes, job);
+    transaction_rollback(statement->transaction);
+    return build_design(cx, statement->transaction, &design, indexes, job) && statement_refresh(statement) &&
+           report(statement, indexes) && transaction_commit(cx, statement->transaction);
 }
 
 bool statement_move_to_latest(Statement *statement)
@@ -129,10 +130,9 @@ bool run_accelerate(Statement *statement)
 {
     Service *service = statement->service;
     Job job;
-    DesignedIndexes indexes = {0};
     if (job_begin(statement->cx, service->jobs, &job, database_new_id(service->database), statement->project->id,
                   "ACCELERATE", ""))
-        accelerate(statement, &job, &indexes);
+        accelerate(statement, &job);
     job_end(statement->cx, service->jobs, &job);
-    return !failed(statement->cx) && statement_move_to_latest(statement) && report(statement, indexes);
+    return !failed(statement->cx);
 }

@@ -5,8 +5,9 @@
 #include "service/statement.h"
 
 /* For the job that has its project's turn, and had it when the design's snapshot was taken. Brings the automatic
- * models of the indexes up to date, and commits them with the drafts. */
-MUST_USE bool build_design(Context *cx, const Design *design, DesignedIndexes indexes, Job *job);
+ * models of the indexes up to date, and puts them with the drafts in the transaction, for the caller to commit. */
+MUST_USE bool build_design(Context *cx, Transaction *transaction, const Design *design, DesignedIndexes indexes,
+                           Job *job);
 
 /* Gives a statement that has written nothing the latest snapshot. */
 MUST_USE bool statement_move_to_latest(Statement *statement);

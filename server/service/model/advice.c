@@ -182,7 +182,11 @@ static bool build_chosen(Context *cx, Service *service, const Advice *advice, Jo
     for (size_t i = 0; design.snapshot && i < advice->chosen.count; i++)
         if (!design_for(cx, &design, NULL, advice->chosen.items[i].example, &indexes))
             return false;
-    return design.snapshot && build_design(cx, &design, indexes, job);
+    Transaction *transaction = design.snapshot ? transaction_new(cx, service->database) : NULL;
+    bool is_built =
+        transaction && build_design(cx, transaction, &design, indexes, job) && transaction_commit(cx, transaction);
+    transaction_free(transaction);
+    return is_built;
 }
 
 static bool has_missed_since(QueryRecordList records, int64_t since)

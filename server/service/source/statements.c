@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "catalog/secret.h"
 #include "shared/calendar.h"
 #include "shared/number_text.h"
 
@@ -53,15 +54,19 @@ static bool is_one_line(String text)
     return true;
 }
 
-static bool read_option(Context *cx, const AstOption *option, Source *source)
+static bool read_option(Statement *statement, const AstOption *option, Source *source)
 {
+    Context *cx = statement->cx;
     const char *name = option->name.text;
     String value = option->value;
     for (size_t i = 0; i < SOURCE_SETTING_COUNT; i++) {
         if (!option_names[source->kind][i] || strcasecmp(name, option_names[source->kind][i]) != 0)
             continue;
         source->settings[i] = value.length ? value.data : NULL;
-        return expect(cx, option, value.data && (i == SOURCE_TLS_AUTHORITY || is_one_line(value)), "one line of text");
+        bool is_secret = i == SOURCE_PASSWORD || i == SOURCE_TOKEN;
+        return expect(cx, option, value.data && (i == SOURCE_TLS_AUTHORITY || is_one_line(value)),
+                      "one line of text") &&
+               (!is_secret || secret_seal(cx, statement->service->key_file, &source->settings[i]));
     }
     if (strcasecmp(name, "WRITABLE") == 0) {
         source->is_writable = true;
@@ -111,7 +116,7 @@ static bool read_options(Statement *statement, Source *source)
     AstOptionList options = statement->ast->options;
     for (size_t i = 0; i < options.count; i++) {
         const AstOption *option = &options.items[i];
-        if (!read_option(statement->cx, option, source))
+        if (!read_option(statement, option, source))
             return false;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcasecmp(option->name.text, options.items[earlier].name.text) == 0)

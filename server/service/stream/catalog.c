@@ -1,5 +1,6 @@
 #include "service/stream/catalog.h"
 
+#include "catalog/secret.h"
 #include "io/codec.h"
 
 #define PROGRESS_NAME "progress"
@@ -64,6 +65,18 @@ bool stream_definition_read(Context *cx, const Object *object, StreamDefinition 
     stream->from_latest = decode_number(&in);
     stream->is_paused = decode_number(&in);
     return check_decoded(cx, &in);
+}
+
+bool stream_secrets_seal(Context *cx, const char *key_file, KafkaSettings *kafka)
+{
+    return secret_seal(cx, key_file, &kafka->values[KAFKA_SASL_PASSWORD]) &&
+           secret_seal(cx, key_file, &kafka->values[KAFKA_TLS_KEY]);
+}
+
+bool stream_secrets_open(Context *cx, const char *key_file, KafkaSettings *kafka)
+{
+    return secret_open(cx, key_file, "ALTER STREAM", &kafka->values[KAFKA_SASL_PASSWORD]) &&
+           secret_open(cx, key_file, "ALTER STREAM", &kafka->values[KAFKA_TLS_KEY]);
 }
 
 bool stream_progress_put(Context *cx, Transaction *transaction, ObjectId stream, const StreamProgress *progress)

@@ -12,7 +12,7 @@ typedef struct FieldMapping {
 typedef struct StreamDefinition {
     ObjectId id, project, table, dead_letters;
     const char *name;
-    KafkaSettings kafka;
+    KafkaSettings kafka; /* its secrets are stored sealed */
     LIST(FieldMapping) mappings;
     StoredColumnId time_column; /* 0 for none */
     TimeUnit epoch_unit;
@@ -37,6 +37,10 @@ MUST_USE bool stream_definition_put(Context *cx, Transaction *transaction, const
                                     DependencyList dependencies);
 MUST_USE bool stream_progress_put(Context *cx, Transaction *transaction, ObjectId stream,
                                   const StreamProgress *progress);
+
+/* The password and the TLS key, in place. */
+MUST_USE bool stream_secrets_seal(Context *cx, const char *key_file, KafkaSettings *kafka);
+MUST_USE bool stream_secrets_open(Context *cx, const char *key_file, KafkaSettings *kafka);
 
 /* A reader of the stream's messages into all of the table's columns. It keeps nothing of the table. */
 MUST_USE MessageRows *stream_message_rows(Context *cx, const StreamDefinition *stream, const Table *table);

@@ -66,17 +66,25 @@ static bool read_table_name(Context *cx, const AstOption *option, AstPath *name)
     return true;
 }
 
+/* KAFKA_SETTING_COUNT for an option that is none of them. */
+static KafkaSetting kafka_setting_of(const AstOption *option)
+{
+    KafkaSetting setting = 0;
+    while (setting < KAFKA_SETTING_COUNT && !is_named(option, kafka_options[setting]))
+        setting++;
+    return setting;
+}
+
 static bool read_option(Context *cx, const AstOption *option, const Table *table, StreamDefinition *stream,
                         AstPath *dead_letters)
 {
     const char *name = option->name.text, *value = option->value.data;
     if (!expect(cx, option, value && *value, "a value"))
         return false;
-    for (size_t i = 0; i < KAFKA_SETTING_COUNT; i++) {
-        if (is_named(option, kafka_options[i])) {
-            stream->kafka.values[i] = value;
-            return true;
-        }
+    KafkaSetting setting = kafka_setting_of(option);
+    if (setting < KAFKA_SETTING_COUNT) {
+        stream->kafka.values[setting] = value;
+        return true;
     }
     if (strncasecmp(name, FIELD_PREFIX, strlen(FIELD_PREFIX)) == 0) {
         FieldMapping mapping = {.path = value};
@@ -147,20 +155,48 @@ static bool check_definition(Context *cx, const Table *table, StreamDefinition *
            stream_message_rows(cx, stream, table);
 }
 
+static bool check_not_repeated(Context *cx, AstOptionList options, size_t place)
+{
+    const AstOption *option = &options.items[place];
+    for (size_t earlier = 0; earlier < place; earlier++)
+        if (strcmp(option->name.text, options.items[earlier].name.text) == 0)
+            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s is given twice", option->name.text);
+    return true;
+}
+
 bool stream_options_read(Statement *statement, const Table *table, StreamDefinition *stream, AstPath *dead_letters)
 {
     Context *cx = statement->cx;
     AstOptionList options = statement->ast->options;
     stream->epoch_unit = UNIT_MILLISECOND;
     stream->zone = project_setting(statement->project, SETTING_TIME_ZONE);
+    for (size_t i = 0; i < options.count; i++)
+        if (!read_option(cx, &options.items[i], table, stream, dead_letters) || !check_not_repeated(cx, options, i))
+            return false;
+    return check_definition(cx, table, stream) && stream_secrets_seal(cx, statement->service->key_file, &stream->kafka);
+}
+
+bool stream_login_change(Statement *statement, KafkaSettings *kafka)
+{
+    Context *cx = statement->cx;
+    AstOptionList options = statement->ast->options;
+    KafkaSettings given = {0};
     for (size_t i = 0; i < options.count; i++) {
         const AstOption *option = &options.items[i];
-        if (!read_option(cx, option, table, stream, dead_letters))
+        KafkaSetting setting = kafka_setting_of(option);
+        if (setting == KAFKA_SETTING_COUNT || setting == KAFKA_BROKERS || setting == KAFKA_TOPIC)
+            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
+                             "only SECURITY_PROTOCOL and the SASL and TLS options of a stream can be changed");
+        if (!expect(cx, option, option->value.data, "a value") || !check_not_repeated(cx, options, i))
             return false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (strcmp(option->name.text, options.items[earlier].name.text) == 0)
-                return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s is given twice",
-                                 option->name.text);
+        given.values[setting] = option->value.length ? option->value.data : NULL;
+        kafka->values[setting] = NULL; /* a secret that is replaced needs no key */
     }
-    return check_definition(cx, table, stream);
+    if (!stream_secrets_open(cx, statement->service->key_file, kafka))
+        return false;
+    for (size_t i = 0; i < KAFKA_SETTING_COUNT; i++)
+        if (given.values[i])
+            kafka->values[i] = given.values[i];
+    return settle_security(cx, kafka) && kafka_check_settings(cx, kafka) &&
+           stream_secrets_seal(cx, statement->service->key_file, kafka);
 }

@@ -186,12 +186,13 @@ static bool take_step(Session *session)
 }
 
 /* Keeps nothing of the snapshot, which would hold on to parts that have since been merged. */
-static bool open_session(Session *session, const Snapshot *snapshot, ObjectId id)
+static bool open_session(Session *session, const Snapshot *snapshot, ObjectId id, const char *key_file)
 {
     Context *cx = session->cx;
     StreamDefinition *stream = &session->stream;
     const Object *object = snapshot_object(snapshot, id);
     if (!object || object->version != session->version || !stream_definition_read(cx, object, stream) ||
+        !stream_secrets_open(cx, key_file, &stream->kafka) ||
         !stream_progress_read(cx, snapshot, id, &session->progress) ||
         (stream->zone && !time_zone_find(cx, string_of(stream->zone), &cx->control->zone)))
         return false;
@@ -202,11 +203,12 @@ static bool open_session(Session *session, const Snapshot *snapshot, ObjectId id
     return session->kafka;
 }
 
-bool stream_session_run(Context *cx, Database *database, ObjectId stream, uint64_t version, StreamObserver observer)
+bool stream_session_run(Context *cx, Service *service, ObjectId stream, uint64_t version, StreamObserver observer)
 {
+    Database *database = service->database;
     Session session = {cx, .version = version};
     const Snapshot *snapshot = database_acquire(database);
-    bool is_open = open_session(&session, snapshot, stream);
+    bool is_open = open_session(&session, snapshot, stream, service->key_file);
     snapshot_release(snapshot);
     session.transaction = is_open ? transaction_new(cx, database) : NULL;
     while (session.transaction && take_step(&session))

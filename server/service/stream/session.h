@@ -12,7 +12,7 @@ typedef struct StreamObserver {
 
 /* Loads messages while the stream's definition is at that version. Returns true once it or its table has been altered
  * or dropped. Fails with 22000 if Kafka has lost messages that were never read. Sets the zone of cx's control. */
-bool stream_session_run(Context *cx, Database *database, ObjectId stream, uint64_t version, StreamObserver observer);
+bool stream_session_run(Context *cx, Service *service, ObjectId stream, uint64_t version, StreamObserver observer);
 
 /* Deletes, within the statement, the rows that are older than the stream's retention. */
 MUST_USE bool stream_expire_rows(Context *cx, Transaction *transaction, const StreamDefinition *stream,

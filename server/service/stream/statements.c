@@ -1,4 +1,4 @@
-/* CREATE, PAUSE, RESUME and DROP STREAM. They change only the catalog, which the stream's thread follows. */
+/* CREATE, ALTER, PAUSE, RESUME and DROP STREAM. They change only the catalog, which the stream's thread follows. */
 #include <strings.h>
 
 #include "service/stream/dead_letters.h"
@@ -52,8 +52,10 @@ static DependencyList dependencies_of(Context *cx, const StreamDefinition *strea
 
 static bool commit_and_start(Statement *statement)
 {
-    return transaction_commit(statement->cx, statement->transaction) &&
-           streams_start(statement->cx, statement->service->streams);
+    if (!transaction_commit(statement->cx, statement->transaction))
+        return false;
+    streams_catch_up(statement->service->streams);
+    return true;
 }
 
 bool run_create_stream(Statement *statement)
@@ -84,6 +86,16 @@ bool run_create_stream(Statement *statement)
            stream_definition_put(cx, statement->transaction, &stream, dependencies_of(cx, &stream, letters)) &&
            stream_progress_put(cx, statement->transaction, stream.id, &(StreamProgress){database_new_id(database)}) &&
            commit_and_start(statement);
+}
+
+bool run_alter_stream(Statement *statement)
+{
+    const Object *object = require_stream(statement);
+    if (!object)
+        return !failed(statement->cx);
+    StreamDefinition stream;
+    return stream_definition_read(statement->cx, object, &stream) && stream_login_change(statement, &stream.kafka) &&
+           stream_definition_put(statement->cx, statement->transaction, &stream, object->dependencies);
 }
 
 /* Any new version of the definition makes a stream that has failed try again. */

@@ -33,6 +33,7 @@ struct Streams {
     pthread_mutex_t lock;
     Consumer *consumers;
     atomic_bool stops;
+    atomic_bool is_behind; /* a stream may lack its thread */
 };
 
 /* `cause` may be NULL. */
@@ -74,7 +75,7 @@ static int64_t run_session(Consumer *consumer, uint64_t version)
                        .spill_directory = service->config->spill_directory};
     Context cx;
     context_init(&cx, &control);
-    stream_session_run(&cx, service->database, consumer->stream, version, (StreamObserver){report, consumer});
+    stream_session_run(&cx, service, consumer->stream, version, (StreamObserver){report, consumer});
     Error error = cx.error;
     context_free(&cx);
     if (!error.sqlstate[0] || streams->stops || strcmp(error.sqlstate, SQLSTATE_CONFLICT) == 0)
@@ -190,6 +191,23 @@ bool streams_start(Context *cx, Streams *streams)
             start_consumer(cx, streams, objects.items[i]->id);
     pthread_mutex_unlock(&streams->lock);
     return !failed(cx);
+}
+
+void streams_catch_up(Streams *streams)
+{
+    Context cx;
+    context_init(&cx, NULL);
+    if (!streams_start(&cx, streams)) {
+        log_failure(&cx, "cannot start a stream yet");
+        streams->is_behind = true;
+    }
+    context_free(&cx);
+}
+
+void streams_tick(Streams *streams)
+{
+    if (atomic_exchange(&streams->is_behind, false))
+        streams_catch_up(streams);
 }
 
 void streams_stop(Streams *streams)

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "catalog/secret.h"
 #include "shared/calendar.h"
 #include "source/remote/connector.h"
 #include "source/remote/odbc_link.h"
@@ -44,6 +45,18 @@ static bool blame(Context *cx, const Source *source)
     context_clear_error(cx);
     return reject(cx, error.sqlstate, "source \"%s\"%s: %s", source->name,
                   is_schema_error ? " " REMOTE_SCHEMA_CHANGED : "", error.message);
+}
+
+/* A copy whose password and token can be sent. */
+static Source *with_open_secrets(Context *cx, const Source *sealed)
+{
+    Source *source = arena_copy(cx, sealed, 1, sizeof *sealed);
+    bool is_open = source &&
+                   secret_open(cx, server_rules.key_file, "ALTER SOURCE", &source->settings[SOURCE_PASSWORD]) &&
+                   secret_open(cx, server_rules.key_file, "ALTER SOURCE", &source->settings[SOURCE_TOKEN]);
+    if (!is_open)
+        blame(cx, sealed);
+    return is_open ? source : NULL;
 }
 
 const char *spark_launcher_command(const RemoteRules *rules, const char *name)
@@ -136,6 +149,9 @@ bool query_next(Context *cx, RemoteQuery *query, Batch *batch)
 
 RemoteQuery *remote_query_open(Context *cx, const Source *source, const char *sql, const Type *types, size_t count)
 {
+    source = with_open_secrets(cx, source);
+    if (!source)
+        return NULL;
     RemoteQuery *query = query_start(cx, source, sql, types, count);
     if (!query)
         blame(cx, source);
@@ -169,6 +185,7 @@ bool remote_describe(Context *cx, const Source *source, const char *schema, Remo
     const Connector *connector = connectors[source->kind];
     const char *lower = schema ? in_lower_case(cx, schema) : NULL;
     size_t before = tables->count;
+    source = with_open_secrets(cx, source);
     if (failed(cx))
         return false;
     /* Trino and Spark keep every name in lower case. */
@@ -180,12 +197,22 @@ bool remote_describe(Context *cx, const Source *source, const char *schema, Remo
 
 bool remote_estimate(Context *cx, const Source *source, ExternalTable *table)
 {
-    return source->kind != SOURCE_TRINO || trino_estimate(cx, source, table) || blame(cx, source);
+    if (source->kind != SOURCE_TRINO)
+        return true;
+    source = with_open_secrets(cx, source);
+    return source && (trino_estimate(cx, source, table) || blame(cx, source));
 }
 
 bool remote_probe(Context *cx, Source *source)
 {
-    return connectors[source->kind]->probe(cx, source) || blame(cx, source);
+    Source *open = with_open_secrets(cx, source);
+    if (!open)
+        return false;
+    if (!connectors[source->kind]->probe(cx, open))
+        return blame(cx, open);
+    source->dialect = open->dialect;
+    source->name_quote = open->name_quote;
+    return true;
 }
 
 const char *remote_enclose(Context *cx, const char *text, char quote)

@@ -53,6 +53,7 @@ typedef struct RemoteRules {
     FileNameList trino_urls, dsns;
     FileNameList spark_launchers; /* each a name, a program and its arguments, separated by blanks */
     const char *spark_directory;  /* where Spark leaves its results */
+    const char *key_file;         /* opens the secrets of sources */
 } RemoteRules;
 
 /* Comes before any other call here. The lists must last. */
