@@ -39,6 +39,26 @@ static size_t format_magnitude(Wide value, char *out)
     return length + 8;
 }
 
+/* Before so many digits, which move along. */
+static inline void insert_point(char *digits, size_t count)
+{
+    enum {
+        MOST_MOVED_BY_HAND = 6
+    };
+    if (count > MOST_MOVED_BY_HAND) {
+        memmove(digits + 1, digits, count);
+        *digits = '.';
+        return;
+    }
+    char carried = '.';
+    for (size_t i = 0; i < count; i++) {
+        char digit = digits[i];
+        digits[i] = carried;
+        carried = digit;
+    }
+    digits[count] = carried;
+}
+
 size_t format_decimal(Wide value, unsigned scale, char *out)
 {
     size_t sign = wide_is_negative(value);
@@ -53,12 +73,6 @@ size_t format_decimal(Wide value, unsigned scale, char *out)
         memset(out, '0', zeros);
         length += zeros;
     }
-    char carried = '.';
-    for (size_t i = length - scale; i < length; i++) {
-        char digit = out[i];
-        out[i] = carried;
-        carried = digit;
-    }
-    out[length] = carried;
+    insert_point(out + length - scale, scale);
     return sign + length + 1;
 }

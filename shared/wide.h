@@ -45,10 +45,15 @@ static inline bool wide_less(Wide a, Wide b)
 
 static inline Wide wide_product(uint64_t a, uint64_t b)
 {
+#ifdef __SIZEOF_INT128__
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (Wide){(uint64_t)product, (uint64_t)(product >> 64)};
+#else
     uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
     uint64_t middle = a_high * b_low + (a_low * b_low >> 32);
     uint64_t carried = a_low * b_high + (uint32_t)middle;
     return (Wide){a * b, a_high * b_high + (middle >> 32) + (carried >> 32)};
+#endif
 }
 
 /* value * factor + addend, modulo 2^128. */

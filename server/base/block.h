@@ -7,5 +7,7 @@
 
 /* Readable ARENA_READ_SLACK past its end. NULL when memory, the disk or the budget runs out. */
 MUST_USE void *block_take(Budget *budget, size_t bytes);
+/* Keeps the contents, perhaps at a new address. The block may be NULL, and on failure is as it was. */
+MUST_USE void *block_grow(Budget *budget, void *block, size_t bytes);
 /* Accepts NULL. */
 void block_give(Budget *budget, void *block);

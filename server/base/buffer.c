@@ -13,14 +13,11 @@ bool buffer_grow(Context *cx, Buffer *buffer, size_t extra)
 {
     size_t roomy = MAX(buffer->capacity + buffer->capacity / 2, (size_t)SMALLEST_CAPACITY);
     size_t capacity = MAX(buffer->length + extra, roomy);
-    char *data = extra > SIZE_MAX / 4 ? NULL : block_take(buffer->budget, capacity);
+    char *data = extra > SIZE_MAX / 4 ? NULL : block_grow(buffer->budget, buffer->data, capacity);
     if (!data) {
         context_record_out_of_memory(cx);
         return false;
     }
-    if (buffer->data)
-        memcpy(data, buffer->data, buffer->capacity);
-    block_give(buffer->budget, buffer->data);
     buffer->data = data;
     buffer->capacity = capacity;
     return true;

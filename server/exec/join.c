@@ -5,7 +5,8 @@
 #include "exec/pipeline.h"
 
 enum {
-    SPILL_BATCH_BYTES = 8 << 20 /* gathered before rows are split, so that each partition gets a fair piece */
+    SPILL_BATCH_BYTES = 8 << 20,  /* gathered before rows are split, so that each partition gets a fair piece */
+    LARGEST_CHEAP_BLOOM = 1 << 18 /* keys */
 };
 
 static bool should_write_partitions(const JoinOperator *self, const Splitter *side)
@@ -73,13 +74,21 @@ static bool reads_right_columns(const JoinPlan *plan)
     return memchr(plan->is_read, true, plan->stored.count) != NULL;
 }
 
+/* A Bloom filter that has outgrown the cache costs a left row nearly what the table does, so it must drop most. */
+static bool bloom_filter_pays(const JoinOperator *self)
+{
+    const Rel *join = self->base.rel;
+    return self->table.rows->count <= LARGEST_CHEAP_BLOOM || join->estimated_rows < join->inputs[0]->estimated_rows / 2;
+}
+
 static bool filter_left_scans(JoinOperator *self)
 {
     const JoinPlan *plan = &self->plan;
     bool is_exact = false;
     for (size_t key = 0; key < plan->key_count; key++) {
         const Expr *left_key = plan->left_keys.items[key];
-        const KeyFilter *filter = left_key->kind == EXPR_COLUMN ? join_table_key_filter(&self->table, key) : NULL;
+        const KeyFilter *filter =
+            left_key->kind == EXPR_COLUMN ? join_table_key_filter(&self->table, key, bloom_filter_pays(self)) : NULL;
         is_exact = filter && operator_restrict_keys(plan->left, left_key->column, filter) && self->table.direct;
     }
     self->is_done_by_scan =

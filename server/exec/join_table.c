@@ -26,16 +26,18 @@ void join_table_free(JoinTable *table)
     table->rows = NULL;
 }
 
-const KeyFilter *join_table_key_filter(JoinTable *table, size_t key)
+static bool can_filter(const JoinTable *table, size_t key)
 {
     const Vector *values = &table->rows->columns[key];
-    size_t count = table->rows->count;
-    if (table->direct)
+    return values->physical == PHYSICAL_INT64 &&
+           !(table->plan->matches_null[key] && values->nulls && memchr(values->nulls, 1, table->rows->count));
+}
+
+const KeyFilter *join_table_key_filter(JoinTable *table, size_t key, bool allows_bloom)
+{
+    if (table->direct || !can_filter(table, key))
         return table->direct;
-    if (values->physical != PHYSICAL_INT64 ||
-        (table->plan->matches_null[key] && values->nulls && memchr(values->nulls, 1, count)))
-        return NULL;
-    return key_filter_build(&table->memory, values, count);
+    return key_filter_build(&table->memory, &table->rows->columns[key], table->rows->count, allows_bloom);
 }
 
 Domain join_table_domain(const JoinTable *table, size_t column)
@@ -121,65 +123,74 @@ static size_t address_directly(JoinTable *table, const KeyFilter *set)
     return set->key_count;
 }
 
-/* Returns the number of slots. */
-static size_t choose_addressing(JoinTable *table)
+/* Chains are made from the last row to the first, so that they are in the rows' order. */
+static bool link_rows(JoinTable *table, size_t first, size_t count, const uint32_t *slots)
 {
-    const JoinPlan *plan = table->plan;
-    if (plan->key_count == 0)
-        return 1;
-    const KeyFilter *set = plan->key_count == 1 ? join_table_key_filter(table, 0) : NULL;
-    if (set && set->kind != KEY_FILTER_BLOOM)
-        return address_directly(table, set);
-    table->hashed = key_table_new(&table->memory, plan->stored_physicals, plan->key_count);
-    return table->hashed && key_table_reserve(&table->memory, table->hashed, table->rows->count) ? table->rows->count
-                                                                                                 : 0;
-}
-
-static bool slots_of_right_rows(JoinTable *table, const Batch *rows, uint32_t *slots)
-{
-    const JoinPlan *plan = table->plan;
-    if (table->direct) {
-        find_directly(table, &rows->columns[0], rows->count, slots);
-    } else if (table->hashed) {
-        uint64_t hashes[VECTOR_CAPACITY];
-        vector_hash(rows->columns, plan->key_count, rows->count, hashes);
-        if (!key_table_insert(&table->memory, table->hashed, rows->columns, hashes, rows->count, slots))
-            return false;
-        for (size_t key = 0; key < plan->key_count; key++) {
-            if (!plan->matches_null[key])
-                forget_nulls(&rows->columns[key], rows->count, slots);
+    for (size_t i = count; i-- > 0;) {
+        if (slots[i] == KEY_NOT_FOUND)
+            continue;
+        uint32_t *head = &table->heads[slots[i]];
+        if (*head != NO_ROW) {
+            if (!table->next && !(table->next = new_row_numbers(table, table->rows->count)))
+                return false;
+            table->next[first + i] = *head;
         }
-    } else {
-        memset(slots, 0, rows->count * sizeof *slots);
+        *head = (uint32_t)(first + i);
     }
-    return true;
+    return context_check(&table->memory);
 }
 
-/* Goes from the last row to the first, so that chains are in the rows' order. */
-static bool link_rows(JoinTable *table)
+/* With no keys, all the rows are one chain. */
+static bool link_by_address(JoinTable *table, size_t slot_count)
 {
-    Batch rows = {arena_array(&table->memory, Vector, table->rows->column_count)};
-    uint32_t slots[VECTOR_CAPACITY];
+    if (!(table->heads = new_row_numbers(table, slot_count)))
+        return false;
+    uint32_t slots[VECTOR_CAPACITY] = {0};
     for (size_t batch = (table->rows->count + VECTOR_CAPACITY - 1) / VECTOR_CAPACITY; batch-- > 0;) {
-        size_t first = batch * VECTOR_CAPACITY;
-        if (!context_check(&table->memory))
-            return false;
-        column_store_view(table->rows, first, &rows);
-        if (!slots_of_right_rows(table, &rows, slots))
-            return false;
-        for (size_t i = rows.count; i-- > 0;) {
-            if (slots[i] == KEY_NOT_FOUND)
-                continue;
-            uint32_t *head = &table->heads[slots[i]];
-            if (*head != NO_ROW) {
-                if (!table->next && !(table->next = new_row_numbers(table, table->rows->count)))
-                    return false;
-                table->next[first + i] = *head;
-            }
-            *head = (uint32_t)(first + i);
+        size_t first = batch * VECTOR_CAPACITY, count = MIN(table->rows->count - first, (size_t)VECTOR_CAPACITY);
+        if (table->direct) {
+            Vector keys = vector_slice(table->rows->columns[0], first);
+            find_directly(table, &keys, count, slots);
         }
+        if (!link_rows(table, first, count, slots))
+            return false;
     }
-    return true;
+    return join_search_build(table, slot_count);
+}
+
+static bool are_own_numbers(const uint32_t *slots, size_t count)
+{
+    uint32_t difference = 0;
+    for (size_t row = 0; row < count; row++)
+        difference |= slots[row] ^ (uint32_t)row;
+    return difference == 0;
+}
+
+static bool link_by_hash(JoinTable *table)
+{
+    const JoinPlan *plan = table->plan;
+    size_t count = table->rows->count;
+    uint32_t *slots = scratch_array(&table->memory, &table->memory.arena, uint32_t, count);
+    if (!slots || !(table->hashed = key_table_of_rows(&table->memory, table->rows, plan->key_count, slots)))
+        return false;
+    for (size_t key = 0; key < plan->key_count; key++) {
+        if (!plan->matches_null[key])
+            forget_nulls(&table->rows->columns[key], count, slots);
+    }
+    if (are_own_numbers(slots, count))
+        return true;
+    table->heads = new_row_numbers(table, count);
+    return table->heads && link_rows(table, 0, count, slots) && join_search_build(table, count);
+}
+
+static bool link_all_rows(JoinTable *table)
+{
+    if (table->plan->key_count == 0)
+        return link_by_address(table, 1);
+    const KeyFilter *set = NULL;
+    if (table->plan->key_count == 1 && can_filter(table, 0))
+        set = key_filter_build(&table->memory, &table->rows->columns[0], table->rows->count, false);
+    return set ? link_by_address(table, address_directly(table, set)) : link_by_hash(table);
 }
 
 /* Text that repeats leaves the join as codes, which grouping can address densely. */
@@ -200,9 +211,7 @@ bool join_table_build(Context *cx, JoinTable *table)
     Context *memory = &table->memory;
     if (join_yields_right_last(table->plan->kind))
         table->matched = allocate_zeroed_in(memory, &memory->arena, table->rows->count, 1);
-    size_t slot_count = choose_addressing(table);
-    table->heads = new_row_numbers(table, slot_count);
-    if (!failed(memory) && link_rows(table) && join_search_build(table, slot_count))
+    if (link_all_rows(table) && !failed(memory))
         encode_text(table);
     return context_take_error(cx, memory);
 }
@@ -226,29 +235,49 @@ static size_t drop_unmatched(uint32_t *left_rows, uint32_t *right_rows, size_t c
     return found;
 }
 
+static void find_by_hash(const JoinTable *table, const Vector *keys, size_t count, uint32_t *slots)
+{
+    uint64_t hashes[VECTOR_CAPACITY];
+    vector_hash(keys, table->plan->key_count, count, hashes);
+    key_table_find(table->hashed, keys, hashes, count, slots);
+}
+
+/* Looks up each entry of the dictionary once. */
+static void find_by_entry(const JoinTable *table, const Vector *key, size_t count, uint32_t *slots)
+{
+    uint32_t entry_slots[VECTOR_CAPACITY];
+    find_by_hash(table, &key->dictionary->entries, key->dictionary->count, entry_slots);
+    for (size_t row = 0; row < count; row++)
+        slots[row] = entry_slots[key->codes[row]];
+}
+
+/* In a loop of their own, where no store's address waits for them, the loads overlap. */
+static void replace_slots_by_heads(const uint32_t *restrict heads, size_t count, uint32_t *restrict slots)
+{
+    for (size_t row = 0; row < count; row++) {
+        uint32_t is_missing = slots[row] == KEY_NOT_FOUND;
+        slots[row] = heads[slots[row] & (is_missing - 1)] | -is_missing;
+    }
+}
+
 bool join_table_find(Lane *lane, const JoinTable *table, Vector *keys, size_t *count, uint32_t *left_rows,
                      uint32_t *right_rows)
 {
-    size_t row_count = *count;
-    uint32_t slots[VECTOR_CAPACITY];
+    size_t row_count = *count, key_count = table->plan->key_count;
     if (table->direct) {
         if (!vector_flatten(lane->cx, &lane->scratch, keys, row_count, keys))
             return false;
-        find_directly(table, keys, row_count, slots);
-    } else if (table->hashed) {
-        uint64_t hashes[VECTOR_CAPACITY];
-        vector_hash(keys, table->plan->key_count, row_count, hashes);
-        key_table_find(table->hashed, keys, hashes, row_count, slots);
+        find_directly(table, keys, row_count, right_rows);
+    } else if (key_count == 0) {
+        memset(right_rows, 0, row_count * sizeof *right_rows);
+    } else if (key_count == 1 && keys->shape == VECTOR_DICTIONARY && keys->dictionary->count < row_count) {
+        find_by_entry(table, keys, row_count, right_rows);
     } else {
-        memset(slots, 0, row_count * sizeof *slots);
+        find_by_hash(table, keys, row_count, right_rows);
     }
-    const uint32_t *heads = table->heads;
     row_count = table->rows->count > 0 ? row_count : 0;
-    /* In a loop of their own, where no store's address waits for them, the loads overlap. */
-    for (size_t row = 0; row < row_count; row++) {
-        uint32_t is_missing = slots[row] == KEY_NOT_FOUND;
-        right_rows[row] = heads[slots[row] & (is_missing - 1)] | -is_missing;
-    }
+    if (table->heads)
+        replace_slots_by_heads(table->heads, row_count, right_rows);
     *count = drop_unmatched(left_rows, right_rows, row_count);
     return true;
 }

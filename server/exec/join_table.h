@@ -6,7 +6,7 @@
 #include "exec/join_plan.h"
 #include "vector/key_table.h"
 
-#define NO_ROW UINT32_MAX
+#define NO_ROW KEY_NOT_FOUND
 
 typedef struct JoinSearch JoinSearch;
 
@@ -19,8 +19,8 @@ typedef struct JoinTable {
 
     const KeyFilter *direct;  /* the set of keys, if they are addressed directly */
     uint32_t *ranks;          /* the keys before each word of its bitmap; NULL if addressed by distance */
-    KeyTable *hashed;         /* otherwise */
-    uint32_t *heads;          /* the first row of each key */
+    const KeyTable *hashed;   /* otherwise */
+    uint32_t *heads;          /* the first row of each key; NULL if that is the key's number */
     uint32_t *next;           /* the next row with the same key; NULL if keys are unique */
     const JoinSearch *search; /* NULL if chains are walked from end to end */
     _Atomic uint8_t *matched; /* for each row, if the join needs to know */
@@ -32,7 +32,7 @@ MUST_USE bool join_table_build(Context *cx, JoinTable *table);
 void join_table_free(JoinTable *table);
 
 /* The values of one key column as a filter, or NULL if it cannot be one. */
-const KeyFilter *join_table_key_filter(JoinTable *table, size_t key);
+const KeyFilter *join_table_key_filter(JoinTable *table, size_t key, bool allows_bloom);
 
 Domain join_table_domain(const JoinTable *table, size_t column);
 

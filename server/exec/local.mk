@@ -55,8 +55,13 @@ libashlar_a_SOURCES += \
 	server/exec/values.c \
 	server/exec/window.c \
 	server/exec/window_aggregate.c \
+	server/exec/window_frames.c \
+	server/exec/window_framing.c \
+	server/exec/window_framing.h \
 	server/exec/window_navigate.c \
 	server/exec/window_rank.c \
 	server/exec/window_rows.c \
 	server/exec/window_rows.h \
+	server/exec/window_sweep.c \
+	server/exec/window_tree.c \
 	server/exec/with.c

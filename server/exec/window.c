@@ -185,18 +185,29 @@ static const OperatorClass window_class = {
     .release = release,
 };
 
+static WindowOperand as_column(Context *cx, ExprList *exprs, const Expr *expr)
+{
+    return (WindowOperand){.place = expr_list_place(cx, exprs, expr)};
+}
+
+static WindowOperand as_operand(Context *cx, ExprList *exprs, const Expr *expr)
+{
+    return expr && expr->kind == EXPR_CONSTANT ? (WindowOperand){expr} : as_column(cx, exprs, expr);
+}
+
 static bool plan_call(Context *cx, const WindowCall *call, Type type, ExprList *exprs, WindowCallPlan *plan)
 {
     bool is_aggregate = call->function == WINDOW_AGGREGATE;
     size_t count = is_aggregate ? call->aggregate.aggregate->argument_count : call->arguments.count;
-    *plan = (WindowCallPlan){call, type, arena_array(cx, size_t, count)};
+    *plan = (WindowCallPlan){call, type, arena_array(cx, WindowOperand, count)};
     for (size_t i = 0; i < count && plan->arguments; i++) {
         const Expr *argument = is_aggregate ? filtered_argument(cx, &call->aggregate, i) : call->arguments.items[i];
-        plan->arguments[i] = expr_list_place(cx, exprs, argument);
+        bool is_read_in_bulk = is_aggregate || (i == 0 && call->function != WINDOW_NTILE);
+        plan->arguments[i] = (is_read_in_bulk ? as_column : as_operand)(cx, exprs, argument);
     }
-    plan->filter = expr_list_place(cx, exprs, is_aggregate ? call->aggregate.filter : NULL);
-    plan->start_bound = expr_list_place(cx, exprs, call->frame.start.value);
-    plan->end_bound = expr_list_place(cx, exprs, call->frame.end.value);
+    plan->filter = as_operand(cx, exprs, is_aggregate ? call->aggregate.filter : NULL);
+    plan->start_bound = as_operand(cx, exprs, call->frame.start.value);
+    plan->end_bound = as_operand(cx, exprs, call->frame.end.value);
     return !failed(cx);
 }
 

@@ -42,7 +42,7 @@ static int64_t skip_rows(Counted counted, RowRange range, bool backwards, uint64
 
 static Value shifted_value(const WindowRows *rows, const WindowCallPlan *plan, Counted counted, size_t row)
 {
-    Value offset = vector_get(&rows->columns[plan->arguments[1]], row);
+    Value offset = window_operand_at(rows, plan->arguments[1], row);
     if (offset.is_null)
         return NULL_VALUE;
     int64_t found = (int64_t)row;
@@ -53,8 +53,8 @@ static Value shifted_value(const WindowRows *rows, const WindowCallPlan *plan, C
         side = backwards ? (RowRange){side.start, (uint32_t)row} : (RowRange){(uint32_t)row + 1, side.end};
         found = skip_rows(counted, side, backwards, &skip);
     }
-    return found == NO_SUCH_ROW ? vector_get(&rows->columns[plan->arguments[2]], row)
-                                : vector_get(&rows->columns[plan->arguments[0]], (size_t)found);
+    return found == NO_SUCH_ROW ? window_operand_at(rows, plan->arguments[2], row)
+                                : window_operand_at(rows, plan->arguments[0], (size_t)found);
 }
 
 static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, Counted counted, size_t row,
@@ -63,7 +63,7 @@ static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, C
     *value = NULL_VALUE;
     uint64_t skip = 0;
     if (plan->call->function == WINDOW_NTH_VALUE) {
-        Value n = vector_get(&rows->columns[plan->arguments[1]], row);
+        Value n = window_operand_at(rows, plan->arguments[1], row);
         if (n.is_null)
             return true;
         if (n.integer <= 0)
@@ -78,13 +78,13 @@ static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, C
     for (size_t i = 0; i < FRAME_PIECES && found == NO_SUCH_ROW; i++)
         found = skip_rows(counted, frame.pieces[backwards ? FRAME_PIECES - 1 - i : i], backwards, &skip);
     if (found != NO_SUCH_ROW)
-        *value = vector_get(&rows->columns[plan->arguments[0]], (size_t)found);
+        *value = window_operand_at(rows, plan->arguments[0], (size_t)found);
     return true;
 }
 
 bool window_navigate(const WindowRows *rows, const WindowCallPlan *plan, Vector *out)
 {
-    const uint8_t *nulls = rows->columns[plan->arguments[0]].nulls;
+    const uint8_t *nulls = rows->columns[plan->arguments[0].place].nulls;
     Counted counted = {0};
     if (plan->call->ignore_nulls && nulls && !count_values(rows, nulls, &counted))
         return false;

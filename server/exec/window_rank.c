@@ -11,7 +11,7 @@ static int64_t bucket_of(int64_t place, int64_t row_count, int64_t buckets)
 static bool number_tile(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Vector *out)
 {
     RowRange partition = run_around(rows->partitions, row);
-    Value buckets = vector_get(&rows->columns[plan->arguments[0]], row);
+    Value buckets = window_operand_at(rows, plan->arguments[0], row);
     if (!buckets.is_null && buckets.integer <= 0)
         return reject(rows->cx, SQLSTATE_BAD_ARGUMENT, "NTILE needs at least one bucket");
     out->nulls[row] = buckets.is_null;

@@ -21,13 +21,23 @@ typedef struct WindowRows {
     RowRuns partitions, peers;
 } WindowRows;
 
-/* One call, with the places among the columns of what it reads. */
+/* Something that a call reads. A constant is not sorted with the rows. */
+typedef struct WindowOperand {
+    const Expr *constant; /* or else NULL, and it is a column */
+    size_t place;
+} WindowOperand;
+
 typedef struct WindowCallPlan {
     const WindowCall *call;
     Type type;
-    size_t *arguments;
-    size_t filter, start_bound, end_bound;
+    WindowOperand *arguments; /* the values to aggregate or to fetch are always columns */
+    WindowOperand filter, start_bound, end_bound;
 } WindowCallPlan;
+
+static inline Value window_operand_at(const WindowRows *rows, WindowOperand operand, size_t row)
+{
+    return operand.constant ? operand.constant->constant : vector_get(&rows->columns[operand.place], row);
+}
 
 /* A frame with its exclusion taken out: what comes before that, the row itself if it stays, and what comes after. */
 enum {
@@ -50,6 +60,11 @@ void mark_changed_keys(SortOrder keys, const Vector *a, size_t a_first, const Ve
 /* Finds the partitions and peers of rows that are sorted by partition, then by rows->order. */
 MUST_USE bool window_rows_divide(WindowRows *rows, SortOrder partition);
 
+/* The frames of so many rows from `first`, before any exclusion. */
+MUST_USE bool window_frames(const WindowRows *rows, const WindowCallPlan *plan, size_t first, size_t count,
+                            RowRange *frames);
+Frame window_frame_pieces(const WindowRows *rows, const WindowCallPlan *plan, size_t row, RowRange whole);
+/* Both, for one row. */
 MUST_USE bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Frame *frame);
 
 /* These fill a flat vector that has zeroed nulls and a place for each row. */

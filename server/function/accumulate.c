@@ -164,8 +164,10 @@ bool pile_finish(const AggregateRun *run, States states, size_t count, Vector *o
 
 bool pile_append_value(const AggregateRun *run, Pile *pile, Physical physical, Value value)
 {
+    if (physical_width(physical) == sizeof(int64_t))
+        return pile_append(run, pile, &value, sizeof(int64_t));
     if (physical != PHYSICAL_STRING)
-        return pile_append(run, pile, &value, physical_width(physical));
+        return pile_append(run, pile, &value, sizeof(Int128));
     uint32_t length = (uint32_t)value.string.length;
     return pile_append(run, pile, &length, sizeof length) && pile_append(run, pile, value.string.data, length);
 }
@@ -179,14 +181,21 @@ bool take_bytes(String *records, size_t length, String *taken)
     return true;
 }
 
+static inline bool take_fixed(String *records, void *value, size_t length)
+{
+    String taken;
+    return take_bytes(records, length, &taken) && memcpy(value, taken.data, length);
+}
+
 bool record_read_value(String *records, Physical physical, Value *value)
 {
-    String head;
     *value = (Value){0};
-    if (!take_bytes(records, physical == PHYSICAL_STRING ? sizeof(uint32_t) : physical_width(physical), &head))
-        return false;
-    memcpy(value, head.data, head.length);
-    return physical != PHYSICAL_STRING || take_bytes(records, (size_t)value->integer, &value->string);
+    if (physical_width(physical) == sizeof(int64_t))
+        return take_fixed(records, value, sizeof(int64_t));
+    if (physical != PHYSICAL_STRING)
+        return take_fixed(records, value, sizeof(Int128));
+    uint32_t length;
+    return take_fixed(records, &length, sizeof length) && take_bytes(records, length, &value->string);
 }
 
 static void sort_by_insertion(uint32_t *values, size_t count)

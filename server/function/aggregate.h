@@ -65,6 +65,8 @@ struct AggregateFunction {
     bool ignores_duplicates; /* MIN, MAX and the like: DISTINCT changes nothing */
     bool never_null;         /* even for no rows */
     bool takes_order;        /* other functions drop an order, since it changes nothing */
+    /* A state does not grow with its rows, and `merge` takes states in turn, so `from` may overlap `states`. */
+    bool has_bounded_state;
     size_t state_size;
     /* Refines the types that the signature gave and the aggregate's state size and store, or refuses the call. */
     bool (*bind)(Binding *binding, Aggregate *aggregate);

@@ -138,9 +138,9 @@ static const Function scalars[] = {
      .variant = BITS_RIGHT},
 };
 
-#define OVER_ROWS(name, operation)                                                                               \
-    name, "bigint -> first", update_bits, merge_bits, finish_bits, .state_size = sizeof(Bits), .rollup = (name), \
-                                                                   .variant = (operation)
+#define OVER_ROWS(name, operation)                                 \
+    name, "bigint -> first", update_bits, merge_bits, finish_bits, \
+        .has_bounded_state = true, .state_size = sizeof(Bits), .rollup = (name), .variant = (operation)
 
 static const AggregateFunction aggregates[] = {
     {OVER_ROWS("BIT_AND", BITS_AND), .ignores_duplicates = true, .doc = "Aggregate: the bits that all values have.",

@@ -230,6 +230,27 @@ static bool floating_to_decimal(Call *call, size_t row)
     return give_converted(call, row, converted, value);
 }
 
+VECTORISED static bool floating_to_decimal_batch(Call *call)
+{
+    if (source_type(call).id != TYPE_DOUBLE || call->result.physical != PHYSICAL_INT64)
+        return false;
+    /* Added to a small whole number, this leaves it in the low bits, as AVX2 cannot convert doubles to 64 bits. */
+    const double shifter = 0x1.8p52;
+    const uint64_t shifter_bits = UINT64_C(0x4338000000000000);
+    const double *restrict in = call->arguments[0].reals;
+    uint64_t *restrict out = call->result.values;
+    double unit = (double)powers_of_ten[call->type.scale];
+    double limit = MIN((double)limit_of(call->type, 1), SHORT_DOUBLE_LIMIT);
+    int64_t too_long = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        too_long |= !(fabs(in[row]) * unit < limit);
+        double shifted = copysign(short_double_in_units(fabs(in[row]), unit, 0.5), in[row]) + shifter;
+        memcpy(&out[row], &shifted, sizeof shifted);
+        out[row] -= shifter_bits;
+    }
+    return !too_long;
+}
+
 static bool number_to_boolean(Call *call, size_t row)
 {
     bool floating = type_is_floating(source_type(call));
@@ -372,6 +393,6 @@ const Function *cast_function(Type from, Type to)
                                     : CAST_FUNCTION(exact_to_exact, exact_to_exact_batch);
     if (type_is_floating(to))
         return CAST_FUNCTION(floating_to_floating, NULL);
-    return to.id == TYPE_DECIMAL ? CAST_FUNCTION(floating_to_decimal, NULL)
+    return to.id == TYPE_DECIMAL ? CAST_FUNCTION(floating_to_decimal, floating_to_decimal_batch)
                                  : CAST_FUNCTION(floating_to_integer, floating_to_integer_batch);
 }

@@ -36,7 +36,9 @@ static bool finish_count(const AggregateRun *run, States states, size_t count, V
     return true;
 }
 
-#define COUNTING merge_count, finish_count, .never_null = true, .state_size = sizeof(int64_t), .rollup = "$SUM0"
+#define COUNTING                                                                                             \
+    merge_count, finish_count, .never_null = true, .has_bounded_state = true, .state_size = sizeof(int64_t), \
+                               .rollup = "$SUM0"
 
 static const AggregateFunction functions[] = {
     {"COUNT", "any?... -> bigint", update_count, COUNTING, .distinct_store = {{"$SET"}, "$SET_COUNT"},

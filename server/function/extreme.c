@@ -70,6 +70,19 @@ static inline bool improves(const AggregateRun *run, Physical physical, Value va
     return run->aggregate->function->variant == LEAST ? order < 0 : order > 0;
 }
 
+static void update_wide(States states, const uint32_t *groups, const Vector *input, size_t count, bool is_least)
+{
+    const uint8_t *nulls = vector_nulls(input);
+    for (size_t row = 0; row < count; row++) {
+        KeptValue *best = state_at(states, group_of(groups, row));
+        Int128 value = input->wides[row];
+        if ((!best->is_set || (is_least ? value < best->wide : value > best->wide)) && !nulls[row]) {
+            best->wide = value;
+            best->is_set = true;
+        }
+    }
+}
+
 static bool update_extreme(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
                            size_t count)
 {
@@ -77,11 +90,15 @@ static bool update_extreme(const AggregateRun *run, States states, const uint32_
         update_narrow(states, groups, arguments, count, key_flip(run));
         return true;
     }
+    if (arguments->physical == PHYSICAL_INT128) {
+        update_wide(states, groups, arguments, count, run->aggregate->function->variant == LEAST);
+        return true;
+    }
     const uint8_t *nulls = vector_nulls(arguments);
     for (size_t row = 0; row < count; row++) {
         KeptValue *best = state_at(states, group_of(groups, row));
-        Value value = {.wide = arguments->wides[row], .is_null = nulls[row]};
-        if (improves(run, arguments->physical, value, best) && !kept_set(run, arguments->physical, best, value))
+        Value value = {.string = arguments->strings[row], .is_null = nulls[row]};
+        if (improves(run, PHYSICAL_STRING, value, best) && !kept_set(run, PHYSICAL_STRING, best, value))
             return false;
     }
     return true;
@@ -205,10 +222,12 @@ static bool merge_first(const AggregateRun *run, States states, const uint32_t *
     return true;
 }
 
-#define EXTREME(direction) \
-    update_extreme, merge_extreme, finish_extreme, true, .bind = bind_extreme, .variant = (direction)
-#define WITNESSED(direction) \
-    update_witnessed, merge_witnessed, kept_finish, true, .state_size = sizeof(Witnessed), .variant = (direction)
+#define EXTREME(direction)                                                                                \
+    update_extreme, merge_extreme, finish_extreme, true, .has_bounded_state = true, .bind = bind_extreme, \
+                                                         .variant = (direction)
+#define WITNESSED(direction)                                                                                          \
+    update_witnessed, merge_witnessed, kept_finish, true, .has_bounded_state = true, .state_size = sizeof(Witnessed), \
+                                                          .variant = (direction)
 #define FIRST(kind) update_first, merge_first, kept_finish, .state_size = sizeof(KeptValue), .variant = (kind)
 
 static const AggregateFunction functions[] = {

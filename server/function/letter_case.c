@@ -1,5 +1,6 @@
 #include "function/letter_case.h"
 
+#include <pthread.h>
 #include <utf8proc.h>
 
 #include "function/search.h"
@@ -50,31 +51,73 @@ static uint32_t character_in_case(uint32_t character, bool upper)
                                 : (uint32_t)(upper ? utf8proc_toupper : utf8proc_tolower)((int32_t)character);
 }
 
-/* The offset of the next byte that is not ASCII, or the length. */
-static size_t skip_ascii(String text, size_t offset)
+enum {
+    FIRST_OF_TWO_BYTES = 0x80,
+    FIRST_OF_THREE_BYTES = 0x800,
+    FIRST_IDEOGRAPH = 0x3000, /* from here to the next, nothing has a case */
+    AFTER_IDEOGRAPHS = 0xA000
+};
+
+/* By whether capitals are wanted, then by a character of two bytes: the bytes to write; 0 if they are not two. */
+static uint16_t two_byte_cases[2][FIRST_OF_THREE_BYTES];
+
+static void fill_two_byte_cases(void)
 {
-    for (uint64_t bytes; offset + sizeof bytes <= text.length; offset += sizeof bytes) {
-        memcpy(&bytes, text.data + offset, sizeof bytes);
-        if (bytes & EACH_BYTE(0x80))
-            return offset + (size_t)__builtin_ctzll(bytes & EACH_BYTE(0x80)) / 8;
+    for (size_t upper = 0; upper < 2; upper++) {
+        for (uint32_t character = FIRST_OF_TWO_BYTES; character < FIRST_OF_THREE_BYTES; character++) {
+            char bytes[UTF8_MAX_BYTES];
+            if (utf8_encode(character_in_case(character, upper), bytes) == 2)
+                memcpy(&two_byte_cases[upper][character], bytes, 2);
+        }
     }
-    while (offset < text.length && (unsigned char)text.data[offset] < 0x80)
-        offset++;
-    return offset;
+}
+
+/* False if the other case has another length. */
+static inline bool convert_character(String text, size_t start, bool upper, char *out)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data + start;
+    size_t left = text.length - start;
+    if (bytes[0] < 0xE0 && left >= 2 && utf8_is_continuation((char)bytes[1])) {
+        uint16_t other = two_byte_cases[upper][(bytes[0] & 0x1F) << 6 | (bytes[1] & 0x3F)];
+        memcpy(out + start, &other, sizeof other);
+        return other != 0;
+    }
+    if (bytes[0] >= (0xE0 | FIRST_IDEOGRAPH >> 12) && bytes[0] < (0xE0 | AFTER_IDEOGRAPHS >> 12))
+        return true;
+    size_t end = start;
+    uint32_t other = character_in_case(utf8_next(text, &end), upper);
+    return utf8_encode(other, out + start) == end - start;
+}
+
+/* A bit for each of up to 64 bytes that starts a character of several. */
+static uint64_t leading_bytes(String text, size_t first)
+{
+    char padded[64] = {0};
+    const char *bytes = text.data + first;
+    if (text.length - first < sizeof padded)
+        bytes = memcpy(padded, bytes, text.length - first);
+    uint64_t leads = 0;
+    for (size_t at = 0; at < sizeof padded; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        leads |= (word & word << 1 & EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56 << at;
+    }
+    return leads;
 }
 
 /* NULL on failure, and also if a character's other case has another length, which is rare. */
 static const char *convert_keeping_length(Context *cx, Arena *arena, String text, LetterCase wanted)
 {
+    static pthread_once_t table_filled = PTHREAD_ONCE_INIT;
     char *out = wanted == CASE_INITIALS ? NULL : scratch_array(cx, arena, char, text.length + UTF8_MAX_BYTES);
     if (!out || convert_ascii(text, wanted == CASE_UPPER ? 'a' : 'A', out))
         return out;
-    for (size_t offset = 0; (offset = skip_ascii(text, offset)) < text.length;) {
-        size_t start = offset;
-        uint32_t character = utf8_next(text, &offset), other = character_in_case(character, wanted == CASE_UPPER);
-        if ((other != character || character == UNICODE_REPLACEMENT) &&
-            utf8_encode(other, out + start) != offset - start)
-            return NULL;
+    pthread_once(&table_filled, fill_two_byte_cases);
+    for (size_t first = 0; first < text.length; first += 64) {
+        for (uint64_t leads = leading_bytes(text, first); leads; leads &= leads - 1) {
+            if (!convert_character(text, first + (size_t)__builtin_ctzll(leads), wanted == CASE_UPPER, out))
+                return NULL;
+        }
     }
     return out;
 }

@@ -1,5 +1,6 @@
 /* LIKE. A pattern is cut at each % into pieces: the first must start the text, the last must end it, and the others
  * are found in turn, each as early as it can be. That never needs to go back. */
+#include "base/hash.h"
 #include "function/call.h"
 #include "function/letter_case.h"
 #include "function/registry.h"
@@ -47,7 +48,8 @@ static bool cut_pattern(Context *cx, String source, String escape, Pattern *patt
             continue;
         }
         bool is_any = !escaped && is_wildcard;
-        bytes = mempcpy(bytes, is_any ? (const char[]){ANY_CHARACTER} : rest.data, length);
+        for (size_t i = 0; i < length; i++)
+            *bytes++ = is_any ? ANY_CHARACTER : rest.data[i];
         piece->text.length += length;
         piece->is_literal &= !is_any;
     }
@@ -180,8 +182,39 @@ static const String *folded_texts(Call *call)
     return folded && texts_in_case(call->cx, call->arena, texts, call->count, CASE_LOWER, folded) ? folded : NULL;
 }
 
+/* Patterns that come from a column often repeat, and then lie at the same address. */
+static bool like_varying_patterns(Call *call, const String *texts)
+{
+    enum {
+        REMEMBERED_BITS = 8
+    };
+    struct {
+        String source;
+        const Pattern *pattern;
+    } recent[1 << REMEMBERED_BITS] = {0};
+    const uint8_t *nulls = vector_nulls(&call->result);
+    for (size_t row = 0; row < call->count; row++) {
+        if (nulls[row])
+            continue;
+        String source = text_at(call, 1, row);
+        size_t slot = hash_word((uintptr_t)source.data) >> (64 - REMEMBERED_BITS);
+        if (!recent[slot].pattern || recent[slot].source.data != source.data ||
+            recent[slot].source.length != source.length) {
+            recent[slot].source = source;
+            if (!(recent[slot].pattern = compile_pattern(call, row)))
+                return false;
+        }
+        call->result.integers[row] = matches(recent[slot].pattern, texts[row]);
+    }
+    return true;
+}
+
 static bool like_batch(Call *call)
 {
+    if (call->argument_count == 2 && !is_constant(call, 0) && !is_constant(call, 1)) {
+        const String *texts = folded_texts(call);
+        return texts && like_varying_patterns(call, texts);
+    }
     const Pattern *pattern = has_constant_pattern(call) ? compile_pattern(call, 0) : NULL;
     const String *texts = pattern ? folded_texts(call) : NULL;
     if (!texts || sift(call, pattern, texts))

@@ -1,14 +1,12 @@
 /* LISTAGG. With no order, the state is the result so far. With one, it is a record for each row: for each argument, a
  * byte that says whether it is NULL, then its value. */
-#include <stdlib.h>
-
 #include "function/accumulate.h"
 #include "shared/type_table.h"
 
 typedef struct List {
     Pile pile;
-    size_t lead;   /* with no order: the length of the separator before the first value */
-    bool has_rows; /* with no order */
+    size_t lead; /* with no order: the length of the separator before the first value */
+    size_t rows;
 } List;
 
 static bool has_separator(const Aggregate *aggregate)
@@ -16,10 +14,17 @@ static bool has_separator(const Aggregate *aggregate)
     return aggregate->argument_count - aggregate->order.count > 1;
 }
 
-static void note_rows(List *list, size_t lead)
+static String separator_at(const Aggregate *aggregate, const Vector *arguments, size_t row)
 {
-    list->lead = list->has_rows ? list->lead : lead;
-    list->has_rows = true;
+    if (!has_separator(aggregate))
+        return STRING(",");
+    return arguments[1].nulls && arguments[1].nulls[row] ? STRING("") : arguments[1].strings[row];
+}
+
+static void note_rows(List *list, size_t rows, size_t lead)
+{
+    list->lead = list->rows ? list->lead : lead;
+    list->rows += rows;
 }
 
 static bool append_texts(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
@@ -28,10 +33,9 @@ static bool append_texts(const AggregateRun *run, States states, const uint32_t 
     for (size_t row = 0; row < count; row++) {
         if (vector_nulls(arguments)[row])
             continue;
-        Value given = has_separator(run->aggregate) ? vector_get(&arguments[1], row) : (Value){.string = STRING(",")};
-        String text = arguments->strings[row], separator = given.is_null ? STRING("") : given.string;
+        String text = arguments->strings[row], separator = separator_at(run->aggregate, arguments, row);
         List *list = state_at(states, group_of(groups, row));
-        note_rows(list, separator.length);
+        note_rows(list, 1, separator.length);
         if (!pile_append(run, &list->pile, separator.data, separator.length) ||
             !pile_append(run, &list->pile, text.data, text.length))
             return false;
@@ -45,7 +49,9 @@ static bool update_list(const AggregateRun *run, States states, const uint32_t *
     if (run->aggregate->order.count == 0)
         return append_texts(run, states, groups, arguments, count);
     for (size_t row = 0; row < count; row++) {
-        Pile *pile = state_at(states, group_of(groups, row));
+        List *list = state_at(states, group_of(groups, row));
+        Pile *pile = &list->pile;
+        list->rows += !vector_nulls(arguments)[row];
         for (size_t i = 0; i < run->aggregate->argument_count && !vector_nulls(arguments)[row]; i++) {
             Value value = vector_get(&arguments[i], row);
             if (!pile_append(run, pile, &value.is_null, 1) ||
@@ -60,41 +66,33 @@ static bool merge_lists(const AggregateRun *run, States states, const uint32_t *
 {
     for (size_t i = 0; i < count; i++) {
         const List *more = state_at(from, i);
-        if (more->has_rows)
-            note_rows(state_at(states, group_of(groups, i)), more->lead);
+        note_rows(state_at(states, group_of(groups, i)), more->rows, more->lead);
     }
     return pile_merge(run, states, groups, from, count);
 }
 
-static bool read_rows(Context *cx, const Aggregate *aggregate, String records, Buffer *values)
+/* A flat vector for each argument. */
+static Vector *read_rows(const AggregateRun *run, Arena *arena, const List *list)
 {
-    for (size_t i = 0; records.length > 0; i = (i + 1) % aggregate->argument_count) {
-        String flag;
-        Value value = NULL_VALUE;
-        if (take_bytes(&records, 1, &flag) && !flag.data[0])
-            record_read_value(&records, physical_of(aggregate->argument_types[i]), &value);
-        if (!buffer_append(cx, values, &value, sizeof value))
-            return false;
+    const Aggregate *aggregate = run->aggregate;
+    Vector *columns = scratch_array(run->cx, arena, Vector, aggregate->argument_count);
+    for (size_t i = 0; columns && i < aggregate->argument_count; i++) {
+        if (!vector_new(run->cx, arena, physical_of(aggregate->argument_types[i]), list->rows, true, &columns[i]))
+            return NULL;
     }
-    return true;
-}
-
-static int compare_in_order(const void *first, const void *second, void *argument)
-{
-    const Aggregate *aggregate = argument;
-    for (size_t i = 0; i < aggregate->order.count; i++) {
-        SortColumn key = aggregate->order.keys[i];
-        Value a = ((const Value *)first)[key.column], b = ((const Value *)second)[key.column];
-        int order = value_compare(physical_of(aggregate->argument_types[key.column]), a, b);
-        if (order != 0)
-            return (a.is_null || b.is_null ? key.nulls_first : key.descending) ? -order : order;
+    String records = pile_bytes(&list->pile);
+    for (size_t row = 0; columns && row < list->rows; row++) {
+        for (size_t i = 0; i < aggregate->argument_count; i++) {
+            String flag;
+            Value value = NULL_VALUE;
+            if (take_bytes(&records, 1, &flag) && !flag.data[0])
+                record_read_value(&records, columns[i].physical, &value);
+            vector_set(&columns[i], row, value);
+        }
     }
-    return 0;
-}
-
-static String separator_of(const Aggregate *aggregate, const Value *row)
-{
-    return !has_separator(aggregate) ? STRING(",") : row[1].is_null ? STRING("") : row[1].string;
+    for (size_t i = 0; columns && i < aggregate->argument_count; i++)
+        vector_drop_unused_nulls(&columns[i], list->rows);
+    return columns;
 }
 
 static char *result_room(const AggregateRun *run, size_t length, String *result)
@@ -114,36 +112,38 @@ static void copy_list(const AggregateRun *run, const List *list, String *result)
         memcpy(out, pile_bytes(&list->pile).data + list->lead, result->length);
 }
 
-static bool join_rows(const AggregateRun *run, Value *values, size_t count, String *joined)
+static void join_rows(const AggregateRun *run, Arena *arena, const List *list, String *joined)
 {
     const Aggregate *aggregate = run->aggregate;
-    size_t width = aggregate->argument_count, length = 0;
-    qsort_r(values, count / width, width * sizeof *values, compare_in_order, (void *)aggregate);
-    for (size_t i = 0; i < count; i += width)
-        length += values[i].string.length + (i ? separator_of(aggregate, values + i).length : 0);
+    const Vector *columns = read_rows(run, arena, list);
+    uint32_t *order = scratch_array(run->cx, arena, uint32_t, list->rows);
+    if (!columns || !order || !sort_rows(run->cx, columns, aggregate->order, list->rows, order))
+        return;
+    size_t length = 0;
+    for (size_t row = 0; row < list->rows; row++)
+        length += columns->strings[row].length + (row == order[0] ? 0 : separator_at(aggregate, columns, row).length);
     char *out = result_room(run, length, joined);
-    for (size_t i = 0; out && i < count; i += width) {
-        String separator = i ? separator_of(aggregate, values + i) : STRING("");
-        out = mempcpy(mempcpy(out, separator.data, separator.length), values[i].string.data, values[i].string.length);
+    for (size_t i = 0; out && i < list->rows; i++) {
+        String separator = i ? separator_at(aggregate, columns, order[i]) : STRING("");
+        String text = columns->strings[order[i]];
+        out = mempcpy(mempcpy(out, separator.data, separator.length), text.data, text.length);
     }
-    return out != NULL;
 }
 
 static bool finish_list(const AggregateRun *run, States states, size_t count, Vector *out)
 {
-    Buffer values = buffer_for(run->cx);
+    Arena work = {.budget = run->cx->arena.budget};
     for (size_t i = 0; i < count && !failed(run->cx); i++) {
         const List *list = state_at(states, i);
-        String records = pile_bytes(&list->pile);
-        values.length = 0;
-        if (list->has_rows)
-            copy_list(run, list, &out->strings[i]);
-        else if (records.length == 0)
+        arena_reset(&work);
+        if (list->rows == 0)
             vector_set(out, i, NULL_VALUE);
-        else if (read_rows(run->cx, run->aggregate, records, &values))
-            join_rows(run, (Value *)values.data, values.length / sizeof(Value), &out->strings[i]);
+        else if (run->aggregate->order.count == 0)
+            copy_list(run, list, &out->strings[i]);
+        else
+            join_rows(run, &work, list, &out->strings[i]);
     }
-    buffer_free(&values);
+    arena_free(&work);
     return !failed(run->cx);
 }
 

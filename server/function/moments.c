@@ -213,6 +213,7 @@ static bool stored_statistic(Call *call, size_t row)
      update_moments,                                                        \
      merge_moments,                                                         \
      finish_statistic,                                                      \
+     .has_bounded_state = true,                                             \
      .state_size = (size),                                                  \
      .store = {{partial}, "$" #name},                                       \
      .doc = (description),                                                  \

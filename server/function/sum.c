@@ -316,8 +316,8 @@ static bool bind_mean(Binding *binding, Aggregate *aggregate)
     return true;
 }
 
-#define SUMMING(kind) update_sum, merge_sum, finish_sum, .bind = bind_sum, .variant = (kind)
-#define AVERAGING update_mean, merge_mean, finish_mean, .bind = bind_mean
+#define SUMMING(kind) update_sum, merge_sum, finish_sum, .has_bounded_state = true, .bind = bind_sum, .variant = (kind)
+#define AVERAGING update_mean, merge_mean, finish_mean, .has_bounded_state = true, .bind = bind_mean
 
 static const AggregateFunction aggregates[] = {
     {"SUM", "exact -> bigint", SUMMING(PLAIN), .rollup = "SUM",

@@ -42,11 +42,38 @@ static ALWAYS_INLINE bool give_in_base(Call *call, size_t row, uint64_t magnitud
     return give_copy(call, row, (String){start, (size_t)(end - start)});
 }
 
-static bool integer_in_base(Call *call, size_t row)
+static bool integer_in_binary(Call *call, size_t row)
 {
-    uint64_t bits = (uint64_t)integer_at(call, 0, row);
-    return call->function->variant == 16 ? give_in_base(call, row, bits, false, 16)
-                                         : give_in_base(call, row, bits, false, 2);
+    return give_in_base(call, row, (uint64_t)integer_at(call, 0, row), false, 2);
+}
+
+/* Spreads the digits into a byte each, and turns all eight into characters at once. */
+static inline void put_eight_hex_digits(uint32_t value, char *out)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t digits = value;
+    digits = (digits | digits << 16) & UINT64_C(0x0000FFFF0000FFFF);
+    digits = (digits | digits << 8) & UINT64_C(0x00FF00FF00FF00FF);
+    digits = (digits | digits << 4) & 0x0F * ones;
+    uint64_t are_letters = (digits + 6 * ones) >> 4 & ones;
+    uint64_t text = __builtin_bswap64(digits + '0' * ones + are_letters * ('A' - '9' - 1));
+    memcpy(out, &text, sizeof text);
+}
+
+static bool integers_in_hex(Call *call)
+{
+    enum {
+        DIGITS = 16
+    };
+    char *out = scratch_array(call->cx, call->arena, char, (call->count * DIGITS));
+    for (size_t row = 0; out && row < call->count; row++, out += DIGITS) {
+        uint64_t bits = (uint64_t)integer_at(call, 0, row);
+        put_eight_hex_digits((uint32_t)(bits >> 32), out);
+        put_eight_hex_digits((uint32_t)bits, out + DIGITS / 2);
+        size_t zeros = (size_t)__builtin_clzll(bits | 1) / 4;
+        call->result.strings[row] = (String){out + zeros, DIGITS - zeros};
+    }
+    return out != NULL;
 }
 
 static bool convert_base(Call *call, size_t row)
@@ -259,8 +286,8 @@ static const Function functions[] = {
     {"CHR", "integer -> text", character_of, FUNCTION_FAILS, "The character with this code point.", .aliases = "CHAR"},
     OF_BYTES("TO_HEX", to_hex, "The bytes in hexadecimal."),
     OF_BYTES("HEX", to_upper_hex, "The bytes, or an integer's 64 bits, in hexadecimal with capitals."),
-    {"HEX", "bigint -> text", integer_in_base, .variant = 16},
-    {"BIN", "bigint -> text", integer_in_base, 0, "An integer's 64 bits, without leading zeros.", .variant = 2},
+    {"HEX", "bigint -> text", .batch = integers_in_hex},
+    {"BIN", "bigint -> text", integer_in_binary, 0, "An integer's 64 bits, without leading zeros."},
     {"CONV", "text, integer, integer -> text", convert_base, FUNCTION_FAILS,
      "A 64-bit number in the first base, written in the second: unsigned, unless that base is given as negative."},
     {"FROM_HEX", "text -> binary", from_hex, FUNCTION_FAILS, "The bytes that hexadecimal stands for.",

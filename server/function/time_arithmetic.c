@@ -39,12 +39,12 @@ static bool add_lengths(Call *call, size_t times, size_t counts, int64_t microse
     Argument from = call->arguments[times], by = call->arguments[counts];
     uint64_t *restrict out = call->result.values;
     const TypeInfo *range = &type_table[call->type.id];
-    uint64_t least = (uint64_t)range->minimum, span = (uint64_t)range->maximum - least, outside = 0;
-    uint64_t most = span / (uint64_t)MAX(step, -step);
+    uint64_t least = (uint64_t)range->minimum, period = (uint64_t)range->maximum - least, outside = 0;
+    uint64_t most = period / (uint64_t)MAX(step, -step);
     for (size_t row = 0, count = call->count; row < count; row++) {
         uint64_t amount = (uint64_t)by.integers[row & by.row_mask];
         out[row] = (uint64_t)from.integers[row & from.row_mask] + amount * (uint64_t)step;
-        outside |= (out[row] - least > span) | (amount + most > 2 * most);
+        outside |= (out[row] - least > period) | (amount + most > 2 * most);
     }
     return !outside;
 }
@@ -136,15 +136,27 @@ static bool bind_add_units(Binding *binding)
     return binding->result.id != TYPE_TIME || !time_units[unit].months || refuse_unit(binding, unit, "TIME");
 }
 
-/* The most months that can be added to the earlier moment without passing the later. */
-static int64_t whole_months(int64_t from, int64_t to)
+/* Two moments, in order. */
+typedef struct Period {
+    int32_t start_date, end_date;
+    int32_t ends_earlier_in_day;
+    int32_t direction; /* -1 if they had to be swapped */
+} Period;
+
+static inline Period period_between(int64_t from, int64_t to)
 {
-    if (from > to)
-        return -whole_months(to, from);
-    CivilDate start = date_to_civil(timestamp_date(from)), end = date_to_civil(timestamp_date(to));
+    int64_t start = MIN(from, to), end = MAX(from, to);
+    return (Period){(int32_t)timestamp_date(start), (int32_t)timestamp_date(end),
+                    timestamp_time(end) < timestamp_time(start), from > to ? -1 : 1};
+}
+
+/* The most months that can be added to the start without passing the end. */
+static inline int32_t whole_months(Period period)
+{
+    CivilDate start = date_to_civil(period.start_date), end = date_to_civil(period.end_date);
     int32_t day = MIN(start.day, days_in_month(end.year, end.month));
-    bool falls_short = end.day < day || (end.day == day && timestamp_time(to) < timestamp_time(from));
-    return (end.year - start.year) * 12 + end.month - start.month - falls_short;
+    int32_t falls_short = end.day < day + period.ends_earlier_in_day;
+    return ((end.year - start.year) * 12 + end.month - start.month - falls_short) * period.direction;
 }
 
 static bool count_units(Call *call, size_t row)
@@ -154,7 +166,8 @@ static bool count_units(Call *call, size_t row)
     if (call->unit == UNIT_NANOSECOND)
         return give_exact(call, row, (Int128)(to - from) * 1000);
     return give_integer(call, row,
-                        unit->months ? whole_months(from, to) / unit->months : (to - from) / unit->microseconds);
+                        unit->months ? whole_months(period_between(from, to)) / unit->months
+                                     : (to - from) / unit->microseconds);
 }
 
 static bool subtract_dates(Call *call, size_t later, size_t earlier)
@@ -181,6 +194,20 @@ static ALWAYS_INLINE bool count_lengths(Call *call, int64_t length)
     return true;
 }
 
+/* The second loop works on 32 bits, and so on many rows at once. */
+VECTORISED static bool count_months(Call *call, int32_t months_per_unit)
+{
+    Period periods[VECTOR_CAPACITY];
+    const uint8_t *nulls = vector_nulls(&call->result);
+    size_t count = call->count;
+    for (size_t row = 0; row < count; row++)
+        periods[row] = nulls[row] ? (Period){0} : period_between(moment_at(call, 1, row), moment_at(call, 2, row));
+    int64_t *restrict out = call->result.integers;
+    for (size_t row = 0; row < count; row++)
+        out[row] = (int32_t)((double)whole_months(periods[row]) / months_per_unit);
+    return true;
+}
+
 static bool count_units_batch(Call *call)
 {
     switch (call->unit) {
@@ -193,7 +220,7 @@ static bool count_units_batch(Call *call)
     case UNIT_DAY:
         return subtract_dates(call, 2, 1) || count_lengths(call, MICROS_PER_DAY);
     default:
-        return false;
+        return time_units[call->unit].months && count_months(call, time_units[call->unit].months);
     }
 }
 

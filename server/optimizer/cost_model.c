@@ -144,8 +144,9 @@ static void choose_probe(JoinPlan *join, const JoinPlan *const inputs[2], size_t
     const JoinPlan *probe = inputs[side], *build = inputs[1 - side];
     bool is_turned = join->attached && side == 1;
     bool filters = !join->attached || is_turned || join->attached->join->join.kind == JOIN_SEMI;
-    double misses = cache_misses(build->rows);
-    double probe_cost = match->key_count == 1 && match->has_plain_key ? 2 + 8 * misses : 5 + 20 * misses;
+    bool is_plain = match->key_count == 1 && match->has_plain_key;
+    double miss_cost = (is_plain ? 8 : 20) * cache_misses(build->rows); /* of a row that is built or that probes */
+    double probe_cost = (is_plain ? 2 : 5) + miss_cost;
     if (match->key_count == 0)
         probe_cost = build->rows * COST_OF_PAIR;
     join->probe = probe;
@@ -153,7 +154,7 @@ static void choose_probe(JoinPlan *join, const JoinPlan *const inputs[2], size_t
     join->driver = probe->driver;
     join->fixed_cost =
         probe->fixed_cost + join_plan_cost(build) +
-        build->rows * (COST_OF_BUILD + COST_OF_COLUMN * build->width + (is_turned ? COST_OF_MARKING : 0));
+        build->rows * (COST_OF_BUILD + miss_cost + COST_OF_COLUMN * build->width + (is_turned ? COST_OF_MARKING : 0));
     join->stream_cost = probe->stream_cost * (filters ? match->driver_share[side] : 1) +
                         probe->rows * (filters ? match->pass_share[side] : 1) * probe_cost +
                         join->rows * (COST_OF_ROW + COST_OF_COLUMN * build->width);

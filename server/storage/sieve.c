@@ -348,14 +348,11 @@ static bool cut_off_by_value(Sieve *sieve, const StripeRows *rows, ScanCounters 
         return false;
     uint32_t passed[VECTOR_CAPACITY];
     for (size_t next = 0; next < rows->stripe.block_count;) {
-        size_t first = next, count = 0;
+        size_t first = next;
         row_reader_start(reader, sieve->plan);
         if (!row_reader_add(sieve->cx, reader, rows, &next, &counters->bytes_scanned))
             return false;
-        for (uint32_t row = 0; row < reader->batch.count; row++) {
-            if (cutoff_admits(scan->cutoff, &sieve->cutoff, vector_get(reader->batch.columns, row)))
-                passed[count++] = row;
-        }
+        size_t count = cutoff_select(scan->cutoff, &sieve->cutoff, reader->batch.columns, reader->batch.count, passed);
         keep_passed(rows->selections + first, rows->selections + next, passed, count);
     }
     return true;

@@ -1,5 +1,7 @@
 #include "vector/cutoff.h"
 
+#include "vector/sort_word.h"
+
 static void release(void *cutoff)
 {
     buffer_free(&((Cutoff *)cutoff)->latest.text);
@@ -50,4 +52,22 @@ bool cutoff_read(Context *cx, Cutoff *cutoff, CutoffValue *copy)
 bool cutoff_admits(const Cutoff *cutoff, const CutoffValue *copy, Value key)
 {
     return copy->version == 0 || compare_keys(cutoff->key, cutoff->physical, key, copy->value) < cutoff->keeps_ties;
+}
+
+size_t cutoff_select(const Cutoff *cutoff, const CutoffValue *copy, const Vector *keys, size_t count, uint32_t *rows)
+{
+    /* Most texts are ruled out by their first bytes. */
+    bool has_texts =
+        keys->physical == PHYSICAL_STRING && keys->shape == VECTOR_FLAT && copy->version != 0 && !copy->value.is_null;
+    uint64_t flip = cutoff->key.descending ? UINT64_MAX : 0;
+    uint64_t last_word = has_texts ? text_word(copy->value.string, 0) ^ flip : 0;
+    const uint8_t *nulls = vector_nulls(keys);
+    size_t kept = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        if (has_texts && !nulls[row] && (text_word(keys->strings[row], 0) ^ flip) > last_word)
+            continue;
+        if (cutoff_admits(cutoff, copy, vector_get(keys, row)))
+            rows[kept++] = row;
+    }
+    return kept;
 }

@@ -32,3 +32,5 @@ MUST_USE bool cutoff_read(Context *cx, Cutoff *cutoff, CutoffValue *copy);
 
 /* Whether a row with this key may still be wanted. */
 bool cutoff_admits(const Cutoff *cutoff, const CutoffValue *copy, Value key);
+/* Lists those rows of a vector, of any shape, and returns how many. */
+size_t cutoff_select(const Cutoff *cutoff, const CutoffValue *copy, const Vector *keys, size_t count, uint32_t *rows);

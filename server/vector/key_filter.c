@@ -6,7 +6,8 @@ enum {
     SMALL_BITMAP_BYTES = 512 << 10,
     BITMAP_BYTES_PER_ROW = 64,
     MAX_BITMAP_BYTES = 64 << 20,
-    BLOOM_KEYS_PER_WORD = 6
+    BLOOM_KEYS_PER_WORD = 6,
+    PREFETCH_DISTANCE = 24
 };
 
 static bool is_null(const Vector *keys, size_t row)
@@ -43,6 +44,8 @@ static bool fill_bloom(Context *cx, KeyFilter *filter, const Vector *keys, size_
     if (!words)
         return false;
     for (size_t row = 0; row < count; row++) {
+        uint64_t later = key_filter_bloom_hash(keys->integers[MIN(row + PREFETCH_DISTANCE, count - 1)]);
+        __builtin_prefetch(&words[later & (word_count - 1)]);
         uint64_t hash = key_filter_bloom_hash(keys->integers[row]);
         words[hash & (word_count - 1)] |= is_null(keys, row) ? 0 : key_filter_bloom_bits(hash);
     }
@@ -50,7 +53,7 @@ static bool fill_bloom(Context *cx, KeyFilter *filter, const Vector *keys, size_
     return true;
 }
 
-const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size_t count)
+const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size_t count, bool allows_bloom)
 {
     KeyFilter *filter = arena_new(cx, KeyFilter);
     if (!filter)
@@ -67,6 +70,8 @@ const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size_t count)
         return filter;
     uint64_t bytes = ((uint64_t)max - (uint64_t)min) / 8;
     bool exact = bytes <= SMALL_BITMAP_BYTES || (bytes <= count * BITMAP_BYTES_PER_ROW && bytes <= MAX_BITMAP_BYTES);
+    if (!exact && !allows_bloom)
+        return NULL;
     return (exact ? fill_bitmap : fill_bloom)(cx, filter, keys, count) ? filter : NULL;
 }
 
@@ -75,10 +80,14 @@ static ALWAYS_INLINE size_t select_kind(KeyFilter filter, KeyFilterKind kind, co
                                         uint32_t *rows)
 {
     filter.kind = kind;
+    /* The loads overlap only in a loop where no store's address waits for them. */
+    for (size_t row = 0; row < count; row++)
+        rows[row] = key_filter_may_hold(&filter, keys[row]);
     size_t kept = 0;
     for (size_t row = 0; row < count; row++) {
+        uint32_t is_member = rows[row];
         rows[kept] = (uint32_t)row;
-        kept += key_filter_may_hold(&filter, keys[row]);
+        kept += is_member;
     }
     return kept;
 }

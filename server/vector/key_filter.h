@@ -18,8 +18,9 @@ typedef struct KeyFilter {
 } KeyFilter;
 
 /* From a flat PHYSICAL_INT64 vector of any length, which may hold duplicates and NULLs. Exact (a range or a bitmap)
- * whenever the bitmap is at most 512 KB, or at most 64 bytes a row and 64 MB. Allocates in cx. */
-MUST_USE const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size_t count);
+ * whenever the bitmap is at most 512 KB, or at most 64 bytes a row and 64 MB. Otherwise it is a Bloom
+ * filter or, if that is not allowed, NULL with no error. Allocates in cx. */
+MUST_USE const KeyFilter *key_filter_build(Context *cx, const Vector *keys, size_t count, bool allows_bloom);
 
 /* Writes the numbers of the rows, of a flat vector, that may be members, and returns how many. */
 size_t key_filter_select(const KeyFilter *filter, const Vector *keys, size_t count, uint32_t *rows);

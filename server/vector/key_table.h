@@ -15,6 +15,10 @@ typedef struct KeyTable {
 /* The table is freed with cx at the latest. */
 MUST_USE KeyTable *key_table_new(Context *cx, const Physical *physicals, size_t key_count);
 
+/* A table for look-ups only, which reads the first columns of `rows` in place. A key's number is one of the rows that
+ * have it, and `numbers` receives each row's. Large inputs use every core. It is freed with cx. */
+MUST_USE const KeyTable *key_table_of_rows(Context *cx, const ColumnStore *rows, size_t key_count, uint32_t *numbers);
+
 /* Saves rehashing when about this many keys are to come. */
 MUST_USE bool key_table_reserve(Context *cx, KeyTable *table, size_t keys);
 

@@ -256,6 +256,72 @@ def test_peer_frames(engine, expected, frame, direction):
     )
 
 
+WIDE_FRAMES = [
+    "ORDER BY id",
+    "ORDER BY few NULLS LAST",
+    "ORDER BY id ROWS BETWEEN 40 PRECEDING AND 3 PRECEDING",
+    "ORDER BY id DESC ROWS BETWEEN 5000 PRECEDING AND 2500 FOLLOWING",
+    "PARTITION BY word ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
+    "PARTITION BY id / 30 ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",
+    "ORDER BY id / 7 GROUPS BETWEEN 3 PRECEDING AND 1 FOLLOWING",
+]
+
+
+@pytest.mark.parametrize("frame", WIDE_FRAMES)
+def test_wide_frames(engine, expected, frame):
+    calls = "SUM(gappy) OVER w, COUNT(name) FILTER (WHERE few > 0) OVER w"
+    assert_same_rows(engine, expected, f"SELECT id, {calls} FROM mid WHERE id < 12000 WINDOW w AS ({frame})")
+
+
+@pytest.mark.parametrize("width", [20, 5000])
+def test_extremes_of_wide_frames(engine, tables, width):
+    """SQLite 3.40 gets some of these wrong."""
+    window = f"(ORDER BY id ROWS BETWEEN {width} PRECEDING AND 9 FOLLOWING)"
+    found = rows(engine, f"SELECT MIN(name) OVER w, MAX(wild) OVER w FROM mid WINDOW w AS {window} ORDER BY id")
+    for row in range(0, SIZES["mid"], 97):
+        frame = tables["mid"][max(row - width, 0) : row + 10]
+        assert found[row] == (min(r[6] for r in frame if r[6]), max(r[4] for r in frame if r[4] is not None))
+
+
+@pytest.mark.parametrize("start", ["UNBOUNDED", "700"])
+def test_wide_frames_of_one_partition_on_several_threads(engine, expected, start):
+    both = "SELECT id, gappy FROM big UNION ALL SELECT -1 - id, gappy FROM mid"
+    sums = f"SELECT id, SUM(gappy) OVER (ORDER BY id ROWS {start} PRECEDING) AS s FROM ({both}) t"
+    assert_same_rows(engine, expected, f"SELECT id % 997, SUM(s) FROM ({sums}) u GROUP BY id % 997")
+
+
+@pytest.mark.parametrize(("before", "after"), [("id * 7919 % 90", "id * 31 % 50"), ("30 + id % 900 / 899 * 20", "9")])
+def test_frames_that_move_backwards(engine, expected, before, after):
+    table = "(SELECT id, gappy FROM mid WHERE id < 3000)"
+    assert_same_rows(
+        engine,
+        expected,
+        f"SELECT id, SUM(gappy) OVER (ORDER BY id ROWS BETWEEN {before} PRECEDING AND {after} FOLLOWING) FROM {table} t",
+        f"SELECT id, (SELECT SUM(gappy) FROM mid WHERE id BETWEEN low AND high) "
+        f"FROM (SELECT id, id - ({before}) AS low, MIN(2999, id + {after}) AS high FROM {table})",
+    )
+
+
+@pytest.mark.parametrize("column", ["few", "dense", "name"])
+def test_set_operations_count_copies(engine, expected, column):
+    left, right = (Counter(expected(f"SELECT {column} FROM {table}")) for table in ("big", "mid"))
+    for operation, wanted in (("EXCEPT", left - right), ("INTERSECT", left & right)):
+        assert Counter(rows(engine, f"SELECT {column} FROM big {operation} ALL SELECT {column} FROM mid")) == wanted
+
+
+@pytest.mark.parametrize("keys", ["a.wild = b.wild", "a.name = b.name", "a.id = b.id AND a.id % 7 = b.id % 7"])
+def test_a_hash_table_is_built_on_several_threads(engine, expected, keys):
+    assert_same_rows(engine, expected, f"SELECT {CHECKSUMS} FROM big a JOIN big b ON {keys}")
+
+
+def test_ordered_lists(engine, tables):
+    listed = rows(engine, "SELECT few, LISTAGG(word, '/' ORDER BY wild DESC NULLS LAST, id) FROM mid GROUP BY few")
+    ordered = sorted(tables["mid"], key=lambda row: (row[4] is None, -(row[4] or 0), row[0]))
+    assert dict(listed) == {
+        few: "/".join(row[5] for row in ordered if row[1] == few and row[5]) for few in (None, *range(-3, 9))
+    }
+
+
 def test_ranking_and_offsets(engine, expected):
     by_peers = [
         f"{call} OVER (PARTITION BY word ORDER BY few NULLS LAST)" for call in ("RANK()", "DENSE_RANK()", "CUME_DIST()")

@@ -215,7 +215,7 @@ static void add_key_filter(Fixture *f, Scan *scan, size_t column, bool *is_dropp
     assert_true(vector_new(&f->cx, &f->cx.arena, PHYSICAL_INT64, count, true, &keys));
     for (size_t i = 0; i < count; i++)
         vector_set(&keys, i, draw_value(f, column));
-    const KeyFilter *filter = key_filter_build(&f->cx, &keys, count);
+    const KeyFilter *filter = key_filter_build(&f->cx, &keys, count, true);
     for (size_t i = 0; i < count; i++)
         assert_true(keys.nulls[i] || key_filter_may_hold(filter, keys.integers[i]));
     for (size_t row = 0; row < f->rows; row++) {

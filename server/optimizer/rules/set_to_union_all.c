@@ -1,20 +1,30 @@
 /* UNION => Distinct(UNION ALL). INTERSECT and EXCEPT => Distinct of semi and anti joins on which NULLs match.
- * With ALL, the copies of each row are numbered, and the n-th copy on the left matches the n-th on the right. */
+ * With ALL, the left's copies of each row are numbered, and the n-th matches if the right has n or more. */
 #include "optimizer/rule_planner.h"
 #include "optimizer/rules/rules.h"
 #include "optimizer/tree.h"
 
-/* `columns` receives those by which the input's rows are matched. */
-static const Rel *matchable(Context *cx, const Rel *set, const Rel *input, ColumnList *columns)
+static const Rel *join_rows(Context *cx, JoinKind kind, const Rel *left, const Rel *right)
 {
-    *columns = input->columns;
-    input = rules_apply(cx, input);
-    if (!set->set.all)
-        return input;
-    Column number;
-    input = rel_number_rows(cx, input, column_exprs(cx, *columns), (SortKeyList){0}, &number);
-    *columns = columns_joined(cx, *columns, (ColumnList){&number, 1});
-    return rules_apply(cx, input);
+    const Expr *condition = columns_match(cx, left->columns, right->columns);
+    return rel_join(cx, kind, rules_apply(cx, left), rules_apply(cx, right), condition);
+}
+
+static const Rel *join_copies(Context *cx, JoinKind kind, const Rel *left, const Rel *right)
+{
+    AggregateCall *count = arena_new(cx, AggregateCall);
+    if (!count || !aggregate_call_resolve(cx, "COUNT", (ExprList){0}, (SortKeyList){0}, count))
+        return NULL;
+    Column number, copies = column_new(cx, count->aggregate->type, NULL);
+    const Rel *numbered =
+        rel_number_rows(cx, rules_apply(cx, left), column_exprs(cx, left->columns), (SortKeyList){0}, &number);
+    const Rel *counted =
+        rel_aggregate(cx, rules_apply(cx, right), &(RelAggregate){column_exprs(cx, right->columns), count, 1},
+                      columns_joined(cx, right->columns, (ColumnList){&copies, 1}));
+    const Expr *tests[] = {columns_match(cx, left->columns, right->columns),
+                           expr_compare(cx, COMPARE_LESS_EQUAL, column_expr(cx, number), column_expr(cx, copies))};
+    return rel_join(cx, kind, rules_apply(cx, numbered), rules_apply(cx, counted),
+                    expr_and(cx, tests, COUNT_OF(tests)));
 }
 
 static const Rel *as_joins(Context *cx, const Rel *set)
@@ -23,10 +33,7 @@ static const Rel *as_joins(Context *cx, const Rel *set)
     const Rel *result = set->inputs[0];
     ColumnList own = result->columns;
     for (size_t i = 1; i < set->input_count && result; i++) {
-        ColumnList left_columns, right_columns;
-        const Rel *left = matchable(cx, set, result, &left_columns);
-        const Rel *right = matchable(cx, set, set->inputs[i], &right_columns);
-        const Rel *join = rel_join(cx, kind, left, right, columns_match(cx, left_columns, right_columns));
+        const Rel *join = (set->set.all ? join_copies : join_rows)(cx, kind, result, set->inputs[i]);
         result = rel_select(cx, rules_apply(cx, join), own);
     }
     result = rules_apply(cx, result);
