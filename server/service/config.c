@@ -1,6 +1,7 @@
 #include "service/config.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -91,17 +92,31 @@ typedef struct Unit {
     uint64_t factor;
 } Unit;
 
-/* The machine's, or the less that a container has: the kernel kills what passes that. */
+static uint64_t within_limit_of(const char *group, uint64_t memory)
+{
+    char text[PATH_MAX + 32];
+    snprintf(text, sizeof text, "/sys/fs/cgroup%s/memory.max", group);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return memory;
+    uint64_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0; /* "max" reads as 0 */
+    (void)fclose(file);
+    return limit ? MIN(limit, memory) : memory;
+}
+
+/* The machine's, or the less that a container, a service or its slice has: the kernel kills what passes that. */
 static uint64_t available_memory(void)
 {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (!file)
-        return memory;
-    char line[32];
-    uint64_t limit = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0; /* "max" reads as 0 */
-    (void)fclose(file);
-    return limit ? MIN(limit, memory) : memory;
+    char line[PATH_MAX], group[PATH_MAX] = "";
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "0::%[^\n]", group) != 1)
+        continue;
+    if (file)
+        (void)fclose(file);
+    for (char *slash; (slash = strrchr(group, '/')); *slash = '\0')
+        memory = within_limit_of(group, memory);
+    return within_limit_of("", memory);
 }
 
 void config_init(Config *config)

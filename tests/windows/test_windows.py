@@ -87,6 +87,19 @@ def test_both_dlls_export_the_same_and_need_only_the_system():
     assert tables[0] == tables[1] and {"SQLFetch", "SQLExecDirectW", "ConfigDSNW"} < set(tables[0])
 
 
+@pytest.mark.parametrize("machine", ["x86_64", "i686"])
+def test_both_dlls_are_hardened(machine):
+    def tool(name, *arguments):
+        return subprocess.check_output([f"{machine}-w64-mingw32-{name}", *arguments], text=True, cwd=BUILT / machine)
+
+    headers = tool("objdump", "-p", "-h", "ashlarodbc.dll").split()
+    assert {"DYNAMIC_BASE", "NX_COMPAT", ".reloc"} <= set(headers)
+    assert ("HIGH_ENTROPY_VA" in headers) == (machine == "x86_64")
+    ours = [path for folder in ("driver", "shared") for path in (BUILT / machine / folder).glob("*.o")]
+    assert {"__stack_chk_fail", "__memcpy_chk"} <= set(re.findall(r"__[a-z]\w+", tool("nm", "--undefined-only", *ours)))
+    assert "__stack_chk_fail" in tool("nm", "--undefined-only", "curl/lib/libcurl.a")
+
+
 def test_a_query(wine, server):
     sql = "SELECT '中文😀', 'é', 12345678901234567890.12, 0.1E0, DATE '2024-02-29', CAST(NULL AS INTEGER)"
     rest = ["é", "12345678901234567890.12", "0.1", "2024-02-29", "NULL"]
