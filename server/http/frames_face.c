@@ -1,5 +1,11 @@
 #include "http/frames_face.h"
 
+/* The report of a change that has been committed must not fail for want of memory, so room for it is kept. */
+enum {
+    REPORT_COLUMNS = 8,
+    REPORT_SCRATCH_BYTES = 1000
+};
+
 typedef struct FrameStream {
     Stream stream;
     FrameWriter *writer;
@@ -88,7 +94,10 @@ static bool write_batch(Context *cx, FrameStream *frames, const Batch *batch)
 {
     const Result *result = frames->result;
     arena_reset(&frames->scratch);
-    FrameColumn *columns = scratch_array(cx, &frames->scratch, FrameColumn, result->column_count);
+    FrameColumn few[REPORT_COLUMNS];
+    FrameColumn *columns = result->column_count <= REPORT_COLUMNS
+                               ? few
+                               : scratch_array(cx, &frames->scratch, FrameColumn, result->column_count);
     for (size_t i = 0; columns && i < result->column_count; i++)
         if (!to_column(cx, &frames->scratch, batch->columns[i], batch->count, &columns[i]))
             return false;
@@ -142,6 +151,10 @@ bool respond_frames(Exchange *exchange, Reply *reply, bool with_server, bool com
     FrameWriter *writer = frames_writer_new(cx);
     if (!frames || !writer || !context_defer(cx, free_scratch, &frames->scratch))
         return false;
+    if (!bytes_reserve(&writer->scratch, REPORT_SCRATCH_BYTES)) {
+        context_record_out_of_memory(cx);
+        return false;
+    }
     *frames = (FrameStream){{FRAME_MEDIA_TYPE, &writer->out, produce_frames}, writer, reply};
     writer->compress = compress;
     if (with_server && !failed(reply_context(reply))) {

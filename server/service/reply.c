@@ -221,10 +221,23 @@ static bool start_statement(Reply *reply)
     return is_started;
 }
 
+/* HY001 would say that nothing had changed. */
+static void explain_lost_report(Reply *reply)
+{
+    const Run *run = &reply->run;
+    if (!run->row_vectors || dispatch_table[run->statement.ast->kind].effect < EFFECT_WRITES ||
+        strcmp(reply->cx.error.sqlstate, SQLSTATE_OUT_OF_MEMORY) != 0)
+        return;
+    context_clear_error(&reply->cx);
+    context_record_error(&reply->cx, (Span){0}, SQLSTATE_OUTCOME_UNKNOWN,
+                         "the statement took effect, but there was no memory to send its report");
+}
+
 static void end_statement(Reply *reply)
 {
     if (!reply->is_running)
         return;
+    explain_lost_report(reply);
     reply->is_running = false;
     context_take_error(&reply->statement_cx, &reply->cx);
     run_end(&reply->run);

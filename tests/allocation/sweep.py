@@ -7,12 +7,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 STACK_DEPTH = 12
+SITE_SLOTS = 1 << 15
 
 
 class Switch(c.Structure):
     """As in failing.c."""
 
-    _fields_ = [("countdown", c.c_int64), ("live", c.c_int64), ("stack", c.c_int64 * STACK_DEPTH)]
+    _fields_ = [
+        ("countdown", c.c_int64),
+        ("live", c.c_int64),
+        ("stack", c.c_int64 * STACK_DEPTH),
+        ("visit", c.c_int64),
+        ("attempt", c.c_int64),
+        ("sites", c.c_int64 * 4 * SITE_SLOTS),
+    ]
 
 
 class Allocations:
@@ -32,12 +40,17 @@ class Allocations:
         plumbing = ("failing.c", "arena.", "context.", "block.c", "??")
         return " < ".join([line for line in lines if not any(name in line for name in plumbing)][:6])
 
-    def sweep(self, attempt: Callable[[], object], judge: Callable[[object, bool], str | None]) -> None:
-        """`judge` gets what `attempt` returned or raised, and whether an allocation failed. It names any fault."""
+    def sweep(self, attempt: Callable[[], object], judge: Callable[[object, bool], str | None], visit: int = 0) -> None:
+        """`judge` gets what `attempt` returned or raised, and whether an allocation failed. It names any fault.
+
+        Long work repeats itself. With `visit`, each place that allocates fails once, when it is reached that often.
+        """
         faults: dict[tuple[int, ...], str] = {}
         number, has_failed = 0, True
         while has_failed:
-            self.switch.countdown = number = number + 1
+            number += 1
+            self.switch.attempt += 1
+            self.switch.visit, self.switch.countdown = visit, 1 if visit else number
             try:
                 outcome = attempt()
             except Exception as error:  # noqa: BLE001 (the judge sees it)
@@ -46,5 +59,5 @@ class Allocations:
             self.failed += has_failed
             if fault := judge(outcome, has_failed):
                 faults.setdefault(tuple(self.switch.stack[:9]) if has_failed else (), f"allocation {number}: {fault}")
-        assert number > 1, "the work allocates nothing"
+        assert number > 1 or visit > 1, "the work allocates nothing"
         assert not faults, "\n".join(f"{fault}\n    {stack and self.callers(stack)}" for stack, fault in faults.items())

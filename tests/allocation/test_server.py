@@ -3,24 +3,16 @@
 The server goes on, with its budget and descriptors as they were, and AddressSanitizer finds no leak when it stops.
 """
 
-import http.client
 import itertools
 import json
-import os
 import urllib.parse
 from contextlib import closing
 
-import pyodbc
 import pytest
 
-from tests.allocation.sweep import Allocations
-from tests.support import rest, sql_script
-from tests.support.paths import BUILD, ROOT
+from tests.support import rest
 from tests.support.queries import rows
-from tests.support.server import HOST, Server, ServerError
 
-PROGRAM = BUILD / "tests/allocation/ashlar"
-SHOP = [record.sql for record in sql_script.parse((ROOT / "tests/fuzz/shop.test").read_text())]
 JOINED = "sales s JOIN shops h ON s.shop = h.id"
 
 QUERIES = {
@@ -47,6 +39,7 @@ MODEL = "CREATE MODEL m FROM t DIMENSIONS (b) MEASURES (SUM(a), COUNT(DISTINCT a
 INDEX = "CREATE AGGREGATE INDEX i ON m (b)"
 ROWS = "SELECT * FROM t ORDER BY a"
 TABLES = "SELECT table_name FROM information_schema.tables WHERE table_name = 'U'"
+MODELS = "SELECT (SELECT COUNT(*) FROM system.indexes), (SELECT COUNT(*) FROM system.segments)"
 
 # What comes after TABLE, the change, and a query that shows it.
 CHANGES = {
@@ -64,111 +57,10 @@ CHANGES = {
     "drop table": ("CREATE TABLE u (a INTEGER)", "DROP TABLE u", TABLES),
     "create model": ("", MODEL, "SELECT COUNT(*) FROM system.models"),
     "build": (f"{MODEL}; {INDEX}", "BUILD MODEL m", "SELECT COUNT(*) FROM system.segments"),
-    "accelerate": ("", "ACCELERATE SELECT b, MAX(a) FROM t GROUP BY b", "SELECT COUNT(*) FROM system.segments"),
+    "accelerate": ("", "ACCELERATE SELECT b, MAX(a) FROM t GROUP BY b", MODELS),
+    "copy and reject": ("", "COPY t FROM '{files}/bad.csv' (REJECTS u)", ROWS),
     "policy": ("", "CREATE ROW POLICY p ON t TO clerk USING (a = 1)", "SELECT COUNT(*) FROM system.row_policies"),
 }
-
-
-class Refusal(Exception):
-    """Its first argument is the SQLSTATE, as in pyodbc's errors."""
-
-
-class Subject:
-    """A server whose allocations can fail, with a connection through the driver and another for plain HTTP."""
-
-    def __init__(self, directory):
-        self.allocations = Allocations(PROGRAM, directory)
-        self.server = Server(directory, program=PROGRAM, env=self.allocations.environment, config={"threads": 1})
-
-    def fill(self):
-        self.start()
-        for sql in SHOP:
-            self.run(sql)
-        files = self.server.import_dir
-        (files / "t.csv").write_text('a,b\n2,"x,y"\n7,\n')
-        (files / "t.jsonl").write_text('{"a": 2, "b": "\\u00e9"}\n{"a": 7}\n')
-        self.run(f"COPY (SELECT id AS a, town AS b FROM shops) TO '{self.server.export_dir}/t.parquet'")
-        (self.server.export_dir / "t.parquet").rename(files / "t.parquet")
-
-    def start(self):
-        self.server.start()
-        self.db = self.server.connect(Cache="off")
-        self.link = http.client.HTTPConnection(HOST, self.server.port)
-
-    def run(self, sql):
-        cursor = self.db.execute(sql)
-        while cursor.nextset():
-            pass
-
-    def request(self, method, path, body=None, headers=None):
-        try:
-            self.link.request(method, path, body, headers or rest.basic("ADMIN", self.server.password))
-            response = self.link.getresponse()
-            answer = response.read()
-        except (OSError, http.client.HTTPException):
-            self.link.close()
-            raise Refusal("08S01") from None
-        if response.status != 200 or b"HY001" in answer:
-            raise Refusal("HY001" if b"HY001" in answer else "", answer)
-        return answer
-
-    def avatica(self, request, **fields):
-        body = json.dumps({"request": request, "connectionId": "c", **fields})
-        return self.request("POST", "/avatica", body)
-
-    def crash(self):
-        """What the log says of a crash, if there was one. The server is then started again."""
-        try:
-            self.server.stop() if not self.server.running else rows(self.db, "VALUES 1")
-        except (ServerError, pyodbc.Error):
-            self.server.kill()
-            report = self.server.log().rpartition("ERROR: ")[2][:1200]
-            self.start()
-            return f"the server crashed: {report}"
-        return None
-
-    def sweep(self, attempt, observe=lambda: None, reset=lambda: None, may_stay=False):
-        """`observe` shows what `attempt` changes, and `reset` takes that back. With `may_stay`, a failure may keep it."""
-        reset()
-        before, answer, after = observe(), attempt(), observe()
-        reset()
-        descriptors = self.descriptors()
-
-        def judge(outcome, has_failed):
-            is_refused = isinstance(outcome, Exception)
-            state = outcome.args[0] if is_refused else None
-            if state and state.startswith("08") and (crash := self.crash()):
-                reset()
-                return crash
-            found = observe()
-            if found != before or not is_refused:
-                reset()
-            if not is_refused:
-                return None if (outcome, found) == (answer, after) else f"wrong answer {outcome}, and then {found}"
-            if found != before and not (may_stay and found == after):
-                return f"{outcome!r}, yet it left {found}"
-            return None if has_failed and state == "HY001" else repr(outcome)
-
-        self.allocations.sweep(attempt, judge)
-        rest.wait_until(lambda: self.descriptors() <= descriptors)
-
-    def descriptors(self):
-        return len(os.listdir(f"/proc/{self.server.process.pid}/fd"))
-
-
-@pytest.fixture
-def subject(tmp_path):
-    subject = Subject(tmp_path)
-    try:
-        subject.fill()
-        memory = rest.metric(subject.server, "memory_bytes")
-        yield subject
-        print(f" {subject.allocations.failed} allocations failed")
-        subject.link.close()
-        subject.db.close()
-        rest.wait_until(lambda: rest.metric(subject.server, "memory_bytes") <= memory)
-    finally:
-        subject.server.stop()
 
 
 @pytest.mark.parametrize("name", QUERIES)
@@ -197,7 +89,16 @@ def test_change(subject, name):
         lambda: subject.db.execute(change.format(files=subject.server.import_dir)).rowcount,
         lambda: rows(subject.db, query),
         lambda: subject.run(f"{drop}; DROP MODEL IF EXISTS m; DROP TABLE IF EXISTS t CASCADE; {TABLE}; {setup}"),
-        may_stay=name == "accelerate",  # its report is made after its index is built
+    )
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_export(subject, name):
+    folder = subject.server.export_dir
+    subject.sweep(
+        lambda: subject.db.execute(f"COPY kinds TO '{name}'").rowcount,
+        lambda: [*folder.iterdir(), *(subject.server.data_dir / "spill").iterdir()],
+        lambda: (folder / name).unlink(missing_ok=True),
     )
 
 
