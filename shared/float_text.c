@@ -210,18 +210,26 @@ static size_t lay_out(Shortest number, char *out)
 {
     while (number.digits % 10 == 0)
         number = (Shortest){number.digits / 10, number.power + 1};
-    int count = (int)wide_digit_count((Wide){number.digits, 0}), leading = number.power + count - 1;
+    char *digits = out + 1; /* those before the point move into the room before them */
+    size_t count = format_unsigned(number.digits, digits);
+    int leading = number.power + (int)count - 1;
     bool scientific = leading < -4 || leading >= 15;
-    int power = scientific ? 1 - count : number.power;
-    if (power >= 0) {
-        number.digits *= powers_of_ten[power + 1];
-        power = -1;
+    if (leading < 0 && !scientific) {
+        size_t lead = (size_t)(1 - leading);
+        memmove(out + lead, digits, count);
+        memcpy(out, "0.000", lead);
+        return lead + count;
     }
-    size_t length = format_decimal((Wide){number.digits, 0}, (unsigned)-power, out);
+    size_t whole = scientific ? 1 : (size_t)leading + 1;
+    while (count <= whole)
+        digits[count++] = '0';
+    for (size_t i = 0; i < whole; i++)
+        out[i] = digits[i];
+    out[whole] = '.';
     if (!scientific)
-        return length;
-    out[length++] = 'E';
-    return length + format_integer(leading, out + length);
+        return count + 1;
+    digits[count] = 'E';
+    return count + 2 + format_integer(leading, digits + count + 1);
 }
 
 static size_t put_word(String word, char *out)

@@ -1,6 +1,7 @@
 /* Aggregates that keep one of their values: the least, the greatest, any, or the only one. */
 #include "function/accumulate.h"
 #include "function/order_key.h"
+#include "vector/sort_word.h"
 
 enum {
     LEAST = -1,
@@ -95,9 +96,14 @@ static bool update_extreme(const AggregateRun *run, States states, const uint32_
         return true;
     }
     const uint8_t *nulls = vector_nulls(arguments);
+    uint64_t flip = key_flip(run);
     for (size_t row = 0; row < count; row++) {
         KeptValue *best = state_at(states, group_of(groups, row));
-        Value value = {.string = arguments->strings[row], .is_null = nulls[row]};
+        /* Most texts are ruled out by their first bytes. */
+        if (nulls[row] ||
+            (best->is_set && (text_word(arguments->strings[row], 0) ^ flip) < (text_word(best->string, 0) ^ flip)))
+            continue;
+        Value value = {.string = arguments->strings[row]};
         if (improves(run, PHYSICAL_STRING, value, best) && !kept_set(run, PHYSICAL_STRING, best, value))
             return false;
     }

@@ -8,32 +8,16 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* Flips the case of the bytes from `first` to 25 past it, eight at a time. */
-static inline uint64_t flip_letters(uint64_t bytes, unsigned first)
+/* Flips the case of the 26 letters from `first`, copies the other bytes, and returns whether all were ASCII. */
+SIMD_CLONES static bool convert_ascii(String text, uint8_t first, char *restrict out)
 {
-    uint64_t low = bytes & EACH_BYTE(0x7F);
-    uint64_t from_first = low + EACH_BYTE(0x80 - first), past_last = low + EACH_BYTE(0x80 - first - 26);
-    return bytes ^ (from_first & ~past_last & ~bytes & EACH_BYTE(0x80)) >> 2;
-}
-
-/* Copies the other bytes, and returns whether there were none. */
-static bool convert_ascii(String text, unsigned first, char *out)
-{
-    uint64_t seen = 0, bytes;
-    if (text.length < sizeof bytes) {
-        for (size_t at = 0; at < text.length; at++) {
-            seen |= bytes = (unsigned char)text.data[at];
-            out[at] = (char)flip_letters(bytes, first);
-        }
+    uint8_t seen = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        uint8_t byte = (uint8_t)text.data[at];
+        seen |= byte;
+        out[at] = (char)(byte ^ ((uint8_t)(byte - first) < 26 ? 'a' ^ 'A' : 0));
     }
-    for (size_t next = 0; text.length >= sizeof bytes && next < text.length; next += sizeof bytes) {
-        size_t at = MIN(next, text.length - sizeof bytes);
-        memcpy(&bytes, text.data + at, sizeof bytes);
-        seen |= bytes;
-        bytes = flip_letters(bytes, first);
-        memcpy(out + at, &bytes, sizeof bytes);
-    }
-    return !(seen & EACH_BYTE(0x80));
+    return seen < 0x80;
 }
 
 static bool is_in_word(int32_t character)
@@ -54,8 +38,9 @@ static uint32_t character_in_case(uint32_t character, bool upper)
 enum {
     FIRST_OF_TWO_BYTES = 0x80,
     FIRST_OF_THREE_BYTES = 0x800,
-    FIRST_IDEOGRAPH = 0x3000, /* from here to the next, nothing has a case */
-    AFTER_IDEOGRAPHS = 0xA000
+    FIRST_CASELESS_LEAD = 0xE3, /* U+3000 to U+9FFF: kana and ideographs */
+    LAST_CASELESS_LEAD = 0xE9,
+    BYTES_AT_ONCE = 64
 };
 
 /* By whether capitals are wanted, then by a character of two bytes: the bytes to write; 0 if they are not two. */
@@ -72,37 +57,52 @@ static void fill_two_byte_cases(void)
     }
 }
 
-/* False if the other case has another length. */
-static inline bool convert_character(String text, size_t start, bool upper, char *out)
+/* A bit for each of 64 bytes that starts a character of two bytes, and one of more. */
+typedef struct Leads {
+    uint64_t of_two, of_more;
+} Leads;
+
+static inline uint64_t gather_top_bits(uint64_t bytes)
 {
-    const unsigned char *bytes = (const unsigned char *)text.data + start;
-    size_t left = text.length - start;
-    if (bytes[0] < 0xE0 && left >= 2 && utf8_is_continuation((char)bytes[1])) {
-        uint16_t other = two_byte_cases[upper][(bytes[0] & 0x1F) << 6 | (bytes[1] & 0x3F)];
-        memcpy(out + start, &other, sizeof other);
-        return other != 0;
-    }
-    if (bytes[0] >= (0xE0 | FIRST_IDEOGRAPH >> 12) && bytes[0] < (0xE0 | AFTER_IDEOGRAPHS >> 12))
-        return true;
-    size_t end = start;
-    uint32_t other = character_in_case(utf8_next(text, &end), upper);
-    return utf8_encode(other, out + start) == end - start;
+    return (bytes & EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
 }
 
-/* A bit for each of up to 64 bytes that starts a character of several. */
-static uint64_t leading_bytes(String text, size_t first)
+static Leads find_leads(const char bytes[BYTES_AT_ONCE])
 {
-    char padded[64] = {0};
-    const char *bytes = text.data + first;
-    if (text.length - first < sizeof padded)
-        bytes = memcpy(padded, bytes, text.length - first);
-    uint64_t leads = 0;
-    for (size_t at = 0; at < sizeof padded; at += sizeof(uint64_t)) {
+    Leads leads = {0};
+    for (size_t at = 0; at < BYTES_AT_ONCE; at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, bytes + at, sizeof word);
-        leads |= (word & word << 1 & EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56 << at;
+        leads.of_two |= gather_top_bits(word & word << 1 & ~(word << 2)) << at;
+        leads.of_more |= gather_top_bits(word & word << 1 & word << 2) << at;
     }
     return leads;
+}
+
+/* Converts the characters of several bytes that start in BYTES_AT_ONCE from `first`. False if one changes length. */
+static bool convert_stretch(String text, size_t first, bool upper, char *out)
+{
+    char padded[BYTES_AT_ONCE + 1];
+    const char *bytes = text.data + first;
+    if (text.length - first < sizeof padded)
+        bytes = memcpy(memset(padded, 0, sizeof padded), bytes, text.length - first);
+    Leads leads = find_leads(bytes);
+    bool keeps_length = true;
+    for (uint64_t rest = leads.of_two; rest; rest &= rest - 1) {
+        size_t at = (size_t)__builtin_ctzll(rest);
+        uint16_t other = two_byte_cases[upper][(bytes[at] & 0x1F) << 6 | (bytes[at + 1] & 0x3F)];
+        memcpy(out + first + at, &other, sizeof other);
+        keeps_length &= (other != 0) & utf8_is_continuation(bytes[at + 1]);
+    }
+    for (uint64_t rest = leads.of_more; rest && keeps_length; rest &= rest - 1) {
+        size_t start = first + (size_t)__builtin_ctzll(rest), end = start;
+        unsigned char lead = (unsigned char)text.data[start];
+        if (lead >= FIRST_CASELESS_LEAD && lead <= LAST_CASELESS_LEAD)
+            continue;
+        uint32_t other = character_in_case(utf8_next(text, &end), upper);
+        keeps_length = utf8_encode(other, out + start) == end - start;
+    }
+    return keeps_length;
 }
 
 /* NULL on failure, and also if a character's other case has another length, which is rare. */
@@ -113,11 +113,9 @@ static const char *convert_keeping_length(Context *cx, Arena *arena, String text
     if (!out || convert_ascii(text, wanted == CASE_UPPER ? 'a' : 'A', out))
         return out;
     pthread_once(&table_filled, fill_two_byte_cases);
-    for (size_t first = 0; first < text.length; first += 64) {
-        for (uint64_t leads = leading_bytes(text, first); leads; leads &= leads - 1) {
-            if (!convert_character(text, first + (size_t)__builtin_ctzll(leads), wanted == CASE_UPPER, out))
-                return NULL;
-        }
+    for (size_t first = 0; first < text.length; first += BYTES_AT_ONCE) {
+        if (!convert_stretch(text, first, wanted == CASE_UPPER, out))
+            return NULL;
     }
     return out;
 }

@@ -136,27 +136,21 @@ static bool bind_add_units(Binding *binding)
     return binding->result.id != TYPE_TIME || !time_units[unit].months || refuse_unit(binding, unit, "TIME");
 }
 
-/* Two moments, in order. */
-typedef struct Period {
-    int32_t start_date, end_date;
-    int32_t ends_earlier_in_day;
-    int32_t direction; /* -1 if they had to be swapped */
-} Period;
-
-static inline Period period_between(int64_t from, int64_t to)
+/* The most months that can be added to the earlier date without passing the later; negative if that is `from`.
+ * `time_order` is the sign of the time of day of `to` less that of `from`. It has no branches, to run on many rows. */
+static inline int32_t whole_months(int32_t from, int32_t to, int32_t time_order)
 {
-    int64_t start = MIN(from, to), end = MAX(from, to);
-    return (Period){(int32_t)timestamp_date(start), (int32_t)timestamp_date(end),
-                    timestamp_time(end) < timestamp_time(start), from > to ? -1 : 1};
+    int32_t direction = 2 * (to - from) + time_order < 0 ? -1 : 1;
+    CivilDate start = date_to_civil(MIN(from, to)), end = date_to_civil(MAX(from, to));
+    int32_t day = MIN(start.day, days_in_month(end.year, end.month));
+    int32_t falls_short = end.day < day + (time_order * direction < 0);
+    return ((end.year - start.year) * 12 + end.month - start.month - falls_short) * direction;
 }
 
-/* The most months that can be added to the start without passing the end. */
-static inline int32_t whole_months(Period period)
+static inline int32_t time_of_day_order(int64_t from, int64_t to)
 {
-    CivilDate start = date_to_civil(period.start_date), end = date_to_civil(period.end_date);
-    int32_t day = MIN(start.day, days_in_month(end.year, end.month));
-    int32_t falls_short = end.day < day + period.ends_earlier_in_day;
-    return ((end.year - start.year) * 12 + end.month - start.month - falls_short) * period.direction;
+    int64_t difference = timestamp_time(to) - timestamp_time(from);
+    return (difference > 0) - (difference < 0);
 }
 
 static bool count_units(Call *call, size_t row)
@@ -165,9 +159,11 @@ static bool count_units(Call *call, size_t row)
     int64_t from = moment_at(call, 1, row), to = moment_at(call, 2, row);
     if (call->unit == UNIT_NANOSECOND)
         return give_exact(call, row, (Int128)(to - from) * 1000);
-    return give_integer(call, row,
-                        unit->months ? whole_months(period_between(from, to)) / unit->months
-                                     : (to - from) / unit->microseconds);
+    if (!unit->months)
+        return give_integer(call, row, (to - from) / unit->microseconds);
+    int32_t months =
+        whole_months((int32_t)timestamp_date(from), (int32_t)timestamp_date(to), time_of_day_order(from, to));
+    return give_integer(call, row, months / unit->months);
 }
 
 static bool subtract_dates(Call *call, size_t later, size_t earlier)
@@ -194,17 +190,28 @@ static ALWAYS_INLINE bool count_lengths(Call *call, int64_t length)
     return true;
 }
 
-/* The second loop works on 32 bits, and so on many rows at once. */
+/* The last loop works on 32 bits, and so on many rows at once. */
 VECTORISED static bool count_months(Call *call, int32_t months_per_unit)
 {
-    Period periods[VECTOR_CAPACITY];
+    int32_t dates[2][VECTOR_CAPACITY], time_orders[VECTOR_CAPACITY];
     const uint8_t *nulls = vector_nulls(&call->result);
     size_t count = call->count;
-    for (size_t row = 0; row < count; row++)
-        periods[row] = nulls[row] ? (Period){0} : period_between(moment_at(call, 1, row), moment_at(call, 2, row));
+    bool has_times = false;
+    for (size_t side = 0; side < 2; side++) {
+        Argument moments = call->arguments[1 + side];
+        bool are_dates = moments.type.id == TYPE_DATE;
+        has_times |= !are_dates;
+        for (size_t row = 0; row < count; row++) {
+            int64_t moment = nulls[row] ? 0 : moments.integers[row & moments.row_mask];
+            dates[side][row] = (int32_t)(are_dates ? moment : timestamp_date(moment));
+        }
+    }
+    memset(time_orders, 0, count * sizeof *time_orders);
+    for (size_t row = 0; row < count && has_times; row++)
+        time_orders[row] = nulls[row] ? 0 : time_of_day_order(moment_at(call, 1, row), moment_at(call, 2, row));
     int64_t *restrict out = call->result.integers;
     for (size_t row = 0; row < count; row++)
-        out[row] = (int32_t)((double)whole_months(periods[row]) / months_per_unit);
+        out[row] = (int32_t)((double)whole_months(dates[0][row], dates[1][row], time_orders[row]) / months_per_unit);
     return true;
 }
 

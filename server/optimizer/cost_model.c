@@ -9,6 +9,7 @@
 #define COST_OF_MARKING 3.0
 #define COST_OF_PAIR 1.5    /* in a nested loop */
 #define ROWS_PAST_CACHE 1e6 /* where a table of rows costs a cache miss for each probe */
+#define WIDTH_OF_TEXT 3.0   /* in columns of numbers */
 #define LEAST_ANTI_SHARE 0.1
 
 /* What the keys and predicates of one join come to, with each input as the probe side. */
@@ -42,6 +43,14 @@ static double tree_cost(const Rel *rel)
     return cost;
 }
 
+static double width_of(ColumnList columns)
+{
+    double width = 0;
+    for (size_t i = 0; i < columns.count; i++)
+        width += physical_of(columns.items[i].type) == PHYSICAL_STRING ? WIDTH_OF_TEXT : 1;
+    return width;
+}
+
 JoinPlan plan_one_relation(const JoinGraph *graph, size_t relation)
 {
     const Relation *one = &graph->relations.items[relation];
@@ -49,7 +58,7 @@ JoinPlan plan_one_relation(const JoinGraph *graph, size_t relation)
                       .driver = relation_bit(relation),
                       .one = one,
                       .rows = one->rel->estimated_rows,
-                      .width = (double)one->rel->columns.count,
+                      .width = width_of(one->rel->columns),
                       .stream_cost = tree_cost(one->rel)};
 }
 

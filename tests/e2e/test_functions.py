@@ -98,6 +98,16 @@ def test_calendar(db):
         assert actual == (*fields, quarter, add_months(t, k), t + timedelta(hours=k), abs(k), t)
 
 
+def test_whole_months_between_any_two_moments(db):
+    rng = random.Random(6)
+    inputs = [(random_moment(rng, 1999, 2001), random_moment(rng, 1999, 2001)) for _ in range(ROWS)]
+    inputs += [(a, a + timedelta(days=rng.choice([0, 28, 31]), hours=rng.randint(-2, 2))) for a, _ in inputs]
+    expressions = "TIMESTAMPDIFF(MONTH, a, b), TIMESTAMPDIFF(MONTH, b, a), TIMESTAMPDIFF(QUARTER, b, a)"
+    for (a, b), actual in evaluate(db, "a TIMESTAMP, b TIMESTAMP", inputs, expressions):
+        months = max(k for k in range(40) if add_months(min(a, b), k) <= max(a, b)) * (1 if a <= b else -1)
+        assert actual == (months, -months, int(-months / 3))
+
+
 def test_time_zones(db):
     rng = random.Random(3)
     zones = ["America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Asia/Shanghai", "America/Nuuk"]
@@ -135,7 +145,7 @@ def test_the_function_reference_is_current():
     assert (ROOT / "docs" / "functions.md").read_bytes() == generated, "run make function-reference"
 
 
-@pytest.mark.parametrize("alphabet", ["abAB -", "abAB -éЖ東", "abAB -éı"])
+@pytest.mark.parametrize("alphabet", ["abAB -", "abAB -éЖ東", "abAB -éı", "abAB -ωԱაｚ𐐨"])
 def test_text_of_single_bytes_and_of_longer_characters(db, alphabet):
     rng = random.Random(5)
     inputs = [(f"{n}" + "".join(rng.choices(alphabet, k=rng.randrange(40))),) for n in range(ROWS)]
@@ -151,6 +161,7 @@ def test_division_by_a_constant(db, divisor):
     rng = random.Random(divisor)
     edges = [-(2**63), 2**63 - 1, divisor, -divisor, divisor - 1, 0]
     inputs = [(a,) for a in edges + [rng.randrange(-(2**63), 2**63) for _ in range(ROWS)]]
-    expressions = f"a / {divisor}, a % {divisor}, CAST(a AS DOUBLE), a & 1023, a >> 5, BIT_COUNT(a)"
+    expressions = f"a / {divisor}, a % {divisor}, CAST(a AS DOUBLE), a & 1023, a >> 5, BIT_COUNT(a), HEX(a)"
     for (a,), actual in evaluate(db, "a BIGINT", inputs, expressions):
-        assert actual == (*divmod(Decimal(a), divisor), float(a), a & 1023, a >> 5, (a % 2**64).bit_count())
+        bits = a % 2**64
+        assert actual == (*divmod(Decimal(a), divisor), float(a), a & 1023, a >> 5, bits.bit_count(), f"{bits:X}")
