@@ -13,6 +13,7 @@ CASES = Path(__file__).parent / "suites" / "width.toml"
 WRITES = "statement"
 ROWS_PER_SCALE = 1_000_000
 ENOUGH_SECONDS = 0.1
+LONGEST_WARM_UP_SECONDS = 0.5
 
 
 class Case(NamedTuple):
@@ -46,7 +47,7 @@ def read_writes(prefixes: Sequence[str]) -> list[tuple[Case, str]]:
 def time_briefly(query: Callable[[], Rows], runs: int) -> tuple[float, Rows]:
     """The median milliseconds, and the rows. A slow query gets fewer runs, and the slowest no run to warm up."""
     seconds: list[float] = []
-    while len(seconds) <= runs and sum(seconds) < ENOUGH_SECONDS:
+    while len(seconds) <= runs and sum(seconds) < (ENOUGH_SECONDS if len(seconds) > 1 else LONGEST_WARM_UP_SECONDS):
         start = time.perf_counter()
         rows = query()
         seconds.append(time.perf_counter() - start)

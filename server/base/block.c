@@ -7,23 +7,24 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/pages.h"
 
 enum {
     SMALLEST_MAPPED = 256 << 10,
-    HUGE_PAGE = 2 << 20,
-    SMALLEST_OWN_PAGES = 16 << 20, /* the allocator too would take these from the system each time */
-    SHARES = 8                     /* one of which may stay in memory */
+    SMALLEST_OWN_PAGES = 16 << 20,
+    KEPT_SHARES = 4, /* one of which, of the server's memory, may be pages that are kept for later blocks */
+    SHARES = 8       /* one of which may stay in memory */
 };
 
-typedef enum BlockSource {
+/* In place of the size of a block's own pages. */
+enum {
     FROM_HEAP,
-    FROM_OWN_PAGES,
     FROM_FILE
-} BlockSource;
+};
 
 typedef struct BlockHeader {
     size_t bytes;
-    BlockSource source;
+    size_t pages;
 } BlockHeader;
 
 static size_t whole_size(size_t bytes)
@@ -57,58 +58,51 @@ static void ask_for_huge_pages(char *memory, size_t bytes)
         madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-static size_t own_pages_size(size_t bytes)
+static bool has_own_pages(const BlockHeader *header)
 {
-    return (whole_size(bytes) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    return header->pages > FROM_FILE;
 }
 
-static void *map_own_pages(size_t bytes)
+static Pages allocate(size_t bytes)
 {
-    void *memory = mmap(NULL, own_pages_size(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    madvise(memory, own_pages_size(bytes), MADV_HUGEPAGE);
-    return memory;
-}
-
-static void *allocate_charged(Budget *budget, size_t bytes, BlockSource source)
-{
-    if (!budget_charge(budget, bytes))
-        return NULL;
-    void *memory = source == FROM_HEAP ? malloc(whole_size(bytes)) : map_own_pages(bytes);
-    if (!memory)
-        budget_release(budget, bytes);
-    else if (source == FROM_HEAP)
+    if (bytes >= SMALLEST_OWN_PAGES)
+        return pages_take(whole_size(bytes));
+    void *memory = malloc(whole_size(bytes));
+    if (memory)
         ask_for_huge_pages(memory, bytes);
-    return memory;
+    return (Pages){memory, FROM_HEAP};
+}
+
+static void *block_in(Pages pages, size_t bytes)
+{
+    BlockHeader *header = pages.memory;
+    if (!header)
+        return NULL;
+    *header = (BlockHeader){bytes, pages.size};
+    return header + 1;
 }
 
 void *block_take(Budget *budget, size_t bytes)
 {
-    BlockSource source = should_map(budget, bytes)     ? FROM_FILE
-                         : bytes >= SMALLEST_OWN_PAGES ? FROM_OWN_PAGES
-                                                       : FROM_HEAP;
-    BlockHeader *header = source == FROM_FILE ? map_file(budget->overflow_directory, whole_size(bytes))
-                                              : allocate_charged(budget, bytes, source);
-    if (!header)
+    if (should_map(budget, bytes))
+        return block_in((Pages){map_file(budget->overflow_directory, whole_size(bytes)), FROM_FILE}, bytes);
+    if (!budget_charge(budget, bytes))
         return NULL;
-    *header = (BlockHeader){bytes, source};
-    return header + 1;
+    void *block = block_in(allocate(bytes), bytes);
+    if (!block)
+        budget_release(budget, bytes);
+    return block;
 }
 
-/* The system moves the pages without copying or clearing them. */
 static void *grow_own_pages(Budget *budget, BlockHeader *header, size_t bytes)
 {
     size_t extra = bytes - header->bytes;
     if (!budget_charge(budget, extra))
         return NULL;
-    BlockHeader *moved = mremap(header, own_pages_size(header->bytes), own_pages_size(bytes), MREMAP_MAYMOVE);
-    if (moved == MAP_FAILED) {
+    void *block = block_in(pages_grow((Pages){header, header->pages}, whole_size(bytes)), bytes);
+    if (!block)
         budget_release(budget, extra);
-        return NULL;
-    }
-    moved->bytes = bytes;
-    return moved + 1;
+    return block;
 }
 
 void *block_grow(Budget *budget, void *block, size_t bytes)
@@ -116,7 +110,7 @@ void *block_grow(Budget *budget, void *block, size_t bytes)
     if (!block)
         return block_take(budget, bytes);
     BlockHeader *header = (BlockHeader *)block - 1;
-    if (header->source == FROM_OWN_PAGES && !should_map(budget, bytes))
+    if (has_own_pages(header) && !should_map(budget, bytes))
         return grow_own_pages(budget, header, bytes);
     void *larger = block_take(budget, bytes);
     if (larger) {
@@ -126,18 +120,25 @@ void *block_grow(Budget *budget, void *block, size_t bytes)
     return larger;
 }
 
+static size_t server_limit(const Budget *budget)
+{
+    while (budget && budget->parent)
+        budget = budget->parent;
+    return budget ? budget->limit : 0;
+}
+
 void block_give(Budget *budget, void *block)
 {
     if (!block)
         return;
     BlockHeader *header = (BlockHeader *)block - 1;
-    if (header->source == FROM_FILE) {
+    if (header->pages == FROM_FILE) {
         munmap(header, whole_size(header->bytes));
         return;
     }
     budget_release(budget, header->bytes);
-    if (header->source == FROM_OWN_PAGES)
-        munmap(header, own_pages_size(header->bytes));
+    if (has_own_pages(header))
+        pages_give((Pages){header, header->pages}, server_limit(budget) / KEPT_SHARES);
     else
         free(header);
 }

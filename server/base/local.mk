@@ -19,5 +19,7 @@ libashlar_a_SOURCES += \
 	server/base/list.h \
 	server/base/log.c \
 	server/base/log.h \
+	server/base/pages.c \
+	server/base/pages.h \
 	server/base/pool.c \
 	server/base/pool.h

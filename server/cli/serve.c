@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "base/pages.h"
 #include "base/pool.h"
 #include "cli/allocator.h"
 #include "cli/commands.h"
@@ -11,6 +12,7 @@
 #include "service/metrics.h"
 
 enum {
+    PAGE_TRIM_TICKS = 3,
     IDLE_TICKS = 5,
     TRIM_TICKS = 30 /* background work frees memory too */
 };
@@ -66,11 +68,14 @@ static void allow_many_files(void)
 static void tick_until_signal(Service *service, const sigset_t *signals)
 {
     uint64_t statements = 0;
-    for (unsigned idle_ticks = 0; sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1}) < 0;) {
+    for (unsigned ticks = 0, idle_ticks = 0; sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1}) < 0;
+         ticks++) {
         service_tick(service);
         uint64_t now = metrics_read(service->metrics, COUNTER_STATEMENTS);
         idle_ticks = now == statements ? idle_ticks + 1 : 0;
         statements = now;
+        if (ticks % PAGE_TRIM_TICKS == 0)
+            pages_trim();
         if (idle_ticks % TRIM_TICKS == IDLE_TICKS)
             allocator_trim();
     }

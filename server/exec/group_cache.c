@@ -2,7 +2,7 @@
 
 enum {
     MOST_SLOTS = 1 << 23,
-    SLOTS_PER_ROW = 8, /* how many slots a row that was hashed pays to have cleared */
+    SLOTS_PER_ROW = 32, /* how many slots a row that was hashed pays to have cleared */
     FEWEST_ROWS = 64,
     BATCHES_AFTER_MISFIT = 15 /* that are hashed without a try, when the keys were far too many */
 };

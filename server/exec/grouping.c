@@ -55,8 +55,7 @@ static bool should_stay_small(const Grouping *grouping, const LaneGroups *groups
         Physical physical = grouping->shape.physicals[i];
         bytes += physical == PHYSICAL_STRING ? NARROW_GROUP_BYTES : physical_width(physical);
     }
-    return group_count(groups) >= MOST_CACHED_GROUPS && bytes < NARROW_GROUP_BYTES &&
-           groups->dense_rows < groups->hashed_rows &&
+    return group_count(groups) >= MOST_CACHED_GROUPS && bytes < NARROW_GROUP_BYTES && !groups->was_dense &&
            (double)spool_rows(*groups->partitions) <= MOST_COPIES * distinct_sketch_estimate(&groups->emptied);
 }
 
@@ -167,6 +166,7 @@ bool grouping_locate(Grouping *grouping, size_t lane, size_t set, const Vector *
         revisits += groups[i] < known;
     own->revisits += revisits;
     own->rows += count;
+    own->was_dense = slots != NULL;
     *(slots ? &own->dense_rows : &own->hashed_rows) += count;
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct LaneGroups {
     DistinctSketch emptied; /* the groups that went to the partitions */
     size_t rows, revisits;  /* since the table was empty; a revisit finds a group that an earlier batch made */
     size_t dense_rows, hashed_rows;
+    bool was_dense;    /* the latest batch */
     size_t next_group; /* to read, of the partition that the table now holds */
 } LaneGroups;
 

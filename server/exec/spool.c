@@ -161,6 +161,28 @@ static bool stage_column(Spool *spool, size_t index, const Vector *column, const
     return !is_text || stage_strings(spool, &flat, count);
 }
 
+static ALWAYS_INLINE void gather_of_width(const char *extra, size_t width, const uint32_t *rows, size_t count,
+                                          char *out)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * width, extra + rows[i] * width, width);
+}
+
+/* With the usual widths known when compiling, a row is a move or two and not a call. */
+static void gather_extra(const char *extra, size_t width, const uint32_t *rows, size_t count, char *out)
+{
+    if (width == 8)
+        gather_of_width(extra, 8, rows, count, out);
+    else if (width == 16)
+        gather_of_width(extra, 16, rows, count, out);
+    else if (width == 24)
+        gather_of_width(extra, 24, rows, count, out);
+    else if (width == 32)
+        gather_of_width(extra, 32, rows, count, out);
+    else
+        gather_of_width(extra, width, rows, count, out);
+}
+
 static bool append_chunk(Spool *spool, size_t partition, const Vector *columns, const char *extra, const uint32_t *rows,
                          size_t first, size_t count)
 {
@@ -176,8 +198,10 @@ static bool append_chunk(Spool *spool, size_t partition, const Vector *columns, 
     char *room = stage(spool, count * width);
     if (!room)
         return false;
-    for (size_t i = 0; i < count && width > 0; i++)
-        memcpy(room + i * width, extra + (rows ? rows[first + i] : first + i) * width, width);
+    if (width > 0 && rows)
+        gather_extra(extra, width, rows + first, count, room);
+    else if (width > 0)
+        memcpy(room, extra + first * width, count * width);
 
     Chunk chunk = {.bytes = spool->staging.length, .rows = count};
     if (spool->is_on_disk) {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/pages.h"
 #include "base/pool.h"
 #include "vector/dictionary_encode.h"
 #include "vector/key_table.h"
@@ -174,6 +175,31 @@ static void a_store_keeps_to_its_budget_and_gives_all_back(void **state)
     assert_int_equal(control.budget.used, 0);
 }
 
+static void very_large_stores_grow_and_reuse_pages_without_mixing_rows(void **unused)
+{
+    (void)unused;
+    Budget server = {.limit = (size_t)4 << 30};
+    Control control = {.budget.parent = &server};
+    for (int64_t round = 1; round <= 3; round++) {
+        Context cx;
+        context_init(&cx, &control);
+        ColumnStore *store = column_store_new(&cx, (Physical[]){PHYSICAL_INT64, PHYSICAL_INT64}, 2);
+        for (int64_t batch = 0; batch < 1500 * round; batch++) {
+            Value values[] = {{.integer = batch * round}, {.integer = -batch}};
+            Vector columns[] = {vector_constant(PHYSICAL_INT64, &values[0]),
+                                vector_constant(PHYSICAL_INT64, &values[1])};
+            assert_true(column_store_append(&cx, store, columns, NULL, VECTOR_CAPACITY));
+        }
+        for (size_t row = 0; row < store->count; row += 1009) {
+            assert_int_equal(store->columns[0].integers[row], row / VECTOR_CAPACITY * (size_t)round);
+            assert_int_equal(-store->columns[1].integers[row], row / VECTOR_CAPACITY);
+        }
+        context_free(&cx);
+        assert_int_equal(server.used, 0);
+        pages_trim();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +207,7 @@ int main(void)
         cmocka_unit_test(equal_keys_and_only_those_share_a_number),
         cmocka_unit_test(encoded_text_reads_back),
         cmocka_unit_test(a_store_keeps_to_its_budget_and_gives_all_back),
+        cmocka_unit_test(very_large_stores_grow_and_reuse_pages_without_mixing_rows),
     };
     pool_start(3);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
