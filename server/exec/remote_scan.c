@@ -3,7 +3,7 @@
 #include "exec/compile.h"
 #include "plan/dialect/dialect.h"
 #include "plan/plan_sql.h"
-#include "source/remote/remote.h"
+#include "plan/source_statement.h"
 
 enum {
     MAX_LISTED_KEYS = 1000, /* Oracle's limit, and short to plan anywhere */
@@ -75,13 +75,13 @@ static bool start(Operator *base, size_t *rows)
     Context *cx = operator_context(base);
     size_t count = MAX(base->columns.count, (size_t)1);
     Type *types = arena_array(cx, Type, count);
-    const char *sql = statement_text(self);
-    if (!types || !sql)
+    RemoteStatement statement = source_statement(cx, &base->rel->remote, statement_text(self));
+    if (!types || !statement.sql)
         return false;
     for (size_t i = 0; i < count; i++)
         types[i] = base->columns.count ? base->columns.items[i].type : type_of(TYPE_BIGINT);
     *rows = 0;
-    self->query = remote_query_open(&self->query_context, base->rel->remote.source, sql, types, count);
+    self->query = remote_query_open(&self->query_context, base->rel->remote.source, statement, types, count);
     return context_take_error(cx, &self->query_context);
 }
 

@@ -43,6 +43,8 @@ libashlar_a_SOURCES += \
 	server/plan/rel_map.c \
 	server/plan/scope.c \
 	server/plan/scope.h \
+	server/plan/source_statement.c \
+	server/plan/source_statement.h \
 	server/plan/sql_joins.c \
 	server/plan/sql_writer.c \
 	server/plan/sql_writer.h \

@@ -1,6 +1,7 @@
 """Spark gives the answers of local tables. Each statement starts an application, so there are few, and they are wide."""
 
 from tests.support import awkward
+from tests.support.queries import fails, rows
 from tests.support.twins import Twins, external_project, is_pushed_whole
 
 NESTED = """
@@ -25,3 +26,14 @@ def test_answers_equal_local_ones(spark, start_server):
     assert is_pushed_whole(twins.external, NESTED)
     twins.check([NESTED], is_ordered=True)
     twins.check([ROLLED_UP])
+
+
+def test_overflow_and_a_changed_decimal_are_errors(spark, start_server):
+    spark.execute("CREATE SCHEMA drift; CREATE TABLE drift.t USING parquet AS SELECT 1e308 AS x, 1.5 AS m, 1 AS i")
+    server = start_server(config={"spark_launcher": " ".join(["two", *spark.launcher])})
+    db = external_project(server, "there", "SPARK (LAUNCHER 'two'", "drift")
+    with fails("22003", 'source "S"'):
+        rows(db, "SELECT SUM(x * 10 + 1), SUM(m), SUM(i) FROM t")
+    spark.execute("DROP TABLE drift.t; CREATE TABLE drift.t USING parquet AS SELECT 1.25 AS m")
+    with fails("42S22", "has another type"):
+        rows(db, "SELECT SUM(m) FROM t")

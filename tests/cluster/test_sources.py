@@ -58,7 +58,7 @@ def test_a_model_built_on_trino(trino, start_server, local_answers):
     sent = trino.execute(
         "SELECT query FROM system.runtime.queries WHERE source = 'ashlar' AND query LIKE '%shop%sales%'"
     )
-    assert all("GROUP BY" in sql for (sql,) in sent if sql.startswith("SELECT"))
+    assert all("GROUP BY" in sql for (sql,) in sent if sql.startswith("SELECT") and not sql.endswith("1 = 0"))
     assert any("LEFT JOIN" in sql and "GROUPING SETS" in sql for (sql,) in sent)
     assert shop.answers(db) == local_answers
 
@@ -107,6 +107,24 @@ def test_postgresql_s_types(postgres, start_server):
         rows(db, "SELECT c0 FROM kinds.t")
 
 
+def test_postgresql_s_values_never_arrive_as_others(postgres, start_server):
+    source = postgres.connect()
+    unfit = ["DATE '0044-03-15 BC'", "TIMESTAMP 'infinity'", "TIMESTAMPTZ '-infinity'"]
+    source.execute(f"CREATE SCHEMA unfit; CREATE TABLE unfit.t AS {select_of(unfit)}, 1.5::numeric(9,1) AS n")
+    db = start_server(config={"odbc_dsn": postgres.dsn}).connect()
+    db.execute(f"CREATE SOURCE far FROM {postgres.source}, WRITABLE)")
+    db.execute("SYNC SOURCE far SCHEMA unfit")
+    for place in range(len(unfit)):
+        with fails("22018", "does not fit"):
+            rows(db, f"SELECT c{place} FROM unfit.t")
+    db.execute("UPDATE unfit.t SET n = n + 1")
+    assert scalar(source, "SELECT n FROM unfit.t") == Decimal("2.5")
+    source.execute("ALTER TABLE unfit.t ALTER COLUMN n TYPE numeric")
+    for sql in ("SELECT SUM(n) FROM unfit.t", "UPDATE unfit.t SET n = n + 1"):
+        with fails("42S22", "has another type"):
+            db.execute(sql)
+
+
 def test_postgresql_streams_fails_part_way_and_is_cancelled(postgres, start_server):
     source = postgres.connect()
     source.execute("CREATE SCHEMA hard")
@@ -131,6 +149,8 @@ def test_trino_s_types_and_cancelling(trino, start_server):
     values = VALUES | {
         "X'00ff'": b"\0\xff",
         "TIMESTAMP '2024-07-01 08:00 Asia/Shanghai'": datetime.datetime(2024, 7, 1),
+        "AT_TIMEZONE(TIMESTAMP '2024-11-03 05:30 UTC', 'America/New_York')": datetime.datetime(2024, 11, 3, 5, 30),
+        "AT_TIMEZONE(TIMESTAMP '2024-11-03 06:30 UTC', 'America/New_York')": datetime.datetime(2024, 11, 3, 6, 30),
     }
     trino.execute("DROP TABLE IF EXISTS memory.default.kinds")
     trino.execute(f"CREATE TABLE memory.default.kinds AS {select_of(values)}, ARRAY[1] AS list")

@@ -172,12 +172,15 @@ def test_a_changed_schema_fails_the_build_until_it_is_synced(origin, reader, db)
     assert rows(db, "SELECT * FROM system.models") == []
 
 
-def test_a_decimal_that_has_gained_digits_is_not_rounded(origin, db):
-    origin.execute("CREATE TABLE rates (rate DECIMAL(5,1))")
+@pytest.mark.parametrize("kind", ["DECIMAL(20,1)", "DECIMAL(38,10)", "BIGINT"])
+def test_a_number_that_has_gained_digits_is_not_rounded(origin, db, kind):
+    origin.execute(f"CREATE TABLE rates (rate {kind})")
     db.execute('SYNC SOURCE other SCHEMA "DEFAULT"')
-    origin.execute("DROP TABLE rates", "CREATE TABLE rates AS SELECT 1.25 AS rate")
-    with fails("42S22", "more decimals"):
+    origin.execute("DROP TABLE rates", "CREATE TABLE rates AS SELECT 123456789012.250000000001 AS rate")
+    with fails("22018" if kind == "BIGINT" else "42S22"):
         rows(db, "SELECT rate FROM rates")
+    with fails("42S22", "has another type"):
+        rows(db, "SELECT SUM(rate) FROM rates")
 
 
 def test_long_values_come_whole(origin, db):

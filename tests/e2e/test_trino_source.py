@@ -2,6 +2,7 @@
 
 import datetime
 import ssl
+import time
 from decimal import Decimal
 
 import pytest
@@ -96,6 +97,33 @@ def test_a_column_of_another_type_is_refused(mock, db):
     mock.replies = [page(["decimal(6,2)"], [["1.25"]])]
     with fails("42S22", "more decimals"):
         rows(db, "SELECT n FROM s.t")
+
+
+@pytest.mark.parametrize(("before", "after"), [("decimal(20,1)", "decimal(21,2)"), ("bigint", "double")])
+def test_a_changed_number_is_noticed_before_a_cast_rounds_it(mock, db, before, after):
+    mock.columns = {"n": before}
+    db.execute("SYNC SOURCE lake")
+    mock.columns = {"n": after}
+    with fails("42S22", "has another type"):
+        rows(db, "SELECT SUM(n) FROM s.t")
+    assert not any("SUM" in sql for _, _, sql in mock.requests)
+
+
+def test_a_request_to_wait_is_heeded(mock, db):
+    mock.replies = [429, ONE_ROW]
+    started = time.monotonic()
+    assert rows(db, "SELECT n FROM s.t") == [(1,)]
+    assert time.monotonic() - started >= 1
+
+
+def test_a_write_that_is_cut_off_is_in_doubt(mock, db):
+    db.execute("ALTER SOURCE lake SET WRITABLE = TRUE")
+    mock.replies = [{}, 500]
+    with fails("08007", "may have taken effect"):
+        db.execute("INSERT INTO s.t VALUES (1)")
+    mock.replies = [{"error": {"errorName": "CONSTRAINT_VIOLATION", "message": "no"}}]
+    with fails("23000"):
+        db.execute("INSERT INTO s.t VALUES (1)")
 
 
 def test_a_slow_source_times_out_and_is_cancelled(mock, db):

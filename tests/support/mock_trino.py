@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import ssl
 import threading
 from collections.abc import Iterator
@@ -40,6 +41,8 @@ class MockTrino:
         if "information_schema.columns" in sql:
             listed = [["t", name, kind, 0, 0] for name, kind in self.columns.items() if "'s'" in sql]
             return [page(["varchar"] * 3 + ["integer"] * 2, listed)]
+        if sql.endswith("WHERE 1 = 0"):
+            return [page([self.columns[name] for name in re.findall(r'T1\."(\w+)"', sql)], [])]
         return [{"error": {"errorName": "NOT_SUPPORTED"}}] if sql.startswith("SHOW STATS") else list(self.replies)
 
 
@@ -63,6 +66,8 @@ def start_mock_trino(tls: ssl.SSLContext | None = None) -> Iterator[MockTrino]:
                 reply = json.dumps({"id": "1", **following, **reply}, indent=1).encode()
             if reply not in (HANG_UP, STALL):
                 self.send_response(reply if isinstance(reply, int) else 200)
+                if reply == 429:
+                    self.send_header("Retry-After", "1")
                 self.end_headers()
                 self.wfile.write(b"" if isinstance(reply, int) else reply)
 

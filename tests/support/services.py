@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import getpass
 import json
 import os
 import shutil
@@ -86,7 +87,7 @@ def start_postgres() -> Iterator[Postgres]:
     account: dict[str, Any] = {"user": "postgres"} if os.geteuid() == 0 else {}
     port = free_port()
     postgres = Postgres(f"postgres_{port}")
-    driver = next(Path("/usr/lib").glob("*/odbc/psqlodbcw.so"))
+    driver = odbc_driver("psqlodbcw.so")
     odbc.add_dsn(postgres.dsn, {"Driver": driver, "Servername": HOST, "Port": port, "Database": "postgres"})
     with tempfile.TemporaryDirectory(prefix="ashlar-postgres-") as name:
         directory = Path(name)
@@ -111,6 +112,24 @@ def start_postgres() -> Iterator[Postgres]:
         command = [programs / "postgres", "-D", "data", "-h", HOST, "-p", port, "-k", "", "-F", "-c", "jit=off"]
         with running(command, directory / "log", postgres.connect, signal.SIGQUIT, cwd=directory, **account):
             yield postgres
+
+
+def odbc_driver(name: str) -> Path:
+    return next(Path("/usr/lib").glob(f"*/odbc/{name}"))
+
+
+@contextmanager
+def start_mariadb(directory: Path) -> Iterator[str]:
+    """Gives a DSN, which needs no login and has the empty database `test`."""
+    port = free_port()
+    dsn = f"mariadb_{port}"
+    odbc.add_dsn(dsn, {"Driver": odbc_driver("libmaodbc.so"), "Server": HOST, "Port": port, "Database": "test"})
+    (directory / "data" / "test").mkdir(parents=True)
+    command = ["/usr/sbin/mariadbd", "--no-defaults", f"--datadir={directory}/data", f"--socket={directory}/socket"]
+    command += [f"--bind-address={HOST}", f"--port={port}", "--skip-grant-tables", f"--user={getpass.getuser()}"]
+    command += ["--character-set-server=utf8mb4", "--innodb-log-file-size=4M"]
+    with running(command, directory / "log", lambda: pyodbc.connect(f"DSN={dsn}")):
+        yield dsn
 
 
 class TrinoError(Exception):

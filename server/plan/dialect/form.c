@@ -6,7 +6,8 @@
 enum {
     MAX_NATURAL = 1 << 30,
     MAX_WRITTEN_NODES = 20000, /* forms repeat operands, and sources limit a statement's length */
-    MAX_DEPTH = 100
+    MAX_DEPTH = 100,
+    OVERFLOW_TEST_COPIES = 4
 };
 
 const Dialect *dialect_of(const Source *source)
@@ -126,6 +127,19 @@ const Form *dialect_form(const Dialect *dialect, const Expr *expr)
     return NULL;
 }
 
+bool overflows_silently(const Dialect *dialect, const Expr *expr)
+{
+    static const char names[] = "+,-,*,/,SUM,$SUM0,$SUM_WIDE,AVG,VAR_POP,VAR_SAMP,STDDEV_POP,STDDEV_SAMP";
+    return dialect_has(dialect, DIALECT_SILENT_OVERFLOW) && expr->kind == EXPR_CALL && expr->type.id == TYPE_DOUBLE &&
+           is_listed(names, string_of(expr->function->name)) && type_is_floating(expr->operands[0]->type);
+}
+
+bool overflow_passes_up(const Dialect *dialect, const Expr *call, size_t place)
+{
+    bool is_divisor = place == 1 && expr_is_call(call, "/");
+    return !is_divisor && overflows_silently(dialect, call) && overflows_silently(dialect, call->operands[place]);
+}
+
 typedef struct Check {
     const Dialect *dialect;
     size_t nodes, depth;
@@ -160,7 +174,12 @@ static bool has_operand(Check *check, const Expr *expr, size_t place)
     if ((is_compared && !dialect_types_meet(operand->type, expr->operands[0]->type)) ||
         (is_result && !dialect_types_meet(operand->type, expr->type)))
         return false;
-    return (expr->kind == EXPR_IS_NULL && operand->kind == EXPR_COLUMN) || has_node(check, operand, false);
+    size_t before = check->nodes;
+    if (!(expr->kind == EXPR_IS_NULL && operand->kind == EXPR_COLUMN) && !has_node(check, operand, false))
+        return false;
+    if (overflows_silently(check->dialect, operand) && !overflow_passes_up(check->dialect, expr, place))
+        check->nodes = before + OVERFLOW_TEST_COPIES * (check->nodes - before);
+    return check->nodes <= MAX_WRITTEN_NODES;
 }
 
 static bool has_operands(Check *check, const Expr *expr, size_t first)

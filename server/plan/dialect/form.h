@@ -57,6 +57,11 @@ const char *form_name(const Expr *expr);
 /* NULL if there is none, or it has no text. */
 const Form *dialect_form(const Dialect *dialect, const Expr *expr);
 
+/* Whether the source would compute the call as infinite, or NaN, where it fails here. */
+bool overflows_silently(const Dialect *dialect, const Expr *expr);
+/* Whether that operand does, and the call then does too. One test of the call serves both. */
+bool overflow_passes_up(const Dialect *dialect, const Expr *call, size_t place);
+
 /* The type of $Q. It may have more digits than any DECIMAL. */
 Type rescaled_dividend(const Expr *call);
 

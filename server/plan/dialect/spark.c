@@ -21,7 +21,7 @@ static const Form forms[] = {
 
 const Dialect spark_dialect = {
     .features = DIALECT_BOOLEANS | DIALECT_SORT | DIALECT_LIMIT | DIALECT_UNION | DIALECT_WITH | DIALECT_FULL_JOIN |
-                DIALECT_HASHES_NULLS,
+                DIALECT_HASHES_NULLS | DIALECT_SILENT_OVERFLOW,
     .backslash = BACKSLASH_ESCAPES,
     .type_names =
         {

@@ -95,7 +95,11 @@ void source_write_column(const Source *source, const ExprWriter *writer, const c
     const char *name = source_quote_name(writer->cx, source, column.name);
     if (name)
         name = arena_printf(writer->cx, "%s.%s", alias, name);
-    write_around(writer, column.likeness == LIKENESS_PADDED ? dialect_of(source)->unpadded : "%s", name);
+    const Dialect *dialect = dialect_of(source);
+    if (dialect->in_utc && strstr(column.type, " with time zone"))
+        write_around(writer, dialect->in_utc, name);
+    else
+        write_around(writer, column.likeness == LIKENESS_PADDED ? dialect->unpadded : "%s", name);
 }
 
 static bool write_constant(const Dialect *dialect, const ExprWriter *writer, Type type, Value value)
@@ -177,26 +181,70 @@ static void write_field(const Dialect *dialect, const ExprWriter *writer, const 
     }
 }
 
+/* With no test for overflow. */
+static void write_form(const Dialect *dialect, const ExprWriter *writer, const Expr *expr, CallClauses clauses)
+{
+    const Form *form = dialect_form(dialect, expr);
+    if (!form) {
+        context_record_error(writer->cx, (Span){0}, SQLSTATE_NOT_SUPPORTED, "the source has no %s", form_name(expr));
+        return;
+    }
+    for (const char *at = form->text; *at; at++) {
+        bool is_operand = (*at == '$' || *at == '%') && at[1] >= '1' && at[1] <= '9';
+        if (is_operand && overflow_passes_up(dialect, expr, (size_t)(at[1] - '1'))) {
+            write_text(writer, "(");
+            write_form(dialect, writer, expr->operands[*++at - '1'], (CallClauses){0});
+            write_text(writer, ")");
+        } else if (*at == '$') {
+            write_field(dialect, writer, expr, clauses, *++at);
+        } else if (*at == '%') {
+            write_as_result(dialect, writer, expr->operands[*++at - '1'], expr->type);
+        } else if (*at == '#') {
+            write_bare(writer, expr->operands[*++at - '1']);
+        } else {
+            buffer_append(writer->cx, writer->out, at, 1);
+        }
+    }
+}
+
+/* Only a finite number times 0 is 0. */
+static void write_inputs_are_finite(const Dialect *dialect, const ExprWriter *writer, const Expr *call)
+{
+    for (size_t i = 0; i < call->operand_count; i++) {
+        write_text(writer, i ? " AND " : "");
+        if (overflow_passes_up(dialect, call, i)) {
+            write_inputs_are_finite(dialect, writer, call->operands[i]);
+        } else {
+            expr_write_operand(writer, call->operands[i]);
+            write_text(writer, " * 0 = 0");
+        }
+    }
+}
+
+/* A result that is not finite, from inputs that are, is cast to an integer, which fails. */
+static void write_with_overflow_test(const Dialect *dialect, const ExprWriter *writer, const Expr *call,
+                                     CallClauses clauses)
+{
+    bool is_aggregate = call->operand_count == 1;
+    write_text(writer, "CASE WHEN (");
+    write_form(dialect, writer, call, clauses);
+    write_text(writer, is_aggregate ? ") * 0 <> 0 AND BOOL_AND(" : ") * 0 <> 0 AND (");
+    write_inputs_are_finite(dialect, writer, call);
+    write_text(writer, ")");
+    write_text(writer, clauses.over);
+    write_text(writer, " THEN CAST(");
+    write_form(dialect, writer, call, clauses);
+    write_text(writer, " AS INTEGER) ELSE ");
+    write_form(dialect, writer, call, clauses);
+    write_text(writer, " END");
+}
+
 bool dialect_write(const Dialect *dialect, const ExprWriter *writer, const Expr *expr, CallClauses clauses)
 {
     if (expr->kind == EXPR_CONSTANT)
         return write_constant(dialect, writer, expr->type, expr->constant);
     if (!form_name(expr))
         return false;
-    const Form *form = dialect_form(dialect, expr);
-    if (!form) {
-        context_record_error(writer->cx, (Span){0}, SQLSTATE_NOT_SUPPORTED, "the source has no %s", form_name(expr));
-        return true;
-    }
-    for (const char *at = form->text; *at; at++) {
-        if (*at == '$')
-            write_field(dialect, writer, expr, clauses, *++at);
-        else if (*at == '%')
-            write_as_result(dialect, writer, expr->operands[*++at - '1'], expr->type);
-        else if (*at == '#')
-            write_bare(writer, expr->operands[*++at - '1']);
-        else
-            buffer_append(writer->cx, writer->out, at, 1);
-    }
+    (overflows_silently(dialect, expr) ? write_with_overflow_test : write_form)(dialect, writer, expr, clauses);
     return true;
 }

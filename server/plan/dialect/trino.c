@@ -45,7 +45,7 @@ static const Form forms[] = {
 
 const Dialect trino_dialect = {
     .features = DIALECT_BOOLEANS | DIALECT_SORT | DIALECT_LIMIT | DIALECT_UNION | DIALECT_WITH | DIALECT_FULL_JOIN |
-                DIALECT_MARK_JOIN | DIALECT_GROUPING_SETS | DIALECT_UNORDERED_RANKS | DIALECT_OFFSET_FIRST,
+                DIALECT_MARK_JOIN | DIALECT_GROUPING_SETS | DIALECT_UNORDERED_RANKS | DIALECT_OFFSET_FIRST | DIALECT_SILENT_OVERFLOW,
     .backslash = BACKSLASH_PLAIN,
     .type_names =
         {
@@ -66,5 +66,6 @@ const Dialect trino_dialect = {
         },
     .literals = {[TYPE_DECIMAL] = "DECIMAL '%s'"},
     .unpadded = "TRIM(TRAILING ' ' FROM CAST(%s AS VARCHAR))",
+    .in_utc = "AT_TIMEZONE(%s, 'UTC')", /* a zone's name does not tell the two 01:30s of an autumn night apart */
     .forms = {forms, standard_forms},
 };

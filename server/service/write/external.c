@@ -3,7 +3,7 @@
 #include "exec/execution.h"
 #include "plan/plan_sql.h"
 #include "service/run.h"
-#include "source/remote/remote.h"
+#include "plan/source_statement.h"
 
 enum {
     MAX_STATEMENT_BYTES = 1000000 /* Trino's limit, as it is installed */
@@ -42,11 +42,11 @@ static const Source *start_write(Statement *statement, const WriteTarget *target
     return source;
 }
 
-/* Passes a NULL on. */
-static bool send_write(Statement *statement, const Source *source, const char *sql)
+/* Passes NULL SQL on. */
+static bool send_write(Statement *statement, const Source *source, RemoteStatement write)
 {
     int64_t changed;
-    if (!sql || !remote_write(statement->cx, source, sql, &changed))
+    if (!write.sql || !remote_write(statement->cx, source, write, &changed))
         return false;
     run_of(statement)->record.figures.is_pushed_down = true;
     statement->affected_rows += MAX(changed, 0);
@@ -91,13 +91,15 @@ bool external_insert(Statement *statement, const WriteTarget *target, PositionLi
     Buffer values = buffer_for(cx);
     for (size_t row = 0; row < statement->parameters.row_count; row++) {
         const Rel *planned = statement_plan(statement, bind_rows(statement, row, argument));
-        if (planned && statement->parameters.row_count == 1 && runs_at(planned, source))
-            return send_write(statement, source, arena_printf(cx, "%s %s", heading, planned->remote.sql));
+        if (planned && statement->parameters.row_count == 1 && runs_at(planned, source)) {
+            const char *sql = arena_printf(cx, "%s %s", heading, planned->remote.sql);
+            return send_write(statement, source, source_statement(cx, &planned->remote, sql));
+        }
         if (!planned || !gather_rows(statement, source, planned, room, &values))
             break;
     }
     const char *rows = buffer_finish_text(cx, &values);
-    return rows && (!*rows || send_write(statement, source, arena_printf(cx, "%s VALUES %s", heading, rows)));
+    return rows && (!*rows || send_write(statement, source, (RemoteStatement){arena_printf(cx, "%s VALUES %s", heading, rows)}));
 }
 
 bool external_change(Statement *statement, const WriteTarget *target, const Rel *rows)
@@ -116,5 +118,5 @@ bool external_change(Statement *statement, const WriteTarget *target, const Rel 
         return reject(cx, SQLSTATE_NOT_SUPPORTED,
                       "source \"%s\" cannot run all of this statement with the same meaning; EXPLAIN shows what it can",
                       source->name);
-    return send_write(statement, source, sql);
+    return send_write(statement, source, source_statement(cx, &planned->remote, sql));
 }

@@ -18,13 +18,14 @@ struct RemoteQuery {
     Arena scratch;       /* reset before each batch */
     int64_t gives_up_at; /* on clock_monotonic(): when the source has been silent for too long */
     int64_t changed;     /* by a write */
+    bool is_sent;        /* the source may be running it */
     bool is_finished;
     void *state; /* the connector's */
 };
 
 typedef struct Connector {
     /* A query with no columns is a write, which has ended when `fill` first gives no rows. */
-    bool (*start)(Context *cx, RemoteQuery *query, const char *sql);
+    bool (*start)(Context *cx, RemoteQuery *query, RemoteStatement statement);
     /* Puts the next rows in query->columns. */
     bool (*fill)(Context *cx, RemoteQuery *query, size_t *count);
     bool (*describe)(Context *cx, const Source *source, const char *schema, RemoteTableList *tables);
@@ -41,6 +42,11 @@ MUST_USE bool query_next(Context *cx, RemoteQuery *query, Batch *batch);
 
 /* For each turn of a wait: fails once the statement is cancelled or the source is too slow. */
 MUST_USE bool query_may_wait(Context *cx, const RemoteQuery *query);
+
+/* A query that gives the statement's numbers, and no row. */
+MUST_USE const char *numbers_query(Context *cx, RemoteStatement statement);
+/* For each of that query's columns. */
+MUST_USE bool number_check_type(Context *cx, RemoteNumber number, Type given);
 
 MUST_USE bool query_check_width(Context *cx, const RemoteQuery *query, size_t count);
 /* Refuses a result column that no conversion should bridge, such as text where a number was. */

@@ -1,10 +1,14 @@
 /* Any database with an ODBC driver. PostgreSQL is known by name; of the others only what ODBC promises is used. */
+#include <strings.h>
+
+#include "base/buffer.h"
 #include "shared/type_table.h"
 #include "shared/utf8.h"
 #include "source/remote/odbc_link.h"
 
 enum {
-    INFO_UNITS = 64
+    INFO_UNITS = 64,
+    UNSIGNED_BIGINT_DIGITS = 20
 };
 
 #define POSTGRESQL_COLUMNS                                                                                       \
@@ -61,10 +65,15 @@ static bool describe_result(OdbcLink *link)
     link->column_count = (size_t)count;
     link->columns = arena_array(&link->cx, OdbcColumn, link->column_count);
     for (SQLUSMALLINT i = 0; link->columns && i < count; i++) {
-        SQLLEN code = 0;
+        SQLLEN code = 0, scale = 0;
         if (!odbc_check(link, SQLColAttributeW(link->statement, i + 1, SQL_DESC_CONCISE_TYPE, NULL, 0, NULL, &code)))
             return false;
-        link->columns[i].given = type_of(type_of_code((SQLSMALLINT)code));
+        Type *given = &link->columns[i].given;
+        *given = type_of(type_of_code((SQLSMALLINT)code));
+        if (given->id == TYPE_DECIMAL &&
+            !odbc_check(link, SQLColAttributeW(link->statement, i + 1, SQL_DESC_SCALE, NULL, 0, NULL, &scale)))
+            return false;
+        given->scale = (uint8_t)MIN((SQLULEN)scale, UINT8_MAX);
     }
     return link->columns;
 }
@@ -74,20 +83,35 @@ static bool run_query(OdbcLink *link)
     return odbc_execute(link, link->sql) && describe_result(link);
 }
 
+static bool describe_query(OdbcLink *link)
+{
+    return run_query(link) && odbc_check(link, SQLFreeStmt(link->statement, SQL_CLOSE));
+}
+
+/* A trigger adds results, and a failure shows only when its own is reached. */
 static bool run_write(OdbcLink *link)
 {
     link->is_exhausted = true;
-    return odbc_execute(link, link->sql) && odbc_check(link, SQLRowCount(link->statement, &link->changed));
+    if (!odbc_execute(link, link->sql) || !odbc_check(link, SQLRowCount(link->statement, &link->changed)))
+        return false;
+    SQLRETURN outcome = SQL_SUCCESS;
+    while (SQL_SUCCEEDED(outcome))
+        outcome = SQLMoreResults(link->statement);
+    return odbc_check(link, outcome);
 }
 
-/* Numbers and times come as text, which keeps every digit. */
-static SQLSMALLINT form_of(Type wanted, Type given)
+/* Exact numbers and times come as text, which keeps every digit. PostgreSQL's driver has a REAL only as text, which
+ * a double would round twice. */
+static SQLSMALLINT form_of(const OdbcLink *link, Type wanted, Type given)
 {
     if (wanted.id == TYPE_VARBINARY)
         return SQL_C_BINARY;
     if (type_is_text(wanted))
         return SQL_C_WCHAR;
-    return type_is_floating(wanted) && given.id != TYPE_REAL ? SQL_C_DOUBLE : SQL_C_CHAR;
+    if (wanted.id == TYPE_BOOLEAN && given.id == TYPE_BOOLEAN)
+        return SQL_C_BIT;
+    bool is_text = given.id == TYPE_REAL && link->dialect == SOURCE_DIALECT_POSTGRESQL;
+    return type_is_floating(wanted) && !is_text ? SQL_C_DOUBLE : SQL_C_CHAR;
 }
 
 static bool bind_result(Context *cx, RemoteQuery *query)
@@ -96,28 +120,77 @@ static bool bind_result(Context *cx, RemoteQuery *query)
     if (!query_check_width(cx, query, link->column_count))
         return false;
     for (size_t i = 0; i < link->column_count; i++)
-        link->columns[i].form = form_of(query->types[i], link->columns[i].given);
+        link->columns[i].form = form_of(link, query->types[i], link->columns[i].given);
     return odbc_link_run(cx, query, odbc_bind);
 }
 
-static bool start_odbc(Context *cx, RemoteQuery *query, const char *sql)
+static bool run_sql(Context *cx, RemoteQuery *query, const char *sql, OdbcStep step)
 {
-    OdbcLink *link = odbc_link_open(cx, query);
-    if (!link)
+    OdbcLink *link = query->state;
+    link->sql = sql ? arena_text(&link->cx, string_of(sql)) : NULL;
+    return context_take_error(cx, &link->cx) && sql && odbc_link_run(cx, query, step);
+}
+
+static bool check_numbers(Context *cx, RemoteQuery *query, RemoteStatement statement)
+{
+    const OdbcLink *link = query->state;
+    if (!run_sql(cx, query, numbers_query(cx, statement), describe_query))
         return false;
-    link->sql = arena_text(&link->cx, string_of(sql));
-    if (!context_take_error(cx, &link->cx) || !odbc_link_run(cx, query, query->column_count ? run_query : run_write))
-        return false;
-    if (query->column_count == 0) {
-        query->changed = link->changed;
-        return true;
-    }
-    if (!bind_result(cx, query))
+    for (size_t i = 0; i < MIN(statement.numbers.count, link->column_count); i++)
+        if (!number_check_type(cx, statement.numbers.items[i], link->columns[i].given))
+            return false;
+    return true;
+}
+
+static bool is_moment(Type type)
+{
+    return type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP;
+}
+
+/* PostgreSQL's driver drops the BC of a date, and makes an infinite timestamp the last second of 9999. A projection
+ * keeps the order of the rows. */
+static const char *with_moments_as_text(Context *cx, const RemoteQuery *query, const char *sql)
+{
+    size_t count = query->column_count, moments = 0;
+    for (size_t i = 0; i < count; i++)
+        moments += is_moment(query->types[i]);
+    if (moments == 0)
+        return sql;
+    Buffer out = buffer_for(cx);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(cx, &out, "%sC%zu%s", i ? ", " : "SELECT ", i, is_moment(query->types[i]) ? "::text" : "");
+    buffer_printf(cx, &out, " FROM (%s) result", sql);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(cx, &out, "%sC%zu", i ? ", " : " (", i);
+    buffer_append_text(cx, &out, ")");
+    return buffer_finish_text(cx, &out);
+}
+
+static bool start_reading(Context *cx, RemoteQuery *query, const char *sql)
+{
+    const OdbcLink *link = query->state;
+    bool is_postgresql = link->dialect == SOURCE_DIALECT_POSTGRESQL;
+    if (!run_sql(cx, query, is_postgresql ? with_moments_as_text(cx, query, sql) : sql, run_query) ||
+        !bind_result(cx, query))
         return false;
     /* Other drivers may only guess the type of an expression. There a changed type shows in the values. */
-    for (size_t i = 0; link->dialect == SOURCE_DIALECT_POSTGRESQL && i < link->column_count; i++)
-        if (!query_check_type(cx, query, i, link->columns[i].given))
+    for (size_t i = 0; is_postgresql && i < link->column_count; i++)
+        if (!is_moment(query->types[i]) && !query_check_type(cx, query, i, link->columns[i].given))
             return false;
+    return true;
+}
+
+static bool start_odbc(Context *cx, RemoteQuery *query, RemoteStatement statement)
+{
+    const OdbcLink *link = odbc_link_open(cx, query);
+    if (!link || (statement.numbers.count > 0 && !check_numbers(cx, query, statement)))
+        return false;
+    query->is_sent = true;
+    if (query->column_count > 0)
+        return start_reading(cx, query, statement.sql);
+    if (!run_sql(cx, query, statement.sql, run_write))
+        return false;
+    query->changed = link->changed;
     return true;
 }
 
@@ -125,6 +198,8 @@ static bool store_cell(Context *cx, RemoteQuery *query, size_t place, size_t row
 {
     const OdbcColumn *column = &((OdbcLink *)query->state)->columns[place];
     String cell = column->cells[row];
+    if (cell.data && column->form == SQL_C_BIT)
+        cell = string_of(cell.data[0] ? "true" : "false");
     if (!cell.data || column->form != SQL_C_DOUBLE)
         return query_store(cx, query, place, row, column->given.id == TYPE_CHAR ? without_padding(cell) : cell);
     double real;
@@ -190,13 +265,26 @@ static bool list_columns(OdbcLink *link)
     return true;
 }
 
+/* What the code does not tell shows in the name: that an integer is unsigned, or that SQLite's text is a number. */
+static Type listed_type(TypeId id, const char *spelling)
+{
+    if (!spelling)
+        return type_of(id);
+    if (id == TYPE_VARCHAR && strncasecmp(spelling, "dec", strlen("dec")) == 0)
+        return type_of(TYPE_DOUBLE);
+    if (!type_is_integer(type_of(id)) || !strcasestr(spelling, "unsigned"))
+        return type_of(id == TYPE_CHAR ? TYPE_VARCHAR : id);
+    return id == TYPE_BIGINT ? type_decimal(UNSIGNED_BIGINT_DIGITS, 0)
+                             : type_of(id == TYPE_INTEGER ? TYPE_BIGINT : TYPE_INTEGER);
+}
+
 /* Text may be compared without regard to case or blanks, and its stated length need not be enforced. */
 static RemoteColumn listed_column(Context *cx, const OdbcLink *link, const Batch *batch, size_t row)
 {
     const char *name = batch_text(cx, batch, LISTED_NAME, row), *spelling = batch_text(cx, batch, LISTED_TYPE, row);
     TypeId id = type_of_code(batch->columns[LISTED_CODE].integers[row]);
     int64_t size = batch->columns[LISTED_SIZE].integers[row], scale = batch->columns[LISTED_SCALE].integers[row];
-    RemoteColumn column = {{name, spelling}, type_of(id == TYPE_CHAR ? TYPE_VARCHAR : id)};
+    RemoteColumn column = {{name, spelling}, listed_type(id, spelling)};
     if (id == TYPE_DECIMAL) {
         const char *decimal = arena_printf(cx, "decimal(%lld,%lld)", (long long)size, (long long)scale);
         return decimal ? remote_column_of(SOURCE_DIALECT_GENERIC, name, decimal) : column;

@@ -1,5 +1,6 @@
-/* Rows from a driver, a rowset at a time. A value that outgrows its place in the rowset is read again, in pieces. A
- * driver that cannot do that is read a row at a time. */
+/* Rows from a driver, a rowset at a time. A value that outgrows its place in the rowset is read again, in pieces. Only
+ * PostgreSQL's driver is trusted with that: MariaDB's claims it too, and gives the wrong bytes. From the others, a
+ * result that may have long values is read a row at a time. */
 #include "base/buffer.h"
 #include "shared/type_table.h"
 #include "shared/utf8.h"
@@ -22,12 +23,11 @@ static bool may_be_long(const OdbcColumn *column)
     return column->form == SQL_C_WCHAR || column->form == SQL_C_BINARY;
 }
 
-static bool can_read_again(const OdbcLink *link)
+static SQLLEN width_of(const OdbcColumn *column)
 {
-    const SQLUINTEGER needed = SQL_GD_BLOCK | SQL_GD_BOUND;
-    SQLUINTEGER extensions = 0;
-    SQLGetInfoW(link->connection, SQL_GETDATA_EXTENSIONS, &extensions, sizeof extensions, NULL);
-    return (extensions & needed) == needed;
+    if (column->form == SQL_C_DOUBLE || column->form == SQL_C_BIT)
+        return column->form == SQL_C_DOUBLE ? sizeof(double) : sizeof(SQLCHAR);
+    return may_be_long(column) ? LONG_WIDTH : SHORT_WIDTH;
 }
 
 bool odbc_bind(OdbcLink *link)
@@ -36,14 +36,12 @@ bool odbc_bind(OdbcLink *link)
     size_t row_bytes = 1;
     bool has_long = false;
     for (OdbcColumn *column = link->columns; column < link->columns + link->column_count; column++) {
-        column->width = column->form == SQL_C_DOUBLE ? (SQLLEN)sizeof(double)
-                        : may_be_long(column)        ? LONG_WIDTH
-                                                     : SHORT_WIDTH;
+        column->width = width_of(column);
         column->cells = scratch_array(cx, &cx->arena, String, VECTOR_CAPACITY);
         row_bytes += (size_t)column->width;
         has_long |= may_be_long(column);
     }
-    link->is_bound = !has_long || can_read_again(link);
+    link->is_bound = !has_long || link->dialect == SOURCE_DIALECT_POSTGRESQL;
     link->rowset_size = link->is_bound ? MIN(MAX(ROWSET_BYTES / row_bytes, 1), VECTOR_CAPACITY) : 1;
     SQLPOINTER size = (SQLPOINTER)link->rowset_size; /* NOLINT(performance-no-int-to-ptr): ODBC's convention */
     if (!odbc_check(link, SQLSetStmtAttrW(link->statement, SQL_ATTR_ROW_ARRAY_SIZE, size, 0)) ||
@@ -107,6 +105,8 @@ static bool read_cell(OdbcLink *link, size_t place, Buffer *whole)
             return true;
         if (length >= 0 && length <= column->width - terminator_bytes(column))
             return keep_cell(link, column, (String){value, (size_t)length}, cell);
+        if (link->dialect != SOURCE_DIALECT_POSTGRESQL)
+            return reject(&link->cx, SQLSTATE_BAD_CAST, "it gave a value that is too long for a number or a time");
         if (!odbc_check(link, SQLSetPos(link->statement, link->next_row + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE)))
             return false;
     }

@@ -71,8 +71,20 @@ SQLWCHAR *odbc_wide(OdbcLink *link, const char *text)
     return wide;
 }
 
+/* For a driver with no wide functions, unixODBC keeps the low byte of each character, and U+0127 becomes a quote. */
+static bool takes_unicode(const OdbcLink *link)
+{
+    SQLWCHAR sample[] = u"SELECT '\u0127\U0001F600'", back[2 * COUNT_OF(sample)] = {0};
+    SQLINTEGER length;
+    return SQL_SUCCEEDED(SQLNativeSqlW(link->connection, sample, SQL_NTS, back, COUNT_OF(sample) + 1, &length)) &&
+           memcmp(sample, back, sizeof sample) == 0;
+}
+
 bool odbc_execute(OdbcLink *link, const char *sql)
 {
+    if (utf8_length(string_of(sql)) < strlen(sql) && !takes_unicode(link))
+        return reject(&link->cx, SQLSTATE_NOT_SUPPORTED,
+                      "its driver is not a Unicode build, so a statement for it may hold only ASCII");
     SQLWCHAR *wide = odbc_wide(link, sql);
     return wide && odbc_check(link, SQLExecDirectW(link->statement, wide, SQL_NTS));
 }
@@ -91,6 +103,8 @@ static bool connect_link(OdbcLink *link)
     if (!link->is_connected || !check_handle(link, SQLAllocHandle(SQL_HANDLE_STMT, link->connection, &statement),
                                              SQL_HANDLE_DBC, link->connection))
         return false;
+    /* A driver's own settings may turn it off, and a write would be lost. One with no transactions may refuse. */
+    SQLSetConnectAttrW(link->connection, SQL_ATTR_AUTOCOMMIT, (SQLPOINTER)SQL_AUTOCOMMIT_ON, SQL_IS_UINTEGER);
     link->statement = statement;
     return link->dialect != SOURCE_DIALECT_POSTGRESQL ||
            (odbc_execute(link, POSTGRESQL_SESSION) && odbc_check(link, SQLFreeStmt(statement, SQL_CLOSE)));

@@ -18,7 +18,7 @@ typedef struct OdbcColumn {
     SQLLEN width;
     char *values;    /* `width` bytes for each row of a rowset */
     SQLLEN *lengths; /* likewise */
-    String *cells;   /* the batch: UTF-8 text, bytes or a double; NULL data for NULL */
+    String *cells;   /* the batch: UTF-8 text, bytes, a bit or a double; NULL data for NULL */
 } OdbcColumn;
 
 struct OdbcLink {

@@ -126,7 +126,7 @@ RemoteQuery *query_new(Context *cx, const Source *source, const Type *types, siz
 RemoteQuery *query_start(Context *cx, const Source *source, const char *sql, const Type *types, size_t count)
 {
     RemoteQuery *query = sql ? query_new(cx, source, types, count) : NULL;
-    return query && connectors[source->kind]->start(cx, query, sql) ? query : NULL;
+    return query && connectors[source->kind]->start(cx, query, (RemoteStatement){sql}) ? query : NULL;
 }
 
 bool query_next(Context *cx, RemoteQuery *query, Batch *batch)
@@ -147,15 +147,17 @@ bool query_next(Context *cx, RemoteQuery *query, Batch *batch)
     return true;
 }
 
-RemoteQuery *remote_query_open(Context *cx, const Source *source, const char *sql, const Type *types, size_t count)
+RemoteQuery *remote_query_open(Context *cx, const Source *source, RemoteStatement statement, const Type *types,
+                               size_t count)
 {
     source = with_open_secrets(cx, source);
     if (!source)
         return NULL;
-    RemoteQuery *query = query_start(cx, source, sql, types, count);
-    if (!query)
-        blame(cx, source);
-    return query;
+    RemoteQuery *query = query_new(cx, source, types, count);
+    if (query && connectors[source->kind]->start(cx, query, statement))
+        return query;
+    blame(cx, source);
+    return NULL;
 }
 
 bool remote_query_next(Context *cx, RemoteQuery *query, Batch *batch)
@@ -163,13 +165,31 @@ bool remote_query_next(Context *cx, RemoteQuery *query, Batch *batch)
     return query_next(cx, query, batch) || blame(cx, query->source);
 }
 
-bool remote_write(Context *cx, const Source *source, const char *sql, int64_t *changed)
+/* After these failures the source may yet commit, or may have. */
+static void doubt_write(Context *cx)
 {
-    RemoteQuery *query = remote_query_open(cx, source, sql, &(Type){0}, 0);
-    if (!query || !remote_query_next(cx, query, &(Batch){0}))
+    Error error = cx->error;
+    bool is_cut_off = strcmp(error.sqlstate, SQLSTATE_LINK_FAILURE) == 0;
+    if (!is_cut_off && strcmp(error.sqlstate, SQLSTATE_TIMEOUT) != 0 && strcmp(error.sqlstate, SQLSTATE_CANCELLED) != 0)
+        return;
+    context_clear_error(cx);
+    context_record_error(cx, (Span){0}, is_cut_off ? SQLSTATE_OUTCOME_UNKNOWN : error.sqlstate,
+                         "the write may have taken effect: %s", error.message);
+}
+
+bool remote_write(Context *cx, const Source *source, RemoteStatement statement, int64_t *changed)
+{
+    source = with_open_secrets(cx, source);
+    if (!source)
         return false;
-    *changed = query->changed;
-    return true;
+    RemoteQuery *query = query_new(cx, source, &(Type){0}, 0);
+    if (query && connectors[source->kind]->start(cx, query, statement) && query_next(cx, query, &(Batch){0})) {
+        *changed = query->changed;
+        return true;
+    }
+    if (query && query->is_sent)
+        doubt_write(cx);
+    return blame(cx, source);
 }
 
 static const char *in_lower_case(Context *cx, const char *name)

@@ -9,19 +9,35 @@
 
 typedef struct RemoteQuery RemoteQuery;
 
+/* A column of exact numbers, as it was synced. */
+typedef struct RemoteNumber {
+    const char *text; /* with its table's alias */
+    Type type;
+} RemoteNumber;
+
+typedef LIST(RemoteNumber) RemoteNumberList;
+
+/* The SQL would round `numbers` that have since gained decimals, so it runs only if they have not. Else it is 42S22. */
+typedef struct RemoteStatement {
+    const char *sql;
+    RemoteNumberList numbers;
+    const char *tables; /* a FROM clause that has them */
+} RemoteStatement;
+
 /* Sends the query, which must give `count` columns, at least one. Each value is converted to its type here, whatever
  * type the source chose: CHAR loses its padding, and a value that does not fit is an
  * error, as is a NULL for a type that is not nullable. The query lives in cx, and is cancelled at the source if cx is
  * freed before its end. */
-MUST_USE RemoteQuery *remote_query_open(Context *cx, const Source *source, const char *sql, const Type *types,
+MUST_USE RemoteQuery *remote_query_open(Context *cx, const Source *source, RemoteStatement statement, const Type *types,
                                         size_t count);
 
 /* Gives flat vectors that last until the next call, and a count of 0 at the end. One thread at a time, each with its
  * own context. */
 MUST_USE bool remote_query_next(Context *cx, RemoteQuery *query, Batch *batch);
 
-/* Runs one statement, which the source commits. `changed` is -1 if the source does not tell. */
-MUST_USE bool remote_write(Context *cx, const Source *source, const char *sql, int64_t *changed);
+/* Runs one statement, which the source commits. `changed` is -1 if the source does not tell. A link that fails once
+ * the statement has been sent is 08007. */
+MUST_USE bool remote_write(Context *cx, const Source *source, RemoteStatement statement, int64_t *changed);
 
 typedef struct RemoteColumn {
     ExternalColumn external;

@@ -50,7 +50,7 @@ static bool list_results(Context *cx, SparkQuery *spark)
     return !failed(cx);
 }
 
-static bool start_spark(Context *cx, RemoteQuery *query, const char *sql)
+static bool start_spark(Context *cx, RemoteQuery *query, RemoteStatement statement)
 {
     SparkQuery *spark = query->state = arena_new(cx, SparkQuery);
     const char *job = spark ? spark_job_directory(cx, query) : NULL;
@@ -61,13 +61,12 @@ static bool start_spark(Context *cx, RemoteQuery *query, const char *sql)
     if (!context_defer(cx, free_rows, spark) || failed(cx))
         return false;
     String output;
+    query->is_sent = true;
     if (query->column_count == 0)
-        return spark_job_run(cx, query, job, NULL, sql, &output);
+        return spark_job_run(cx, query, job, NULL, statement, &output);
     const char *url = arena_printf(cx, "file:%s", spark->directory), *target = url ? spark_literal(cx, url) : NULL;
-    return target &&
-           spark_job_run(cx, query, job, NULL,
-                         arena_printf(cx, "INSERT OVERWRITE DIRECTORY %s USING parquet %s", target, sql), &output) &&
-           list_results(cx, spark);
+    statement.sql = target ? arena_printf(cx, "INSERT OVERWRITE DIRECTORY %s USING parquet %s", target, statement.sql) : NULL;
+    return spark_job_run(cx, query, job, NULL, statement, &output) && list_results(cx, spark);
 }
 
 static bool hold_batch(Context *cx, void *argument, size_t lane, const Batch *batch, uint64_t first_row)
@@ -203,7 +202,7 @@ static bool describe_spark(Context *cx, const Source *source, const char *schema
     String output;
     /* Without it a CHAR is listed as a string, though its values are padded and compare as if they were not. */
     const char *setting = "spark.sql.preserveCharVarcharTypeInfo=true";
-    char *listing = spark_job_run(cx, query, job, setting, sql, &output) ? arena_text(cx, output) : NULL;
+    char *listing = spark_job_run(cx, query, job, setting, (RemoteStatement){sql}, &output) ? arena_text(cx, output) : NULL;
     return listing && read_listing(cx, (ExternalTable){source->id, catalog, schema}, listing, tables);
 }
 

@@ -16,6 +16,7 @@
 #define STATEMENT_FILE "statement.sql"
 #define OUTPUT_FILE "output"
 #define LOG_FILE "log"
+#define CHANGED_NUMBER "a column of exact numbers has another type"
 
 enum {
     STOP_PATIENCE_MILLISECONDS = 3000,
@@ -77,6 +78,23 @@ static const char *script_of(Context *cx, const char *sql)
             quote = (char)(quote ? '\0' : *at);
     }
     return buffer_finish_text(cx, &out);
+}
+
+/* The launcher takes seconds to start, and stops at a statement that fails. So the check goes into the same script. */
+static const char *checked_script(Context *cx, RemoteStatement statement)
+{
+    const char *script = statement.sql ? script_of(cx, statement.sql) : NULL;
+    if (!script || statement.numbers.count == 0)
+        return script;
+    Buffer out = buffer_for(cx);
+    for (size_t i = 0; i < statement.numbers.count; i++) {
+        RemoteNumber number = statement.numbers.items[i];
+        buffer_printf(cx, &out, "%sTYPEOF(MAX(%s)) RLIKE '%s,%u[)]$'", i ? " AND " : "SELECT ASSERT_TRUE(", number.text,
+                      number.type.scale ? "" : "int$|", number.type.scale);
+    }
+    buffer_printf(cx, &out, ", '" CHANGED_NUMBER "') FROM %s WHERE 1 = 0", statement.tables);
+    const char *sql = buffer_finish_text(cx, &out), *check = sql ? script_of(cx, sql) : NULL;
+    return check ? arena_printf(cx, "%s;\n%s", check, script) : NULL;
 }
 
 static char *const *arguments_of(Context *cx, const RemoteQuery *query, const char *setting)
@@ -165,6 +183,7 @@ static const char *state_of_failure(String line)
     static const char *const known[][2] = {
         {"[TABLE_OR_VIEW_NOT_FOUND", SQLSTATE_TABLE_NOT_FOUND},
         {"[UNRESOLVED_COLUMN", SQLSTATE_COLUMN_NOT_FOUND},
+        {"] " CHANGED_NUMBER, SQLSTATE_COLUMN_NOT_FOUND},
         {"[SCHEMA_NOT_FOUND", SQLSTATE_SCHEMA_NOT_FOUND},
         {"BY_ZERO]", SQLSTATE_DIVISION_BY_ZERO},
         {"_OVERFLOW", SQLSTATE_OUT_OF_RANGE},
@@ -207,10 +226,10 @@ static bool report_failure(Context *cx, const char *directory)
     return reject(cx, state_of_failure(line), "its launcher failed: %.*s", (int)line.length, line.data);
 }
 
-bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting, const char *sql,
+bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting, RemoteStatement statement,
                    String *output)
 {
-    const char *script = sql ? script_of(cx, sql) : NULL;
+    const char *script = checked_script(cx, statement);
     const char *script_path = path_join(cx, directory, STATEMENT_FILE),
                *output_path = path_join(cx, directory, OUTPUT_FILE);
     pid_t child;

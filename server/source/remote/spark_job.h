@@ -5,10 +5,10 @@
 /* A new folder that Spark can write to, removed when cx is freed. */
 MUST_USE const char *spark_job_directory(Context *cx, const RemoteQuery *query);
 
-/* Runs one statement to its end, or stops it. `output` is what the launcher printed, mapped until cx is freed.
+/* Runs the statement to its end, or stops it. `output` is what the launcher printed, mapped until cx is freed.
  * `setting` is one more for Spark, as key=value, or NULL. */
 MUST_USE bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting,
-                            const char *sql, String *output);
+                            RemoteStatement statement, String *output);
 
 /* A string literal in Spark's dialect. */
 MUST_USE const char *spark_literal(Context *cx, const char *text);

@@ -8,6 +8,7 @@
 typedef struct TrinoQuery {
     TrinoLink *link;
     Type *given; /* the result's types, as Trino states them */
+    const RemoteNumber *numbers; /* what those must be, if it is a numbers_query */
     bool has_types;
     char *next_row; /* within the page's `data`; NULL once that is read */
 } TrinoQuery;
@@ -78,7 +79,8 @@ static bool read_types(Context *cx, RemoteQuery *query, String columns)
         if (count >= query->column_count)
             continue;
         trino->given[count] = remote_column_of(SOURCE_DIALECT_TRINO, "", spelling).type;
-        if (!query_check_type(cx, query, count, trino->given[count]))
+        if (trino->numbers ? !number_check_type(cx, trino->numbers[count], trino->given[count])
+ : !query_check_type(cx, query, count, trino->given[count]))
             return false;
     }
     trino->has_types = true;
@@ -122,13 +124,29 @@ static bool read_page(Context *cx, RemoteQuery *query, const char *sql)
     return !trino->next_row || (trino->has_types && opens_with(found[DATA], '[')) || refuse_page(cx);
 }
 
-static bool start_trino(Context *cx, RemoteQuery *query, const char *sql)
+static bool post(Context *cx, RemoteQuery *query, const char *sql, const RemoteNumber *numbers)
 {
     TrinoQuery *trino = query->state = arena_new(cx, TrinoQuery);
     if (!trino)
         return false;
-    *trino = (TrinoQuery){trino_link_new(cx, query->source), arena_array(cx, Type, query->column_count)};
+    *trino = (TrinoQuery){trino_link_new(cx, query->source), arena_array(cx, Type, query->column_count), numbers};
     return !failed(cx) && read_page(cx, query, sql);
+}
+
+static bool check_numbers(Context *cx, const Source *source, RemoteStatement statement)
+{
+    size_t count = statement.numbers.count;
+    const Type *types = arena_array(cx, Type, count);
+    const char *sql = numbers_query(cx, statement);
+    RemoteQuery *query = failed(cx) ? NULL : query_new(cx, source, types, count);
+    return query && post(cx, query, sql, statement.numbers.items) && query_next(cx, query, &(Batch){0});
+}
+
+static bool start_trino(Context *cx, RemoteQuery *query, RemoteStatement statement)
+{
+    query->is_sent = (statement.numbers.count == 0 || check_numbers(cx, query->source, statement)) &&
+                     post(cx, query, statement.sql, NULL);
+    return query->is_sent;
 }
 
 static bool store_value(Context *cx, RemoteQuery *query, size_t column, size_t row, String value)

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "shared/ascii.h"
+#include "shared/calendar.h"
 #include "shared/utf8.h"
 #include "source/remote/trino.h"
 
@@ -14,6 +15,7 @@ enum {
     STALL_SECONDS = 60, /* Trino answers every request within a second or so, even with nothing new */
     CANCEL_MILLISECONDS = 1000,
     FIRST_BACK_OFF_MILLISECONDS = 50,
+    LONGEST_BACK_OFF_SECONDS = 60, /* Trino gives a query up when nobody has asked for five minutes */
     MAX_ATTEMPTS = 7,
     SHOWN_BODY_BYTES = 200
 };
@@ -66,7 +68,21 @@ static void add_header(Context *cx, TrinoLink *link, const char *start, const ch
         link->headers = headers;
 }
 
-static void set_options(TrinoLink *link, const char *const *settings)
+static bool set_login(CURL *easy, const char *const *settings)
+{
+    return !settings[SOURCE_PASSWORD] || (!curl_easy_setopt(easy, CURLOPT_USERNAME, settings[SOURCE_USER]) &&
+                                          !curl_easy_setopt(easy, CURLOPT_PASSWORD, settings[SOURCE_PASSWORD]));
+}
+
+static bool set_authority(CURL *easy, const char *authority)
+{
+    struct curl_blob blob = {(char *)authority, authority ? strlen(authority) : 0, CURL_BLOB_COPY};
+    return !authority ||
+           (!curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &blob) && !curl_easy_setopt(easy, CURLOPT_CAPATH, NULL));
+}
+
+/* Only the options that copy text can fail. */
+static bool set_options(TrinoLink *link, const char *const *settings)
 {
     CURL *easy = link->easy;
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, link->failure);
@@ -74,21 +90,11 @@ static void set_options(TrinoLink *link, const char *const *settings)
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, link);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, link->headers);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
-    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)REMOTE_CONNECT_SECONDS);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    if (settings[SOURCE_PASSWORD]) {
-        curl_easy_setopt(easy, CURLOPT_USERNAME, settings[SOURCE_USER]);
-        curl_easy_setopt(easy, CURLOPT_PASSWORD, settings[SOURCE_PASSWORD]);
-    }
-    const char *authority = settings[SOURCE_TLS_AUTHORITY];
-    if (authority) {
-        struct curl_blob blob = {(char *)authority, strlen(authority), CURL_BLOB_COPY};
-        curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &blob);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
+    return !curl_easy_setopt(easy, CURLOPT_PROXY, "") && !curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip") &&
+           set_login(easy, settings) && set_authority(easy, settings[SOURCE_TLS_AUTHORITY]);
 }
 
 TrinoLink *trino_link_new(Context *cx, const Source *source)
@@ -110,10 +116,9 @@ TrinoLink *trino_link_new(Context *cx, const Source *source)
     add_header(cx, link, "X-Trino-Client-Capabilities: ", "PARAMETRIC_DATETIME"); /* or times lose their microseconds */
     add_header(cx, link, "Content-Type: ", "text/plain; charset=utf-8");
     add_header(cx, link, "Expect:", "");
-    if (failed(cx))
-        return NULL;
-    set_options(link, settings);
-    return link;
+    if (!failed(cx) && !set_options(link, settings))
+        context_record_out_of_memory(cx);
+    return failed(cx) ? NULL : link;
 }
 
 bool trino_link_has_next(const TrinoLink *link)
@@ -148,7 +153,10 @@ static bool transfer(Context *cx, const RemoteQuery *query, TrinoLink *link, CUR
 
 static bool back_off(Context *cx, const RemoteQuery *query, TrinoLink *link, int attempt)
 {
-    int64_t until = clock_monotonic() + ((int64_t)FIRST_BACK_OFF_MILLISECONDS << attempt) * MICROS_PER_MILLI;
+    curl_off_t asked_seconds = 0;
+    curl_easy_getinfo(link->easy, CURLINFO_RETRY_AFTER, &asked_seconds);
+    int64_t asked = MIN(MAX(asked_seconds, 0), LONGEST_BACK_OFF_SECONDS) * MICROS_PER_SECOND;
+    int64_t until = clock_monotonic() + MAX(asked, ((int64_t)FIRST_BACK_OFF_MILLISECONDS << attempt) * MICROS_PER_MILLI);
     while (clock_monotonic() < until && query_may_wait(cx, query))
         curl_multi_poll(link->multi, NULL, 0, REMOTE_POLL_MILLISECONDS, NULL);
     return !failed(cx);

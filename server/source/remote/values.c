@@ -1,13 +1,29 @@
 /* A source's values, from their text into vectors. */
+#include "base/buffer.h"
 #include "function/time_zone.h"
 #include "shared/utf8.h"
 #include "shared/value_text.h"
 #include "source/remote/connector.h"
 
 enum {
-    SHOWN_VALUE_BYTES = 60,
-    SHORTEST_NOISY_DOUBLE = 13 /* bytes of text */
+    SHOWN_VALUE_BYTES = 60
 };
+
+const char *numbers_query(Context *cx, RemoteStatement statement)
+{
+    Buffer sql = buffer_for(cx);
+    for (size_t i = 0; i < statement.numbers.count; i++)
+        buffer_printf(cx, &sql, "%s%s", i ? ", " : "SELECT ", statement.numbers.items[i].text);
+    buffer_printf(cx, &sql, " FROM %s WHERE 1 = 0", statement.tables);
+    return buffer_finish_text(cx, &sql);
+}
+
+/* The message names no column, since it may be one that only a row policy reads. */
+bool number_check_type(Context *cx, RemoteNumber number, Type given)
+{
+    return (type_is_exact_numeric(given) && given.scale == number.type.scale) ||
+           reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "a column that was %s has another type", TYPE_TEXT(number.type));
+}
 
 bool query_check_width(Context *cx, const RemoteQuery *query, size_t count)
 {
@@ -123,12 +139,6 @@ bool query_check_scale(Context *cx, const RemoteQuery *query, size_t column, Typ
            refuse_decimals(cx, wanted);
 }
 
-/* Some databases, such as SQLite, keep decimals as doubles, whose sums print as 0.300000000000001. */
-static bool may_be_double(const RemoteQuery *query, String text)
-{
-    return query->source->dialect == SOURCE_DIALECT_GENERIC && text.length >= SHORTEST_NOISY_DOUBLE;
-}
-
 bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, String text)
 {
     Type type = query->types[column];
@@ -141,7 +151,7 @@ bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, Str
     ParseStatus status = value.is_null ? PARSE_OK : parse_remote(cx, type, text, &cell);
     if (!parse_gave_value(status))
         return refuse_value(cx, type, text, status);
-    if (status == PARSE_INEXACT && has_fixed_scale(type) && !may_be_double(query, text))
+    if (status == PARSE_INEXACT && has_fixed_scale(type))
         return refuse_decimals(cx, type);
     memcpy(&value, &cell, sizeof cell);
     vector_set(&query->columns[column], row, value);
