@@ -20,7 +20,7 @@ AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
 AS_IF([test -z "$BISON" || test -z "$RE2C" || test -z "$PROTOC_C"],
     [AC_MSG_ERROR([bison, re2c and protoc-c are required])])
 
-PKG_CHECK_MODULES([CLIENT], [libcurl libcjson liblz4])
+PKG_CHECK_MODULES([CLIENT], [libcurl >= 7.87 libcjson liblz4])
 PKG_CHECK_MODULES([ODBC], [odbc odbcinst])
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd libprotobuf-c openssl sqlite3 libzstd zlib libxxhash libutf8proc libpcre2-8 libedit libzip expat snappy rdkafka])
 PKG_CHECK_MODULES([CMOCKA], [cmocka])

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     RECEIVE_BYTES = 128 << 10,
@@ -97,9 +98,18 @@ static bool configure(Client *client, const ClientOptions *options)
            !curl_easy_setopt(easy, CURLOPT_PASSWORD, options->password);
 }
 
+/* libcurl counts its users. Unless this is one, the application's own curl_global_cleanup ends the library. */
+static bool start_libcurl(void)
+{
+    static atomic_bool is_started;
+    if (!is_started && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
+        is_started = true;
+    return is_started;
+}
+
 Client *client_new(const ClientOptions *options)
 {
-    Client *client = calloc(1, sizeof *client);
+    Client *client = start_libcurl() ? calloc(1, sizeof *client) : NULL;
     if (!client)
         return NULL;
     client->finished = true;
@@ -238,7 +248,18 @@ static void pump(Client *client)
     stop_transfer(client);
 }
 
-/* Waits until more has arrived or the transfer is over. */
+static uint64_t monotonic_milliseconds(void)
+{
+#ifdef _WIN32
+    return GetTickCount64();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+#endif
+}
+
+/* Waits until more has arrived or the transfer is over. Any signal that the application takes ends a poll early. */
 static bool wait_for_bytes(Client *client)
 {
     Bytes *received = &client->received;
@@ -249,20 +270,19 @@ static bool wait_for_bytes(Client *client)
     }
     size_t before = received->length;
     client->wanted = before + READ_AHEAD_BYTES;
-    for (uint64_t waited = 0;;) {
+    uint64_t patience = client->request.patience_milliseconds;
+    for (uint64_t active_at = monotonic_milliseconds();;) {
         if (atomic_load(&client->interrupted))
             return fail(client, SQLSTATE_CANCELLED, "the statement was cancelled");
         pump(client);
         if (received->length > before || !client->transferring)
             return true;
-        if (client->request.patience_milliseconds && waited >= client->request.patience_milliseconds)
+        if (patience && monotonic_milliseconds() - active_at >= patience)
             return fail(client, SQLSTATE_TIMEOUT, "the server did not answer in time");
         int ready = 0;
-        long allowed = -1;
-        curl_multi_timeout(client->multi, &allowed);
-        allowed = allowed < 0 ? POLL_MILLISECONDS : MIN(allowed, POLL_MILLISECONDS);
-        curl_multi_poll(client->multi, NULL, 0, (int)allowed, &ready);
-        waited += ready ? 0 : (uint64_t)allowed;
+        curl_multi_poll(client->multi, NULL, 0, POLL_MILLISECONDS, &ready);
+        if (ready)
+            active_at = monotonic_milliseconds();
     }
 }
 

@@ -1,6 +1,7 @@
 """Servers and links that misbehave."""
 
 import ctypes as c
+import signal
 import struct
 import threading
 import time
@@ -130,6 +131,20 @@ def test_a_silent_server_times_out(mock, connect):
     with fails("HYT00"):
         statement.run("SELECT 1")
     assert mock.hung_up.wait(10)
+
+
+def test_the_application_s_signals_do_not_shorten_a_timeout(mock, connect):
+    statement = connect(mock.connection_string("QueryTimeout=1")).statement()
+    mock.replies.append(stall(b""))
+    previous, started = signal.signal(signal.SIGALRM, lambda *_: None), time.monotonic()
+    signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+    try:
+        with fails("HYT00"):
+            statement.run("SELECT 1")
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert time.monotonic() - started >= 1
 
 
 def test_cancel_interrupts_a_waiting_fetch_and_closes_the_socket(mock, connect):
