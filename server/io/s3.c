@@ -4,7 +4,8 @@
 #include "io/s3_state.h"
 #include "shared/calendar.h"
 
-#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define LOWER_CASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
+#define LETTERS_AND_DIGITS LOWER_CASE_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum {
     LONGEST_KEY = 1024,
@@ -95,7 +96,8 @@ static bool configure(CURL *handle, const S3 *s3)
            !curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, seconds) &&
            !curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L) &&
            !curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, seconds) &&
-           (!options->ca_file || !curl_easy_setopt(handle, CURLOPT_CAINFO, options->ca_file));
+           (!options->ca_file || (!curl_easy_setopt(handle, CURLOPT_CAINFO, options->ca_file) &&
+                                  !curl_easy_setopt(handle, CURLOPT_CAPATH, NULL)));
 }
 
 CURL *s3_take_handle(Context *cx, S3 *s3)
@@ -173,7 +175,9 @@ const char *s3_address(Context *cx, const S3 *s3, const S3Request *request)
         return NULL;
     if (s3->options.endpoint)
         return arena_printf(cx, "%s/%s%s%s", s3->options.endpoint, bucket, key, query);
-    if (strchr(bucket, '.')) /* Amazon's certificate does not cover it as a host's name */
-        return arena_printf(cx, "https://s3.%s.amazonaws.com/%s%s%s", region, bucket, key, query);
-    return arena_printf(cx, "https://%s.s3.%s.amazonaws.com%s%s", bucket, region, *key ? key : "/", query);
+    const char *domain = strncmp(region, "cn-", strlen("cn-")) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+    /* As a host, a name with a dot is not on Amazon's certificate, and an old one with capitals is another bucket's. */
+    if (!consists_of(bucket, LOWER_CASE_AND_DIGITS "-"))
+        return arena_printf(cx, "https://s3.%s.%s/%s%s%s", region, domain, bucket, key, query);
+    return arena_printf(cx, "https://%s.s3.%s.%s%s%s", bucket, region, domain, *key ? key : "/", query);
 }

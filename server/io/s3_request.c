@@ -12,6 +12,7 @@ enum {
     FIRST_PAUSE = 50 * MICROS_PER_MILLI,
     LONGEST_PAUSE = 2000 * MICROS_PER_MILLI,
     PAUSE_STEP = 20 * MICROS_PER_MILLI,
+    SMALL_BODY_BYTES = 1 << 20,
     KEPT_ERROR_BYTES = 1024,
     ERROR_CODE_SIZE = 64
 };
@@ -32,6 +33,7 @@ enum {
 typedef struct Transfer {
     Context *cx;
     S3Request *request;
+    const S3Options *options;
     CURL *handle;
     struct curl_slist *headers;
 
@@ -115,12 +117,16 @@ static bool add_headers(Transfer *transfer, const S3 *s3)
            add_header(transfer, "Range", request->length ? range : NULL);
 }
 
+/* libcurl asks leave to send a body, which would double the round trips of a commit. Version 7.88 signs a header that
+ * is turned off, so a small body keeps its Expect and does not wait. */
 static bool set_method(Transfer *transfer)
 {
     CURL *handle = transfer->handle;
     const S3Request *request = transfer->request;
     if (request->method == S3_DELETE)
         return !curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, "DELETE");
+    if (request->body.length < SMALL_BODY_BYTES)
+        curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, 0L);
     return request->method == S3_GET ||
            (!curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L) &&
             !curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->body.length) &&
@@ -211,6 +217,18 @@ static S3Outcome finish(Transfer *transfer)
     return request->reply.data ? S3_DONE : S3_FAILED;
 }
 
+/* Amazon refuses a request that is signed for another region, with 301 or 400, and names the right one. */
+static const char *region_hint(const Transfer *transfer)
+{
+    struct curl_header *region;
+    if (curl_easy_header(transfer->handle, "x-amz-bucket-region", 0, CURLH_HEADER, -1, &region) != CURLHE_OK ||
+        strcmp(region->value, transfer->options->region) == 0)
+        return "";
+    const char *hint = arena_printf(transfer->cx, "; the bucket is in %s, and s3_region is %s", region->value,
+                                    transfer->options->region);
+    return hint ? hint : "";
+}
+
 static S3Outcome outcome_of(Transfer *transfer)
 {
     const S3Request *request = transfer->request;
@@ -225,8 +243,8 @@ static S3Outcome outcome_of(Transfer *transfer)
     else if (status == HTTP_PRECONDITION_FAILED || status == HTTP_NOT_MODIFIED || status == HTTP_RANGE_NOT_SATISFIABLE)
         return S3_UNMET;
     else
-        context_record_error(transfer->cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot %s %s: the service answered %ld %s",
-                             verb_of(request), request->url, status, transfer->error_code);
+        context_record_error(transfer->cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot %s %s: the service answered %ld %s%s",
+                             verb_of(request), request->url, status, transfer->error_code, region_hint(transfer));
     return S3_FAILED;
 }
 
@@ -243,7 +261,7 @@ static S3Outcome perform(Transfer *transfer, uint64_t attempts)
 
 S3Outcome s3_send(Context *cx, S3 *s3, S3Request *request)
 {
-    Transfer transfer = {cx, request, s3_take_handle(cx, s3)};
+    Transfer transfer = {cx, request, &s3->options, s3_take_handle(cx, s3)};
     if (!transfer.handle)
         return S3_FAILED;
     S3Outcome outcome = prepare(&transfer, s3) ? perform(&transfer, s3->options.attempts) : S3_FAILED;

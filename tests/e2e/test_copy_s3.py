@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from tests.support.queries import fails, rows, scalar
-from tests.support.s3_mock import MockS3, Response
+from tests.support.s3_mock import MockS3, Response, error
 
 
 @pytest.fixture
@@ -40,6 +40,23 @@ def test_objects_lists_patterns_and_folders(s3, importer):
     assert loaded(importer, "'s3://lake/in/é +&%?.csv'") == [12]
     with fails("58030", "there are no objects at s3://lake/in/da"):
         loaded(importer, "'s3://lake/in/da'")
+
+
+@pytest.mark.parametrize("encodes_keys", [True, False])
+def test_keys_are_listed_as_they_are(s3, importer, encodes_keys):
+    names = ["a b", "a+b", "a%20b", "100%", "<&>", "é~*'()=", *(["a\rb", "a\x01b"] if encodes_keys else [])]
+    s3.encodes_keys = encodes_keys
+    s3.objects |= {f"in/x +%/{name}.csv": b"%d\n" % number for number, name in enumerate(names)}
+    assert loaded(importer, "'s3://lake/in/x +%'") == list(range(len(names)))
+
+
+def test_a_bucket_in_another_region_is_named_and_not_followed(s3, importer):
+    redirect = error(301, "PermanentRedirect")
+    redirect.headers = {"x-amz-bucket-region": "eu-north-1", "Location": f"{s3.endpoint}/elsewhere"}
+    s3.fault = lambda request: redirect
+    with fails("58030", "the bucket is in eu-north-1, and s3_region is us-east-1"):
+        loaded(importer, "'s3://lake/in'")
+    assert len(s3.requests) == 1
 
 
 def test_partition_folders_give_columns(s3, importer):

@@ -191,7 +191,9 @@ def test_a_replaced_writer_can_never_publish(nodes, s3):
     new.execute("INSERT INTO t VALUES ('still the writer')")
 
 
-@pytest.mark.parametrize("failure", [error(503, "SlowDown"), error(500, "InternalError"), None])
+@pytest.mark.parametrize(
+    "failure", [error(503, "SlowDown"), error(500, "InternalError"), error(409, "ConditionalRequestConflict"), None]
+)
 def test_failures_that_pass_are_retried(nodes, s3, failure):
     failed_at = {}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import hmac
 import re
@@ -13,7 +14,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from xml.sax.saxutils import escape
 
 from tests.support.server import HOST
@@ -61,6 +62,9 @@ def is_signed(request: Request) -> bool:
     if not found or found[1] != ACCESS_KEY or digest != hashlib.sha256(request.body).hexdigest():
         return False
     scope, names = found[2], found[3]
+    required = {"host", *(name.lower() for name in request.headers if name.lower().startswith("x-amz-"))}
+    if not required <= set(names.split(";")) or names.split(";") != sorted(names.split(";")):
+        return False
     path = quote(f"/{request.bucket}/{request.key}" if request.key else f"/{request.bucket}")
     query = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted(request.query.items()))
     headers = "".join(f"{name}:{request.headers[name]}\n" for name in names.split(";"))
@@ -78,6 +82,7 @@ class MockS3:
         self.objects: dict[str, bytes] = {}
         self.requests: list[Request] = []
         self.fault: Fault | None = None
+        self.encodes_keys = True  # in listings, when asked
         self._lock = threading.Lock()
         self._server = _Listener((HOST, 0), _Handler)
         self._server.mock = self
@@ -133,11 +138,15 @@ class MockS3:
         return Response(200, stored, {"ETag": etag_of(stored)})
 
     def _list(self, query: dict[str, str]) -> Response:
-        keys = [key for key in self.keys(query["prefix"]) if key > query.get("continuation-token", "")]
-        xml = "".join(f"<Contents><Key>{escape(key)}</Key></Contents>" for key in keys[:PAGE_SIZE])
+        after = base64.b64decode(query.get("continuation-token", "")).decode()
+        keys = [key for key in self.keys(query["prefix"]) if key > after]
+        is_encoded = self.encodes_keys and query.get("encoding-type") == "url"
+        spell = (lambda key: quote_plus(key, safe="/")) if is_encoded else escape
+        xml = "".join(f"<Contents><Key>{spell(key)}</Key></Contents>" for key in keys[:PAGE_SIZE])
         if len(keys) > PAGE_SIZE:
-            xml += f"<IsTruncated>true</IsTruncated><NextContinuationToken>{escape(keys[PAGE_SIZE - 1])}"
-            xml += "</NextContinuationToken>"
+            token = base64.b64encode(keys[PAGE_SIZE - 1].encode()).decode()
+            xml += f"<IsTruncated>true</IsTruncated><NextContinuationToken>{token}</NextContinuationToken>"
+        xml += "<EncodingType>url</EncodingType>" if is_encoded else ""
         return Response(200, f"<ListBucketResult>{xml}</ListBucketResult>".encode())
 
 
