@@ -6,7 +6,6 @@
 typedef struct Gathering {
     Context *cx;
     const Source *source;
-    bool has_casts; /* without one, an integer that has gained decimals shows them as it arrives */
     LIST(const Table *) tables;
     RemoteStatement *statement;
 } Gathering;
@@ -42,18 +41,17 @@ static void gather(Gathering *gathering, const Rel *rel)
     for (size_t i = 0; rel->kind == REL_SCAN && i < rel->scan.spec.column_count; i++) {
         const Table *table = rel->scan.table;
         const TableColumn *column = &table->columns.items[table_column_by_id(table, rel->scan.spec.columns[i].stored)];
-        bool may_round = column->type.id == TYPE_DECIMAL || (gathering->has_casts && type_is_integer(column->type));
-        if (may_round && column->external.likeness != LIKENESS_OPAQUE)
+        if (type_is_exact_numeric(column->type) && column->external.likeness != LIKENESS_OPAQUE)
             add_number(gathering, table, column);
     }
 }
 
 RemoteStatement source_statement(Context *cx, const RelRemote *remote, const char *sql)
 {
-    if (!sql)
-        return (RemoteStatement){0};
     RemoteStatement statement = {sql};
-    Gathering gathering = {cx, remote->source, strstr(sql, "CAST(") != NULL, .statement = &statement};
+    if (!sql || !strstr(sql, "CAST(")) /* nothing else rounds, so further decimals show as they arrive */
+        return statement;
+    Gathering gathering = {cx, remote->source, .statement = &statement};
     gather(&gathering, remote->plan);
     Buffer tables = buffer_for(cx);
     for (size_t i = 0; i < gathering.tables.count; i++) {

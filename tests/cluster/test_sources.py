@@ -120,9 +120,13 @@ def test_postgresql_s_values_never_arrive_as_others(postgres, start_server):
     db.execute("UPDATE unfit.t SET n = n + 1")
     assert scalar(source, "SELECT n FROM unfit.t") == Decimal("2.5")
     source.execute("ALTER TABLE unfit.t ALTER COLUMN n TYPE numeric")
-    for sql in ("SELECT SUM(n) FROM unfit.t", "UPDATE unfit.t SET n = n + 1"):
+    for sql in ("SELECT SUM(n) FROM unfit.t", "UPDATE unfit.t SET n = ROUND(n)"):
         with fails("42S22", "has another type"):
             db.execute(sql)
+    db.execute("SYNC SOURCE far")
+    source.execute("UPDATE unfit.t SET n = 1e-11")
+    with fails("22003", "more decimals"):
+        rows(db, "SELECT SUM(n) FROM unfit.t")
 
 
 def test_postgresql_streams_fails_part_way_and_is_cancelled(postgres, start_server):

@@ -172,14 +172,16 @@ def test_a_changed_schema_fails_the_build_until_it_is_synced(origin, reader, db)
     assert rows(db, "SELECT * FROM system.models") == []
 
 
-@pytest.mark.parametrize("kind", ["DECIMAL(20,1)", "DECIMAL(38,10)", "BIGINT"])
-def test_a_number_that_has_gained_digits_is_not_rounded(origin, db, kind):
+@pytest.mark.parametrize(
+    ("kind", "sqlstate"), [("DECIMAL(20,1)", "42S22"), ("DECIMAL(38,10)", "22003"), ("BIGINT", "22018")]
+)
+def test_a_number_that_has_gained_digits_is_not_rounded(origin, db, kind, sqlstate):
     origin.execute(f"CREATE TABLE rates (rate {kind})")
     db.execute('SYNC SOURCE other SCHEMA "DEFAULT"')
     origin.execute("DROP TABLE rates", "CREATE TABLE rates AS SELECT 123456789012.250000000001 AS rate")
-    with fails("22018" if kind == "BIGINT" else "42S22"):
+    with fails(sqlstate):
         rows(db, "SELECT rate FROM rates")
-    with fails("42S22", "has another type"):
+    with fails("42S22" if kind == "BIGINT" else sqlstate):
         rows(db, "SELECT SUM(rate) FROM rates")
 
 

@@ -121,21 +121,19 @@ static bool refuse_value(Context *cx, Type type, String text, ParseStatus status
                   (int)shown.length, shown.data, TYPE_TEXT(type));
 }
 
-/* Digits beyond it mean that the column has changed. */
-static bool has_fixed_scale(Type type)
-{
-    return type.id == TYPE_DECIMAL && !type_equal(type, type_decimal(DECIMAL_MAX_PRECISION, UNSTATED_DECIMAL_SCALE));
-}
-
+/* The column has changed, unless it never had a scale of its own. */
 static bool refuse_decimals(Context *cx, Type type)
 {
+    if (type_equal(type, type_decimal(DECIMAL_MAX_PRECISION, UNSTATED_DECIMAL_SCALE)))
+        return reject(cx, SQLSTATE_OUT_OF_RANGE, "it gave more decimals than %s has: cast the column in a view there",
+                      TYPE_TEXT(type));
     return reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "it gave more decimals than %s has", TYPE_TEXT(type));
 }
 
 bool query_check_scale(Context *cx, const RemoteQuery *query, size_t column, Type given)
 {
     Type wanted = query->types[column];
-    return given.id != TYPE_DECIMAL || given.scale <= wanted.scale || !has_fixed_scale(wanted) ||
+    return given.id != TYPE_DECIMAL || given.scale <= wanted.scale || wanted.id != TYPE_DECIMAL ||
            refuse_decimals(cx, wanted);
 }
 
@@ -151,7 +149,7 @@ bool query_store(Context *cx, RemoteQuery *query, size_t column, size_t row, Str
     ParseStatus status = value.is_null ? PARSE_OK : parse_remote(cx, type, text, &cell);
     if (!parse_gave_value(status))
         return refuse_value(cx, type, text, status);
-    if (status == PARSE_INEXACT && has_fixed_scale(type))
+    if (status == PARSE_INEXACT && type.id == TYPE_DECIMAL)
         return refuse_decimals(cx, type);
     memcpy(&value, &cell, sizeof cell);
     vector_set(&query->columns[column], row, value);
