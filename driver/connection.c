@@ -52,23 +52,9 @@ SQLRETURN connection_free(Connection *connection)
     return SQL_SUCCESS;
 }
 
-bool connection_require_open(Connection *connection)
-{
-    return connection->connected || reject(connection, STATE_NOT_CONNECTED, "the connection is not open");
-}
-
 static bool require_closed(Connection *connection)
 {
     return !connection->connected || reject(connection, STATE_CONNECTION_IN_USE, "the connection is already open");
-}
-
-bool connection_copy_project(Connection *connection, Bytes *out)
-{
-    bytes_clear(out);
-    mutex_lock(&connection->shared_lock);
-    bytes_append_text(out, options_get(&connection->options, OPTION_PROJECT));
-    mutex_unlock(&connection->shared_lock);
-    return bytes_text(out);
 }
 
 bool connection_open(Connection *connection)

@@ -60,6 +60,11 @@ static inline bool connection_is_odbc2(const Connection *connection)
     return connection->environment->odbc_version == SQL_OV_ODBC2;
 }
 
+static inline bool connection_require_open(Connection *connection)
+{
+    return connection->connected || reject(connection, STATE_NOT_CONNECTED, "the connection is not open");
+}
+
 /* environment.c */
 SQLRETURN environment_allocate(SQLHANDLE *result);
 SQLRETURN environment_free(Environment *environment);
@@ -76,11 +81,10 @@ SQLRETURN connection_connect_by_string(Connection *connection, SQLHWND window, I
 /* Connects with connection->options. */
 bool connection_open(Connection *connection);
 SQLRETURN connection_disconnect(Connection *connection);
-bool connection_require_open(Connection *connection);
-/* Replaces `out` with the project's name, terminated. False if memory has run out. */
-bool connection_copy_project(Connection *connection, Bytes *out);
 
 /* session.c */
+/* Replaces `out` with the project's name, terminated. False if memory has run out. */
+bool connection_copy_project(Connection *connection, Bytes *out);
 /* Logs in to `project` and makes it the current one. */
 bool session_greet(Connection *connection, const char *project);
 bool session_is_alive(Connection *connection);

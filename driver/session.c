@@ -119,3 +119,12 @@ void session_close(Connection *connection)
     connection->session = (Session){0};
     mutex_unlock(&connection->shared_lock);
 }
+
+bool connection_copy_project(Connection *connection, Bytes *out)
+{
+    bytes_clear(out);
+    mutex_lock(&connection->shared_lock);
+    bytes_append_text(out, options_get(&connection->options, OPTION_PROJECT));
+    mutex_unlock(&connection->shared_lock);
+    return bytes_text(out);
+}

@@ -17,6 +17,11 @@ static inline char ascii_upper(char c)
     return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
 }
 
+static inline bool ascii_is_letter(char c)
+{
+    return ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z';
+}
+
 static inline String ascii_trim(String text)
 {
     while (text.length && ascii_is_blank(text.data[text.length - 1]))

@@ -307,8 +307,7 @@ static const Frame *fail_for_reply(Client *client, FrameReadStatus status)
     curl_easy_getinfo(client->easy, CURLINFO_CONTENT_TYPE, &type);
     if (code == HTTP_UNAUTHORIZED)
         return fail(client, SQLSTATE_BAD_LOGIN, "wrong user name or password");
-    if (code && client->sent && !client->request.translator &&
-        (!type || strncmp(type, FRAME_MEDIA_TYPE, strlen(FRAME_MEDIA_TYPE)) != 0)) {
+    if (code && client->sent && !client->request.translator && (!type || !text_starts_with(type, FRAME_MEDIA_TYPE))) {
         client->error.is_foreign = true;
         String body = utf8_truncate(bytes_view(&client->received), QUOTED_BYTES);
         return fail(client, SQLSTATE_LINK_FAILURE, "the reply is not from an Ashlar server: HTTP %ld %.*s", code,

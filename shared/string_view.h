@@ -28,3 +28,14 @@ static inline int string_compare(String a, String b)
     int order = common ? memcmp(a.data, b.data, common) : 0;
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
+
+static inline bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Either may be NULL, which equals only itself. */
+static inline bool texts_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}

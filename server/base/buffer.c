@@ -63,3 +63,10 @@ void buffer_free(Buffer *buffer)
     block_give(buffer->budget, buffer->data);
     *buffer = (Buffer){.budget = buffer->budget};
 }
+
+String buffer_finish(Context *cx, Buffer *buffer)
+{
+    size_t length = buffer->length;
+    const char *bytes = buffer_finish_text(cx, buffer);
+    return bytes ? (String){bytes, length} : (String){0};
+}

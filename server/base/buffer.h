@@ -40,5 +40,7 @@ PRINTF_LIKE(3, 4) bool buffer_printf(Context *cx, Buffer *buffer, const char *fo
 /* Frees the buffer and returns its bytes as terminated text in cx's arena. NULL if cx has failed. */
 MUST_USE char *buffer_finish_text(Context *cx, Buffer *buffer);
 
+/* The same for any bytes. Empty, with NULL data, if cx has failed. */
+MUST_USE String buffer_finish(Context *cx, Buffer *buffer);
 /* Leaves the buffer empty and usable. */
 void buffer_free(Buffer *buffer);

@@ -3,15 +3,24 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "shared/calendar.h"
+
 enum {
-    MICROS_PER_MILLI = 1000
+    MICROS_PER_MILLI = 1000,
+    NANOS_PER_MICRO = 1000
 };
 
 static inline int64_t clock_read(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    return now.tv_sec * MICROS_PER_SECOND + now.tv_nsec / NANOS_PER_MICRO;
+}
+
+/* A reading of any of these clocks, as pthread's timed waits take it. */
+static inline struct timespec clock_timespec(int64_t time)
+{
+    return (struct timespec){time / MICROS_PER_SECOND, time % MICROS_PER_SECOND * NANOS_PER_MICRO};
 }
 
 /* Since 1970, in UTC. */

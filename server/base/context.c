@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "shared/utf8.h"
 
 enum {
     ABANDON_CHECK_INTERVAL = 10 * MICROS_PER_MILLI
@@ -36,6 +37,12 @@ bool context_take_error(Context *parent, const Context *child)
     return !failed(parent);
 }
 
+bool context_end_child(Context *parent, Context *child)
+{
+    context_free(child);
+    return context_take_error(parent, child);
+}
+
 static void check_abandoned(Control *control, int64_t now)
 {
     int64_t due = atomic_load_explicit(&control->next_abandon_check, memory_order_relaxed);
@@ -64,7 +71,7 @@ bool context_check(Context *cx)
 /* A message that was cut short must still be valid UTF-8. */
 static void drop_last_character(char *text, size_t length)
 {
-    while (length > 0 && ((unsigned char)text[length - 1] & 0xC0) == 0x80)
+    while (length > 0 && utf8_is_continuation(text[length - 1]))
         length--;
     text[length ? length - 1 : 0] = '\0';
 }
@@ -87,6 +94,18 @@ void context_record_error(Context *cx, Span span, const char *sqlstate, const ch
 void context_record_out_of_memory(Context *cx)
 {
     context_record_error(cx, (Span){0}, SQLSTATE_OUT_OF_MEMORY, "the statement needs more memory than it may have");
+}
+
+bool context_prefix_error(Context *cx, const char *format, ...)
+{
+    Error error = cx->error;
+    char prefix[sizeof error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(prefix, sizeof prefix, format, arguments);
+    va_end(arguments);
+    context_clear_error(cx);
+    return reject_at(cx, error.span, error.sqlstate, "%s: %s", prefix, error.message);
 }
 
 void *arena_copy(Context *cx, const void *source, size_t count, size_t size)

@@ -52,10 +52,23 @@ void context_free(Context *cx);
 void context_init_child(Context *child, const Context *parent);
 /* Gives the child's error, if it has one, to the parent. Returns whether the parent is still sound. */
 bool context_take_error(Context *parent, const Context *child);
+/* The same, and frees the child. */
+bool context_end_child(Context *parent, Context *child);
 
 static inline bool failed(const Context *cx)
 {
     return cx->error.sqlstate[0] != '\0';
+}
+
+static inline bool failed_with(const Context *cx, const char *sqlstate)
+{
+    return strcmp(cx->error.sqlstate, sqlstate) == 0;
+}
+
+/* Whether the error that cx holds is the fault of a value, and not of the statement or the machine. */
+static inline bool failed_on_data(const Context *cx)
+{
+    return cx->error.sqlstate[0] == '2' && cx->error.sqlstate[1] == '2';
 }
 
 static inline void context_clear_error(Context *cx)
@@ -75,6 +88,8 @@ MUST_USE bool context_check(Context *cx);
 /* Keeps only the first error. */
 PRINTF_LIKE(4, 5) void context_record_error(Context *cx, Span span, const char *sqlstate, const char *format, ...);
 void context_record_out_of_memory(Context *cx);
+/* Puts these words, and a colon, before the message that cx holds. Returns false. */
+PRINTF_LIKE(2, 3) bool context_prefix_error(Context *cx, const char *format, ...);
 
 static inline void *no_result(void)
 {

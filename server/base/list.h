@@ -29,3 +29,8 @@ MUST_USE bool list_grow(Context *cx, void *items, size_t count, size_t *capacity
         }                                                                                                    \
         has_room_;                                                                                           \
     })
+
+/* Keeps the order of the rest. */
+#define LIST_REMOVE(list, place)                                                       \
+    ((list).count--, (void)memmove((list).items + (place), (list).items + (place) + 1, \
+                                   ((list).count - (place)) * sizeof *(list).items))

@@ -46,19 +46,25 @@ static void *work(void *unused)
     return unused;
 }
 
+int thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    int error = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
 void pool_start(size_t threads)
 {
     cpu_set_t cores;
     if (threads == 0)
         threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
     pool.stopping = false;
     while (pool.worker_count + 1 < MIN(threads, (size_t)MAX_THREADS) &&
-           pthread_create(&pool.workers[pool.worker_count], &attributes, work, NULL) == 0)
+           thread_start(&pool.workers[pool.worker_count], work, NULL) == 0)
         pool.worker_count++;
-    pthread_attr_destroy(&attributes);
 }
 
 void pool_stop(void)

@@ -1,12 +1,17 @@
 /* pool.h: the process's worker threads. They only ever help: the thread that owns a piece of work runs it too, so
  * work never waits for a free worker and a long query cannot starve a short one. */
 #pragma once
+#include <pthread.h>
+
 #include "base/context.h"
 
 /* Every thread that parses, plans or evaluates needs this much stack for the stated nesting limits. */
 enum {
     THREAD_STACK_SIZE = 16 << 20
 };
+
+/* As pthread_create, with that much stack. */
+MUST_USE int thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* Lets `threads` threads, the caller included, share one piece of work; 0 means one for each core. Until this is
  * called, all work runs on its caller. */

@@ -11,8 +11,7 @@ static bool copy_part(Context *cx, Part *part, const char *directory)
     String bytes;
     bool is_copied = path && context_check(&scratch) && part_verify(&scratch, part) &&
                      part_bytes(&scratch, part, &bytes) && file_save(&scratch, path, bytes);
-    context_free(&scratch);
-    return context_take_error(cx, &scratch) && is_copied;
+    return context_end_child(cx, &scratch) && is_copied;
 }
 
 static bool prepare_target(Context *cx, const char *directory)
@@ -64,7 +63,7 @@ bool database_check(Context *cx, const char *directory, ProblemList *problems)
 {
     Database *database = database_open(cx, directory, &(DatabaseOptions){.is_read_only = true});
     if (!database)
-        return strcmp(cx->error.sqlstate, SQLSTATE_DATA_DAMAGED) == 0 && note_problem(cx, NULL, problems);
+        return failed_with(cx, SQLSTATE_DATA_DAMAGED) && note_problem(cx, NULL, problems);
     const Snapshot *snapshot = database_acquire(database);
     check_parts(cx, snapshot, problems);
     snapshot_release(snapshot);

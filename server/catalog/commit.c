@@ -250,7 +250,7 @@ static bool enqueue(Context *cx, Database *database, const Commit *commit)
 static bool wait_a_little(Context *cx, Commits *commits)
 {
     int64_t until = clock_monotonic() + TURN_POLL_MICROS;
-    struct timespec deadline = {until / 1000000, until % 1000000 * 1000};
+    struct timespec deadline = clock_timespec(until);
     pthread_cond_clockwait(&commits->changed, &commits->lock, CLOCK_MONOTONIC, &deadline);
     return context_check(cx);
 }

@@ -83,8 +83,7 @@ bool keyed_part_encode(Context *cx, const WriteSpec *spec, const TableLayout *la
     if (sorted.rows && sort_rows(&scratch, rows->columns, layout->order, rows->count, sorted.rows) &&
         drop_repeats(&scratch, spec, layout->order, rows, &sorted))
         encode_rows(&scratch, layout, rows, sorted, encoded);
-    context_free(&scratch);
-    return context_take_error(cx, &scratch);
+    return context_end_child(cx, &scratch);
 }
 
 /* The last of the entry's parts, against all the others. */

@@ -7,7 +7,9 @@ libashlar_a_SOURCES += \
 	server/catalog/bucket/head_writer.c \
 	server/catalog/bucket/objects.c \
 	server/catalog/bucket/objects.h \
+	server/catalog/bucket/replay.c \
 	server/catalog/bucket/state.h \
+	server/catalog/bucket/status.c \
 	server/catalog/bucket/takeover.c \
 	server/catalog/bucket/ticker.c \
 	server/catalog/bucket/ticker.h \
@@ -20,6 +22,7 @@ libashlar_a_SOURCES += \
 	server/catalog/counted.h \
 	server/catalog/database.c \
 	server/catalog/database.h \
+	server/catalog/database_open.c \
 	server/catalog/database_state.h \
 	server/catalog/definition.c \
 	server/catalog/definition.h \
@@ -40,15 +43,17 @@ libashlar_a_SOURCES += \
 	server/catalog/merge.c \
 	server/catalog/merge.h \
 	server/catalog/merge_policy.c \
-	server/catalog/model.c \
-	server/catalog/model.h \
-	server/catalog/model_check.c \
-	server/catalog/model_codec.c \
-	server/catalog/model_codec.h \
-	server/catalog/model_expr_codec.c \
-	server/catalog/model_field_set.h \
-	server/catalog/model_segment.c \
-	server/catalog/model_segment.h \
+	server/catalog/model/check.c \
+	server/catalog/model/codec.c \
+	server/catalog/model/codec.h \
+	server/catalog/model/expr_codec.c \
+	server/catalog/model/field_set.h \
+	server/catalog/model/model.c \
+	server/catalog/model/model.h \
+	server/catalog/model/segment.c \
+	server/catalog/model/segment.h \
+	server/catalog/name.c \
+	server/catalog/name.h \
 	server/catalog/object.h \
 	server/catalog/project.c \
 	server/catalog/project.h \

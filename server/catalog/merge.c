@@ -4,17 +4,17 @@
 #include "catalog/key_search.h"
 #include "catalog/table_layout.h"
 
-typedef struct Source {
+typedef struct MergedPart {
     PartRef ref;
     Holding holding;
     RowSet live;
     uint32_t *places; /* of the live rows, in the merged part */
-} Source;
+} MergedPart;
 
 typedef struct Merge {
     const Table *table;
     TableLayout layout;
-    Source sources[MERGE_MAX_PARTS];
+    MergedPart sources[MERGE_MAX_PARTS];
     size_t source_count;
     size_t rows;
     uint32_t *places; /* those of all the sources, end to end */
@@ -29,8 +29,8 @@ static bool list_rows(Context *cx, Merge *merge, const Entry *entry, const Merge
 {
     uint64_t first_commit = UINT64_MAX, last_commit = 0;
     for (size_t i = 0; i < plan->count; i++) {
-        Source *source = &merge->sources[merge->source_count++];
-        *source = (Source){entry->object.parts.items[plan->parts[i]], entry->holdings[plan->parts[i]]};
+        MergedPart *source = &merge->sources[merge->source_count++];
+        *source = (MergedPart){entry->object.parts.items[plan->parts[i]], entry->holdings[plan->parts[i]]};
         if (!marks_live_rows(cx, source->holding.marks, part_row_count(source->ref.part), &source->live))
             return false;
         merge->rows += source->live.count;
@@ -48,7 +48,7 @@ static bool list_rows(Context *cx, Merge *merge, const Entry *entry, const Merge
     return true;
 }
 
-static bool gather_from(Context *cx, Arena *arena, const Source *source, TableColumn column, Vector *out)
+static bool gather_from(Context *cx, Arena *arena, const MergedPart *source, TableColumn column, Vector *out)
 {
     if (column.id == STORED_COLUMN_COMMIT)
         column.missing = (Value){.integer = (int64_t)source->ref.commit};
@@ -74,8 +74,8 @@ static bool gather(Context *cx, const Merge *merge, size_t position, Vector *out
         sound = gather_from(cx, physical == PHYSICAL_STRING ? &cx->arena : &scratch, &merge->sources[i], column, out);
     }
     arena_free(&scratch);
-    if (sound && !memchr(out->nulls, 1, merge->rows))
-        out->nulls = NULL;
+    if (sound)
+        vector_drop_unused_nulls(out, merge->rows);
     return sound;
 }
 
@@ -114,8 +114,7 @@ static bool run_apart(Context *cx, bool (*step)(Context *, Merge *), Merge *merg
     Context scratch;
     context_init_child(&scratch, cx);
     step(&scratch, merge);
-    context_free(&scratch);
-    return context_take_error(cx, &scratch);
+    return context_end_child(cx, &scratch);
 }
 
 static bool rewrite(Context *cx, Database *database, const Entry *entry, const MergePlan *plan, Merge *merge)
@@ -151,8 +150,7 @@ bool merge_own_parts(Context *cx, Database *database, Entry *entry)
         if (rewrite(&scratch, database, entry, &plan, &merge))
             replace_sources(entry, &merge);
         part_release(merge.part);
-        context_take_error(cx, &scratch);
-        context_free(&scratch);
+        context_end_child(cx, &scratch);
     }
     return !failed(cx);
 }
@@ -164,7 +162,7 @@ static bool record_moves(Context *cx, Merge *merge)
     if (!moved)
         return false;
     for (size_t i = 0; i < merge->source_count; i++) {
-        const Source *source = &merge->sources[i];
+        const MergedPart *source = &merge->sources[i];
         size_t rows = part_row_count(source->ref.part);
         moved[i] = (MovedPart){source->holding.serial, scratch_array(cx, &relocation->arena, uint32_t, rows)};
         if (!moved[i].new_rows)
@@ -214,7 +212,6 @@ bool merge_and_commit(Context *cx, Database *database, const Entry *entry, const
         commit_run(&scratch, database, &(Commit){build_commit, &merge, .relocation = merge.relocation, is_lazy});
     part_release(merge.part);
     relocation_release(merge.relocation);
-    context_take_error(cx, &scratch);
-    context_free(&scratch);
+    context_end_child(cx, &scratch);
     return committed || merge.is_overtaken;
 }

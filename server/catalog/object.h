@@ -1,6 +1,7 @@
 /* object.h: everything that the catalog stores is an object: a named payload under a parent, with what it depends on
  * and the parts that it owns. An object is immutable, and lasts as long as the snapshot that it came from. */
 #pragma once
+#include "catalog/name.h"
 #include "storage/part_ref.h"
 
 /* Unique among the objects of a data directory, and never given again. 0 is none. */

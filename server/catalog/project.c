@@ -1,7 +1,6 @@
 #include "catalog/project.h"
 
 #include "catalog/entry.h"
-#include "catalog/snapshot.h"
 
 const Project *project_of(const Object *object)
 {
@@ -11,7 +10,7 @@ const Project *project_of(const Object *object)
 const char *project_setting(const Project *project, const char *name)
 {
     for (size_t i = 0; i < project->settings.count; i++)
-        if (name_compare_ignoring_case(project->settings.items[i].name, name) == 0)
+        if (names_match(project->settings.items[i].name, name))
             return project->settings.items[i].value;
     return NULL;
 }
@@ -34,5 +33,5 @@ void project_decode(Context *cx, Decoder *in, const Object *object, Project *pro
         list_push(cx, &project->settings, setting);
     }
     const char *dialect = in->is_damaged ? NULL : project_setting(project, SETTING_DIALECT);
-    project->is_phoenix = dialect && name_compare_ignoring_case(dialect, "phoenix") == 0;
+    project->is_phoenix = dialect && names_match(dialect, "phoenix");
 }

@@ -5,6 +5,8 @@
 #define DEFAULT_PROJECT "default"
 #define DEFAULT_SCHEMA "DEFAULT"
 #define SETTING_DIALECT "DIALECT"
+#define SETTING_TIME_ZONE "TIME_ZONE"
+#define SETTING_AUTO_ACCELERATE "AUTO_ACCELERATE"
 
 typedef struct ProjectSetting {
     const char *name; /* in upper case */

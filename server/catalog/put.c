@@ -33,8 +33,7 @@ bool transaction_put(Context *cx, Transaction *transaction, const Object *object
     return transaction_put_entry(cx, transaction, entry);
 }
 
-/* Frees the payload. */
-static bool put_encoded(Context *cx, Transaction *transaction, Object object, Buffer *payload)
+bool transaction_put_encoded(Context *cx, Transaction *transaction, Object object, Buffer *payload)
 {
     object.payload = (String){payload->data, payload->length};
     bool put = !failed(cx) && transaction_put(cx, transaction, &object);
@@ -46,7 +45,7 @@ bool transaction_put_project(Context *cx, Transaction *transaction, const Projec
 {
     Buffer payload = buffer_for(cx);
     project_encode(&(Encoder){cx, &payload}, project);
-    if (!put_encoded(cx, transaction, (Object){OBJECT_PROJECT, project->id, 0, project->name}, &payload))
+    if (!transaction_put_encoded(cx, transaction, (Object){OBJECT_PROJECT, project->id, 0, project->name}, &payload))
         return false;
     if (snapshot_find(transaction_current(cx, transaction), OBJECT_SCHEMA, project->id, DEFAULT_SCHEMA))
         return true;
@@ -60,7 +59,7 @@ bool transaction_put_table(Context *cx, Transaction *transaction, const Table *t
     table_encode(&(Encoder){cx, &payload}, table);
     ObjectId parent = table->is_temporary ? table->project : table->schema;
     Object object = {OBJECT_TABLE, table->id, parent, table->name, .dependencies = dependencies};
-    return put_encoded(cx, transaction, object, &payload);
+    return transaction_put_encoded(cx, transaction, object, &payload);
 }
 
 bool transaction_put_function(Context *cx, Transaction *transaction, ObjectId id, ObjectId schema,
@@ -69,5 +68,5 @@ bool transaction_put_function(Context *cx, Transaction *transaction, ObjectId id
     Buffer payload = buffer_for(cx);
     sql_function_encode(&(Encoder){cx, &payload}, function);
     Object object = {OBJECT_FUNCTION, id, schema, function->name, .dependencies = dependencies};
-    return put_encoded(cx, transaction, object, &payload);
+    return transaction_put_encoded(cx, transaction, object, &payload);
 }

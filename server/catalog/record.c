@@ -26,8 +26,7 @@ static void encode_marks(Encoder *out, const Marks *before, const Marks *after)
         for (size_t i = 0; i < added.count; i++)
             encode_number(out, added.rows[i] - (i ? added.rows[i - 1] : 0));
     }
-    context_take_error(out->cx, &scratch);
-    context_free(&scratch);
+    context_end_child(out->cx, &scratch);
 }
 
 static void encode_added(Encoder *out, Part *part, const Holding *holding)

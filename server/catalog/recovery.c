@@ -58,8 +58,7 @@ bool recovery_replay(Context *cx, Recovery *recovery, const char *path, String c
     Context scratch;
     context_init_child(&scratch, cx);
     replay_commits(&scratch, recovery, path, &(Decoder){contents});
-    context_free(&scratch);
-    return context_take_error(cx, &scratch);
+    return context_end_child(cx, &scratch);
 }
 
 static bool read_frame(Context *cx, void *recovery, const char *path, String contents)

@@ -1,29 +1,6 @@
 #include "catalog/snapshot.h"
 
-#include <utf8proc.h>
-
 #include "catalog/draft.h"
-#include "shared/ascii.h"
-
-static int32_t next_upper_case(const char **text)
-{
-    const unsigned char *bytes = (const unsigned char *)*text;
-    int32_t code_point;
-    utf8proc_ssize_t length = bytes[0] < 0x80 ? 0 : utf8proc_iterate(bytes, -1, &code_point);
-    if (length <= 0)
-        return (unsigned char)ascii_upper(*(*text)++);
-    *text += length;
-    return utf8proc_toupper(code_point);
-}
-
-int name_compare_ignoring_case(const char *a, const char *b)
-{
-    for (;;) {
-        int32_t left = next_upper_case(&a), right = next_upper_case(&b);
-        if (left != right || left == 0)
-            return left - right;
-    }
-}
 
 static int order_entry(const void *id, const void *item)
 {
@@ -290,7 +267,7 @@ static const Object *find_in_schema(const Snapshot *snapshot, ObjectKind kind, O
 /* Clients qualify a temporary table with the schema that listings give for it. */
 const Table *snapshot_find_table(const Snapshot *snapshot, ObjectId project, const char *schema, const char *name)
 {
-    bool may_be_temporary = snapshot->touched && (!schema || name_compare_ignoring_case(schema, DEFAULT_SCHEMA) == 0);
+    bool may_be_temporary = snapshot->touched && (!schema || names_match(schema, DEFAULT_SCHEMA));
     const Object *object = may_be_temporary ? snapshot_find(snapshot, OBJECT_TABLE, project, name) : NULL;
     if (!object)
         object = find_in_schema(snapshot, OBJECT_TABLE, project, schema, name);

@@ -41,6 +41,3 @@ const char *snapshot_schema_name(const Snapshot *snapshot, const Table *table);
 
 /* A NULL schema means DEFAULT. */
 const Object *snapshot_find_function(const Snapshot *snapshot, ObjectId project, const char *schema, const char *name);
-
-/* Orders names as if both were in upper case. */
-int name_compare_ignoring_case(const char *a, const char *b);

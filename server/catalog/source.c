@@ -48,8 +48,6 @@ bool transaction_put_source(Context *cx, Transaction *transaction, const Source 
         encode_text(&out, source->settings[i]);
     encode_number(&out, source->timeout_seconds);
     encode_number(&out, source->is_writable);
-    Object object = {OBJECT_SOURCE, source->id, source->project, source->name, {payload.data, payload.length}};
-    bool is_put = !failed(cx) && transaction_put(cx, transaction, &object);
-    buffer_free(&payload);
-    return is_put;
+    Object object = {OBJECT_SOURCE, source->id, source->project, source->name};
+    return transaction_put_encoded(cx, transaction, object, &payload);
 }

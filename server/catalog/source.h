@@ -47,11 +47,5 @@ MUST_USE const Source *snapshot_source(Context *cx, const Snapshot *snapshot, co
 
 MUST_USE bool transaction_put_source(Context *cx, Transaction *transaction, const Source *source);
 
-/* For settings and for names at a source, either of which may be NULL. */
-static inline bool source_texts_equal(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 /* Trino, Spark or ODBC. */
 const char *source_kind_name(SourceKind kind);

@@ -1,7 +1,6 @@
 #include "catalog/table.h"
 
 #include "catalog/entry.h"
-#include "catalog/snapshot.h"
 
 const Table *table_of(const Object *object)
 {
@@ -75,7 +74,6 @@ static bool summarize(Context *cx, const Table *table, const TableColumn *column
     *statistics = (ColumnStatistics){
         .nulls = MIN(summary.nulls, table->row_count),
         .distinct = MIN(distinct, values),
-        .bytes_per_row = summary.rows ? (double)summary.bytes / (double)summary.rows : 0,
         .has_bounds = summary.rows > summary.nulls && !summary.unbounded,
         .min = summary.min,
         .max = summary.max,

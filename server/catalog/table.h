@@ -116,7 +116,6 @@ static inline ScanColumn table_scan_column(const Table *table, size_t position, 
 typedef struct ColumnStatistics {
     uint64_t nulls;
     double distinct; /* an estimate, without NULL */
-    double bytes_per_row;
     bool has_bounds;
     Value min, max;
 } ColumnStatistics;

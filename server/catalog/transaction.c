@@ -97,7 +97,7 @@ static bool refresh(Context *cx, Transaction *transaction)
         relocation_release(transaction->relocation);
         transaction->relocation = relocation_retain(relocation);
         replace(&transaction->undo, transaction->has_writes ? view : NULL);
-    } else if (strcmp(cx->error.sqlstate, SQLSTATE_CONFLICT) == 0) {
+    } else if (failed_with(cx, SQLSTATE_CONFLICT)) {
         transaction_rollback(transaction);
     }
     snapshot_release(latest);
@@ -230,8 +230,7 @@ bool transaction_commit_checked(Context *cx, Transaction *transaction, CommitChe
     transaction_rollback(transaction);
     if (committed)
         upkeep_after_commit(transaction->database, touched);
-    context_take_error(cx, &work);
-    context_free(&work);
+    context_end_child(cx, &work);
     return committed;
 }
 

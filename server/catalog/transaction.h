@@ -9,6 +9,7 @@
  * commit wins. A conflict is 40001 and rolls the whole transaction back: two transactions changed the same row, key
  * or object, or one dropped or altered what the other needs. Compaction never causes one. */
 #pragma once
+#include "base/buffer.h"
 #include "catalog/database.h"
 
 typedef struct Transaction Transaction;
@@ -48,6 +49,8 @@ MUST_USE bool transaction_take_turn(Context *cx, Transaction *transaction, Objec
  * `commit` are read. A name that is taken is 42710; a missing parent or dependency, 40001. */
 MUST_USE bool transaction_put(Context *cx, Transaction *transaction, const Object *object);
 
+/* The same with this payload, which it frees. It fails if cx has, so the encoding needs no check of its own. */
+MUST_USE bool transaction_put_encoded(Context *cx, Transaction *transaction, Object object, Buffer *payload);
 /* The same for the kinds that the catalog encodes itself. A new project comes with its DEFAULT schema. A table keeps
  * its rows: only the fields above `parts` are read. */
 MUST_USE bool transaction_put_project(Context *cx, Transaction *transaction, const Project *project);

@@ -1,5 +1,6 @@
 #include "catalog/upkeep.h"
 
+#include "base/clock.h"
 #include "catalog/bucket/bucket.h"
 #include "catalog/checkpoint.h"
 #include "catalog/commit.h"
@@ -158,9 +159,7 @@ static bool run_round(Context *cx, Database *database)
 /* After a failure it rests for the whole pause, and then tries again unasked. False once it is to stop. */
 static bool wait_for_work(Upkeep *upkeep, int pause_seconds)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += pause_seconds;
+    struct timespec until = clock_timespec(clock_monotonic() + pause_seconds * MICROS_PER_SECOND);
     pthread_mutex_lock(&upkeep->lock);
     while (!atomic_load(&upkeep->control.cancelled) && (pause_seconds || !upkeep->has_work)) {
         if (!pause_seconds)

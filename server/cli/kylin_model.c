@@ -83,7 +83,7 @@ static int compare_positions(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static const char *path_text(Import *import, AstPath path)
+static const char *path_sql(Import *import, AstPath path)
 {
     TextList names = {0};
     for (size_t i = 0; i < path.count; i++)
@@ -97,7 +97,7 @@ static const char *expression_sql(KylinModel *model, const char *text, size_t de
     Context *cx = model->import->cx;
     const AstExpr *expr = failed(cx) ? NULL : parse_expression(cx, string_of(text));
     if (!expr) {
-        if (strcmp(cx->error.sqlstate, SQLSTATE_SYNTAX) == 0)
+        if (failed_with(cx, SQLSTATE_SYNTAX))
             context_clear_error(cx);
         return kylin_name(cx, text);
     }
@@ -113,7 +113,7 @@ static const char *expression_sql(KylinModel *model, const char *text, size_t de
             continue;
         list_push(cx, &pieces,
                   import_text(model->import, "%.*s%s", (int)(span.offset - done), text + done,
-                              column_sql(model, path_text(model->import, columns.items[i]->path), depth)));
+                              column_sql(model, path_sql(model->import, columns.items[i]->path), depth)));
         done = span.offset + span.length;
     }
     return import_text(model->import, "(%s%s\n)", import_joined(model->import, pieces, ""), text + done);

@@ -27,8 +27,7 @@ static String read_script(Context *cx, const char *path)
         fclose(file);
     size_t length = text.length;
     const char *script = buffer_finish_text(cx, &text);
-    size_t skipped =
-        script && strncmp(script, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t skipped = script && text_starts_with(script, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     return script ? (String){script + skipped, length - skipped} : (String){0};
 }
 

@@ -284,7 +284,7 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, dou
     if (match->unproved_filter)
         return true;
     if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments)) {
-        if (strcmp(cx->error.sqlstate, SQLSTATE_DATA_DAMAGED) != 0)
+        if (!failed_with(cx, SQLSTATE_DATA_DAMAGED))
             return false;
         context_clear_error(cx);
         note_miss(&candidate, (Miss){MISS_UNREADABLE});

@@ -1,6 +1,7 @@
 #include "cube/contexts.h"
 
 #include "optimizer/column_set.h"
+#include "optimizer/tree.h"
 
 typedef enum Place {
     PLACE_ALONE,
@@ -27,15 +28,6 @@ static void note_all_read(Context *cx, Walk *walk, ColumnList columns)
         column_set_add(cx, &walk->read, columns.items[i].id);
 }
 
-static ColumnList columns_read(Context *cx, const Walk *walk, ColumnList columns)
-{
-    ColumnList read = {0};
-    for (size_t i = 0; i < columns.count; i++)
-        if (column_set_has(walk->read, columns.items[i].id))
-            list_push(cx, &read, columns.items[i]);
-    return read;
-}
-
 static Place place_of_input(const Rel *rel, size_t input)
 {
     if (rel->kind == REL_AGGREGATE || star_enters(rel, input))
@@ -43,11 +35,6 @@ static Place place_of_input(const Rel *rel, size_t input)
     bool is_probed = rel->kind == REL_JOIN && input == 1 &&
                      (rel->join.kind == JOIN_SEMI || rel->join.kind == JOIN_ANTI || rel->join.kind == JOIN_MARK);
     return is_probed ? PLACE_AS_SET : PLACE_ALONE;
-}
-
-static bool reads_by_position(const Rel *rel, size_t input)
-{
-    return rel->kind == REL_SET || rel->kind == REL_RECURSIVE || (rel->kind == REL_WITH && input == 0);
 }
 
 static const Rel *walk_node(Context *cx, Walk *walk, const Rel *rel, Place place);
@@ -60,7 +47,7 @@ static const Rel *walk_inputs(Context *cx, Walk *walk, const Rel *rel)
     if (!rel_map_exprs(cx, rel, note_reads, walk))
         return NULL;
     for (size_t i = 0; i < rel->input_count; i++) {
-        if (reads_by_position(rel, i))
+        if (rel_takes_by_position(rel, i))
             note_all_read(cx, walk, rel->inputs[i]->columns);
         const Rel *input = walk_node(cx, walk, rel->inputs[i], place_of_input(rel, i));
         if (input != rel->inputs[i] && !inputs)
@@ -78,7 +65,7 @@ static const Rel *walk_node(Context *cx, Walk *walk, const Rel *rel, Place place
     bool is_aggregate = rel->kind == REL_AGGREGATE;
     bool is_wanted = place == PLACE_AS_SET || (place == PLACE_ALONE && walk->ungrouped);
     bool is_context = is_aggregate || (is_wanted && (rel->kind == REL_SCAN || star_enters(rel, 0)));
-    ColumnList columns = is_context && !is_aggregate ? columns_read(cx, walk, rel->columns) : rel->columns;
+    ColumnList columns = is_context && !is_aggregate ? columns_within(cx, rel->columns, walk->read) : rel->columns;
     rel = walk_inputs(cx, walk, rel);
     if (!rel || !is_context)
         return rel;

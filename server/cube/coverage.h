@@ -4,7 +4,7 @@
  * tables record of their own writes, so it is as true of a transaction's uncommitted writes, and of commits that came
  * while the segment was being built. */
 #pragma once
-#include "catalog/model_segment.h"
+#include "catalog/model/segment.h"
 #include "plan/rel.h"
 
 typedef LIST(RowRegion) RegionList;

@@ -18,7 +18,7 @@ static ModelList models_in_order(Context *cx, ModelList models, AstNameList name
     ModelList named = {0};
     for (size_t i = 0; i < names.count; i++)
         for (size_t j = 0; j < models.count; j++)
-            if (name_compare_ignoring_case(models.items[j]->name, names.items[i].text) == 0)
+            if (names_match(models.items[j]->name, names.items[i].text))
                 list_push(cx, &named, models.items[j]);
     return named;
 }
@@ -32,8 +32,7 @@ static const Rel *take_hit(Context *cx, const Matching *matching, const Choice *
                             .index = reader->index->name,
                             .segments_read = choice->segments_read,
                             .segments_pruned = choice->segments.count - choice->segments_read,
-                            .as_of = choice->as_of,
-                            .reads_table = choice->gaps.count > 0};
+                            .as_of = choice->as_of};
     if (!list_push(cx, matching->outcomes, outcome))
         return NULL;
     return answer_plan(cx, choice, matching->search->explain ? explain_choice(cx, choice) : NULL);

@@ -5,7 +5,7 @@
  * matched, in normal form, against the models of its tables. Any thread may call. Costs a microsecond or two in a
  * project with no model. */
 #pragma once
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 #include "cube/uncovered.h"
 #include "plan/rel.h"
 #include "sql/ast.h"
@@ -23,8 +23,7 @@ typedef struct IndexOutcome {
     const char *table;         /* the context's main table */
     const char *model, *index; /* NULL for a miss */
     size_t segments_read, segments_pruned;
-    int64_t as_of;    /* on clock_wall(), if the index holds rows of a source as they once were; otherwise 0 */
-    bool reads_table; /* some rows are not in the index and come from the table */
+    int64_t as_of; /* on clock_wall(), if the index holds rows of a source as they once were; otherwise 0 */
     /* Of a miss, with `explain`; each is one line. `cure` is SQL, or NULL if no index could help. */
     const char *reason, *cure;
 } IndexOutcome;

@@ -176,7 +176,7 @@ static bool add_if_new(Context *cx, Model *model, ModelIndex *cuboid, const Mode
 ptrdiff_t model_find_group(const Model *model, const char *name)
 {
     for (size_t i = 0; i < model->groups.count; i++)
-        if (name_compare_ignoring_case(model->groups.items[i].name, name) == 0)
+        if (names_match(model->groups.items[i].name, name))
             return (ptrdiff_t)i;
     return -1;
 }

@@ -2,7 +2,7 @@
  * the mandatory ones, a prefix of each hierarchy, and all or none of each joint. Its cap counts a hierarchy or a joint
  * as one, and mandatory dimensions not at all. */
 #pragma once
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 
 enum {
     GROUP_MAX_CUBOIDS = 32768

@@ -70,7 +70,7 @@ static bool has_same_joins(Context *cx, const Model *model, const JoinMatch *ide
 static bool is_name_taken(const Design *design, const char *name)
 {
     for (size_t i = 0; i < design->drafts.count; i++)
-        if (name_compare_ignoring_case(design->drafts.items[i]->name, name) == 0)
+        if (names_match(design->drafts.items[i]->name, name))
             return true;
     return snapshot_find(design->snapshot, OBJECT_MODEL, design->project, name) != NULL;
 }

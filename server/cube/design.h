@@ -2,7 +2,7 @@
  * largest table in a model; its filter and grouping columns become dimensions, with the filters first in the sort
  * order; its aggregates become measures. Only automatic models are extended: a user's stay as they were written. */
 #pragma once
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 #include "plan/rel.h"
 
 typedef struct DesignedIndex {

@@ -78,7 +78,7 @@ static const char *free_alias(Context *cx, const Model *model, const Occurrence 
 {
     const char *alias = occurrence->rel->scan.alias ? occurrence->rel->scan.alias : occurrence->table->name;
     for (size_t role = 0; role < model->tables.count; role++)
-        if (name_compare_ignoring_case(model->tables.items[role].alias, alias) == 0)
+        if (names_match(model->tables.items[role].alias, alias))
             return arena_printf(cx, "%s_%zu", alias, model->tables.count);
     return alias;
 }

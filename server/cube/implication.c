@@ -1,6 +1,6 @@
 #include "cube/implication.h"
 
-#include "catalog/model_segment.h"
+#include "catalog/model/segment.h"
 
 static bool order_meets(Comparison comparison, int order)
 {

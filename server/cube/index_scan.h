@@ -1,6 +1,6 @@
 /* index_scan.h: a scan of an index's parts that yields the fields it is asked for. */
 #pragma once
-#include "catalog/model_segment.h"
+#include "catalog/model/segment.h"
 #include "plan/rel.h"
 
 /* Start it zeroed, with the model. */

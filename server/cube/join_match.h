@@ -2,7 +2,7 @@
  * table under the same complete join condition. Occurrences with no role are joined to the index's rows. Roles with
  * no occurrence are harmless only where a segment has proved so. */
 #pragma once
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 #include "cube/star.h"
 
 enum {

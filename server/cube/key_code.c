@@ -1,6 +1,6 @@
 #include "cube/key_code.h"
 
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 #include "function/call.h"
 
 #include <stdlib.h>

@@ -65,7 +65,7 @@ FieldId model_find_dimension(const Model *model, const Expr *expr)
 FieldId model_dimension_by_name(const Model *model, const char *name)
 {
     for (FieldId id = 0; id < model->fields.count; id++)
-        if (model->fields.items[id].name && name_compare_ignoring_case(model->fields.items[id].name, name) == 0)
+        if (model->fields.items[id].name && names_match(model->fields.items[id].name, name))
             return id;
     return NO_FIELD;
 }
@@ -148,7 +148,7 @@ const ModelMeasure *model_add_measure(Context *cx, Model *model, const Aggregate
         ModelMeasure *measure = &model->measures.items[i];
         if (aggregate_call_equal(&measure->call, call))
             same = measure;
-        else if (name && measure->name && name_compare_ignoring_case(measure->name, name) == 0)
+        else if (name && measure->name && names_match(measure->name, name))
             return fail(cx, SQLSTATE_COLUMN_EXISTS, "model \"%s\" already has a measure \"%s\"", model->name, name);
     }
     if (same) {

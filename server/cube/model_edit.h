@@ -1,11 +1,7 @@
 /* model_edit.h: changes to a model that is not shared: a new one, or one from model_copy. Expressions are the
  * model's, and simplified. Adding what the model has already gives what it has. */
 #pragma once
-#include "catalog/model.h"
-
-#define LIST_REMOVE(list, place)                                                       \
-    ((list).count--, (void)memmove((list).items + (place), (list).items + (place) + 1, \
-                                   ((list).count - (place)) * sizeof *(list).items))
+#include "catalog/model/model.h"
 
 /* It has no tables yet, and its one field is the row count. */
 MUST_USE Model *model_new(Context *cx, ObjectId id, ObjectId project, const char *name);

@@ -119,17 +119,9 @@ const Expr *model_rows_region_number(const ModelRows *rows, RegionList regions)
     return number_between(rows, regions.items, 0, regions.count);
 }
 
-static ColumnList new_columns(Context *cx, ExprList exprs)
-{
-    ColumnList columns = {0};
-    for (size_t i = 0; i < exprs.count && !failed(cx); i++)
-        list_push(cx, &columns, column_new(cx, exprs.items[i]->type, NULL));
-    return columns;
-}
-
 const Rel *plan_grouped(Context *cx, const Rel *input, ExprList keys, CallList calls)
 {
-    ColumnList columns = new_columns(cx, keys);
+    ColumnList columns = columns_for(cx, keys);
     for (size_t i = 0; i < calls.count && !failed(cx); i++)
         list_push(cx, &columns, column_new(cx, calls.items[i].aggregate->type, NULL));
     return rel_aggregate(cx, input, &(RelAggregate){keys, calls.items, calls.count}, columns);
@@ -149,5 +141,5 @@ bool push_call(Context *cx, CallList *calls, const char *name, const Expr *argum
 
 const Rel *plan_projected(Context *cx, const Rel *input, ExprList exprs)
 {
-    return rel_project(cx, input, new_columns(cx, exprs), exprs.items);
+    return rel_project(cx, input, columns_for(cx, exprs), exprs.items);
 }

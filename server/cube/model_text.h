@@ -1,6 +1,6 @@
 /* model_text.h: a model as SQL, with the names that its tables and columns have now. */
 #pragma once
-#include "catalog/model.h"
+#include "catalog/model/model.h"
 
 const char *model_expr_text(Context *cx, const Snapshot *snapshot, const Model *model, const Expr *expr);
 

@@ -1,6 +1,6 @@
 /* size_estimate.h: how large an index would be, from one pass over a sample of its model's rows. */
 #pragma once
-#include "catalog/model_segment.h"
+#include "catalog/model/segment.h"
 #include "plan/rel.h"
 
 typedef LIST(const ModelIndex *) IndexList;

@@ -5,7 +5,7 @@
 
 static bool is_intersection(const char *name)
 {
-    return strncmp(name, "INTERSECT_", strlen("INTERSECT_")) == 0;
+    return text_starts_with(name, "INTERSECT_");
 }
 
 /* key = 'a' OR key = 'b', for the element 'a|b'. */
@@ -40,7 +40,7 @@ static bool make_conditions(Context *cx, ExprList *arguments)
 /* PERCENTILE_CONT(p) WITHIN GROUP (ORDER BY x) is PERCENTILE_CONT(x, p), with a third argument if descending. */
 static bool unfold_ordered_set(Context *cx, const char *name, ExprList *arguments, SortKeyList *order)
 {
-    bool is_percentile = strncmp(name, "PERCENTILE", strlen("PERCENTILE")) == 0 && arguments->count == 1;
+    bool is_percentile = text_starts_with(name, "PERCENTILE") && arguments->count == 1;
     if (order->count != 1 || !(is_percentile || (strcmp(name, "MODE") == 0 && arguments->count == 0)))
         return true;
     ExprList unfolded = {0};

@@ -53,12 +53,6 @@ static bool start_result(Evaluator *evaluator, const Node *node, const Frame *fr
     return true;
 }
 
-static void drop_unused_nulls(Vector *result, size_t count)
-{
-    if (!memchr(result->nulls, 1, count))
-        result->nulls = NULL;
-}
-
 /* Gives the rows of the mask the operand's values. */
 static bool fill(Evaluator *evaluator, Node *operand, const Frame *frame, RowMask mask, Vector *result)
 {
@@ -109,7 +103,7 @@ static const Dictionary *dictionary_of_results(Context *cx, const Node *node)
     dictionary->count = count;
     for (size_t branch = 0; branch < count; branch++)
         vector_set(&dictionary->entries, branch, vector_get(&branch_result(node, branch)->whole.value, 0));
-    drop_unused_nulls(&dictionary->entries, count);
+    vector_drop_unused_nulls(&dictionary->entries, count);
     return dictionary;
 }
 
@@ -146,7 +140,7 @@ bool compute_case(Evaluator *evaluator, Node *node, const Frame *frame, Vector *
             return false;
     }
     if (!by_codes)
-        drop_unused_nulls(value, frame->count);
+        vector_drop_unused_nulls(value, frame->count);
     return true;
 }
 
@@ -168,6 +162,6 @@ bool compute_coalesce(Evaluator *evaluator, Node *node, const Frame *frame, Vect
         if (!fill(evaluator, node->operands[i], frame, open, value))
             return false;
     }
-    drop_unused_nulls(value, frame->count);
+    vector_drop_unused_nulls(value, frame->count);
     return true;
 }

@@ -71,7 +71,7 @@ static bool fill_slot(Evaluator *evaluator, Node *node, const Dictionary *source
     slot->values = compute_entries(evaluator, node, source);
     evaluator->cached_bytes += cx->arena.size - size_before;
     slot->is_refused = !slot->values;
-    if (failed_on_data(cx) || strcmp(cx->error.sqlstate, SQLSTATE_LIMIT_EXCEEDED) == 0)
+    if (failed_on_data(cx) || failed_with(cx, SQLSTATE_LIMIT_EXCEEDED))
         context_clear_error(cx);
     return !failed(cx);
 }

@@ -21,9 +21,3 @@ const Expr *expr_convert(Context *cx, const Expr *operand, Type type, CastMode m
 /* An implicit cast. It adds no node where the value already has the right form, so the result may have a narrower
  * type than was asked for. */
 const Expr *expr_coerce(Context *cx, const Expr *operand, Type type);
-
-/* Whether the error that cx holds is the fault of a value, and not of the statement or the machine. */
-static inline bool failed_on_data(const Context *cx)
-{
-    return cx->error.sqlstate[0] == '2' && cx->error.sqlstate[1] == '2';
-}

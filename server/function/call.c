@@ -72,7 +72,7 @@ static bool has_only_ascii(const Call *call)
 
 static bool takes_unit(const Function *function)
 {
-    return function->signature && strncmp(function->signature, "unit", strlen("unit")) == 0;
+    return function->signature && text_starts_with(function->signature, "unit");
 }
 
 bool call_apply(Call *call, Arena *arena, const Vector *arguments, size_t count, Vector *result)

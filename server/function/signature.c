@@ -54,7 +54,7 @@ static const ParameterClass classes[] = {
 
 static bool skip(const char **text, const char *expected)
 {
-    bool found = strncmp(*text, expected, strlen(expected)) == 0;
+    bool found = text_starts_with(*text, expected);
     *text += found ? strlen(expected) : 0;
     return found;
 }

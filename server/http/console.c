@@ -4,21 +4,9 @@
 #include "http/respond.h"
 #include "service/access/tickets.h"
 
-#define COOKIE_NAME "ashlar_login"
 #define CONTENT_POLICY                                                                                               \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; " \
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-
-bool console_is_client(const Exchange *exchange)
-{
-    return exchange_header(exchange, "Ashlar-Console") != NULL;
-}
-
-const char *console_ticket(const Exchange *exchange)
-{
-    return console_is_client(exchange) ? MHD_lookup_connection_value(exchange->link, MHD_COOKIE_KIND, COOKIE_NAME)
-                                       : NULL;
-}
 
 static const char *media_type_of(const char *name)
 {
@@ -61,8 +49,8 @@ bool handle_console_file(Exchange *exchange)
 static bool send_cookie(Exchange *exchange, const char *ticket)
 {
     const char *origin = exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN);
-    bool is_secure = origin && strncmp(origin, "https:", strlen("https:")) == 0;
-    const char *cookie = arena_printf(&exchange->cx, COOKIE_NAME "=%s; Path=/; HttpOnly; SameSite=Strict%s%s", ticket,
+    bool is_secure = origin && text_starts_with(origin, "https:");
+    const char *cookie = arena_printf(&exchange->cx, LOGIN_COOKIE "=%s; Path=/; HttpOnly; SameSite=Strict%s%s", ticket,
                                       is_secure ? "; Secure" : "", *ticket ? "" : "; Max-Age=0");
     const ReplyHeader headers[] = {{MHD_HTTP_HEADER_SET_COOKIE, cookie}, {0}};
     exchange->reply_headers = headers;
@@ -82,7 +70,7 @@ bool handle_console_login(Exchange *exchange)
 
 bool handle_console_logout(Exchange *exchange)
 {
-    const char *ticket = console_ticket(exchange);
+    const char *ticket = exchange_ticket(exchange);
     if (ticket)
         ticket_revoke(exchange->service, ticket);
     return send_cookie(exchange, "");

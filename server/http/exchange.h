@@ -1,6 +1,4 @@
-/* exchange.h: one HTTP request, from its first line to the end of its reply, on its connection's thread. The route is
- * found and the caller checked before any of the body is kept. A refused body is still read, and dropped, so that the
- * client gets the reason and not a broken link. */
+/* exchange.h: one HTTP request, from its first line to the end of its reply, on its connection's thread. */
 #pragma once
 #include <microhttpd.h>
 
@@ -11,6 +9,8 @@
 #include "io/file.h"
 #include "service/access/login.h"
 #include "service/request.h"
+
+#define LOGIN_COOKIE "ashlar_login"
 
 enum {
     MAX_PATH_ARGUMENTS = 3
@@ -64,8 +64,8 @@ MUST_USE bool exchange_check_origin(Exchange *exchange);
 MUST_USE bool exchange_log_in(Exchange *exchange);
 MUST_USE bool exchange_log_in_as(Exchange *exchange, String name, String secret);
 
-/* libmicrohttpd's callbacks. The first takes the Site. */
-void *exchange_begin(void *argument, const char *target, struct MHD_Connection *link);
-enum MHD_Result exchange_step(void *unused, struct MHD_Connection *link, const char *path, const char *method,
-                              const char *version, const char *data, size_t *length, void **state);
-void exchange_end(void *unused, struct MHD_Connection *link, void **state, enum MHD_RequestTerminationCode reason);
+/* The console's scripts send a header that no form, link or page of another origin can. */
+bool exchange_is_from_console(const Exchange *exchange);
+
+/* The login ticket in the request's cookie. NULL if there is none, or if the console did not send the request. */
+const char *exchange_ticket(const Exchange *exchange);

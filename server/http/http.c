@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "http/exchange.h"
+#include "http/dispatch.h"
 #include "http/tls.h"
 #include "service/metrics.h"
 

@@ -23,6 +23,8 @@ libashlar_a_SOURCES += \
 	server/http/console.c \
 	server/http/console.h \
 	server/http/console_files.h \
+	server/http/dispatch.c \
+	server/http/dispatch.h \
 	server/http/exchange.c \
 	server/http/exchange.h \
 	server/http/frames_face.c \

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "http/console.h"
-#include "http/frames_face.h"
-#include "http/kylin/face.h"
+#include "service/reply.h"
 #include "shared/number_text.h"
 
 enum {
@@ -35,7 +33,7 @@ static bool queue(Exchange *exchange, unsigned status, const char *media_type, s
     for (const ReplyHeader *header = exchange->reply_headers; header && header->name; header++)
         is_sound = is_sound && MHD_add_response_header(response, header->name, header->value);
     /* A challenge would put the browser's own login box over the console. */
-    if (status == MHD_HTTP_UNAUTHORIZED && !console_is_client(exchange))
+    if (status == MHD_HTTP_UNAUTHORIZED && !exchange_is_from_console(exchange))
         is_sound = is_sound && MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
                                                        "Basic realm=\"Ashlar\", charset=\"UTF-8\"");
     is_sound = is_sound && MHD_queue_response(exchange->link, status, response);
@@ -88,14 +86,6 @@ unsigned status_of_error(const Error *error)
         if (strcmp(error->sqlstate, statuses[i].sqlstate) == 0)
             return statuses[i].status;
     return MHD_HTTP_INTERNAL_SERVER_ERROR;
-}
-
-bool respond_error(Exchange *exchange)
-{
-    Error error = exchange->cx.error;
-    context_clear_error(&exchange->cx);
-    return exchange_accepts(exchange, FRAME_MEDIA_TYPE) ? respond_frames_error(exchange, &error)
-                                                        : respond_kylin_error(exchange, &error);
 }
 
 static void fill(Stream *stream)

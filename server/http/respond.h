@@ -6,9 +6,6 @@
 /* The body must last as long as the exchange. */
 MUST_USE bool respond(Exchange *exchange, unsigned status, const char *media_type, String body);
 
-/* With the exchange's error, in the form that the client accepts. */
-MUST_USE bool respond_error(Exchange *exchange);
-
 /* Empty, and freed with cx. */
 MUST_USE Bytes *respond_bytes_new(Context *cx);
 

@@ -1,6 +1,6 @@
 /* The routes that monitoring systems ask. */
 #include "http/respond.h"
-#include "service/metrics.h"
+#include "service/metrics_page.h"
 
 bool handle_health(Exchange *exchange)
 {
@@ -11,7 +11,7 @@ bool handle_health(Exchange *exchange)
 bool handle_metrics(Exchange *exchange)
 {
     Buffer out = {0};
-    metrics_write(&exchange->cx, exchange->service, &out);
+    metrics_page_write(&exchange->cx, exchange->service, &out);
     const char *text = buffer_finish_text(&exchange->cx, &out);
     return text && respond(exchange, MHD_HTTP_OK, "text/plain; version=0.0.4", string_of(text));
 }

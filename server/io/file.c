@@ -30,7 +30,7 @@ const char *path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static const char *path_parent(Context *cx, const char *path)
+const char *path_parent(Context *cx, const char *path)
 {
     size_t length = (size_t)(path_name(path) - path);
     return length ? arena_text(cx, (String){path, MAX(length - 1, 1)}) : ".";

@@ -19,6 +19,8 @@ typedef LIST(const char *) FileNameList;
 MUST_USE const char *path_join(Context *cx, const char *directory, const char *name);
 /* What follows the last slash. */
 const char *path_name(const char *path);
+/* What comes before it; "." if there is none. */
+MUST_USE const char *path_parent(Context *cx, const char *path);
 bool path_exists(const char *path);
 
 /* The path of a file that is named by a number, such that names sort as numbers do. The extension has its dot. */

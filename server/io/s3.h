@@ -27,7 +27,7 @@ MUST_USE S3 *s3_new(Context *cx, const S3Options *options);
 
 static inline bool is_s3_url(const char *text)
 {
-    return strncmp(text, S3_SCHEME, strlen(S3_SCHEME)) == 0;
+    return text_starts_with(text, S3_SCHEME);
 }
 
 /* The URL without slashes at its end. One with a bad bucket name, or with . or .. or nothing as a name, is 22023. */

@@ -62,7 +62,7 @@ bool scratch_prepare(Context *cx, const char *spill_directory)
         return false;
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(cx, spill_directory, names.items[i]);
-        if (path && strncmp(names.items[i], PREFIX, strlen(PREFIX)) == 0)
+        if (path && text_starts_with(names.items[i], PREFIX))
             remove_tree((char *)path);
     }
     return !failed(cx);

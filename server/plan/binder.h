@@ -1,6 +1,6 @@
 /* binder.h: the validator. It resolves names, checks types and turns a syntax tree into relational algebra.
  *
- * Tables are resolved in one place, bind_table.c, under the caller's identity. Views and users' functions are
+ * Tables are resolved in one place, bind/table.c, under the caller's identity. Views and users' functions are
  * expanded. Sub-queries stay as EXPR_SUBQUERY, LATERAL as a lateral join and WITH as REL_WITH, for the optimizer.
  * Everything lives in the context and points into the snapshot. Errors carry a position. */
 #pragma once

@@ -1,23 +1,29 @@
 libashlar_a_SOURCES += \
-	server/plan/bind_aggregate.c \
-	server/plan/bind_call.c \
-	server/plan/bind_expression.c \
-	server/plan/bind_from.c \
-	server/plan/bind_group.c \
-	server/plan/bind_limit.c \
-	server/plan/bind_literal.c \
-	server/plan/bind_period.c \
-	server/plan/bind_pivot.c \
-	server/plan/bind_predicate.c \
-	server/plan/bind_query.c \
-	server/plan/bind_select.c \
-	server/plan/bind_table.c \
-	server/plan/bind_values.c \
-	server/plan/bind_window.c \
-	server/plan/bind_with.c \
-	server/plan/binder.c \
+	server/plan/bind/aggregate.c \
+	server/plan/bind/binder.c \
+	server/plan/bind/binding.h \
+	server/plan/bind/call.c \
+	server/plan/bind/expression.c \
+	server/plan/bind/from.c \
+	server/plan/bind/group.c \
+	server/plan/bind/key_match.c \
+	server/plan/bind/lift.c \
+	server/plan/bind/limit.c \
+	server/plan/bind/literal.c \
+	server/plan/bind/near_name.c \
+	server/plan/bind/near_name.h \
+	server/plan/bind/period.c \
+	server/plan/bind/pivot.c \
+	server/plan/bind/predicate.c \
+	server/plan/bind/query.c \
+	server/plan/bind/scope.c \
+	server/plan/bind/scope.h \
+	server/plan/bind/select.c \
+	server/plan/bind/table.c \
+	server/plan/bind/values.c \
+	server/plan/bind/window.c \
+	server/plan/bind/with.c \
 	server/plan/binder.h \
-	server/plan/binding.h \
 	server/plan/clause_text.c \
 	server/plan/clause_text.h \
 	server/plan/dialect/dialect.h \
@@ -29,10 +35,6 @@ libashlar_a_SOURCES += \
 	server/plan/dialect/spelling.c \
 	server/plan/dialect/standard.c \
 	server/plan/dialect/trino.c \
-	server/plan/key_match.c \
-	server/plan/lift.c \
-	server/plan/near_name.c \
-	server/plan/near_name.h \
 	server/plan/plan_sql.c \
 	server/plan/plan_sql.h \
 	server/plan/plan_text.c \
@@ -41,8 +43,6 @@ libashlar_a_SOURCES += \
 	server/plan/rel.h \
 	server/plan/rel_copy.c \
 	server/plan/rel_map.c \
-	server/plan/scope.c \
-	server/plan/scope.h \
 	server/plan/source_statement.c \
 	server/plan/source_statement.h \
 	server/plan/sql_joins.c \

@@ -20,6 +20,22 @@ ExprList column_exprs(Context *cx, ColumnList columns)
     return (ExprList){.items = exprs, .count = failed(cx) ? 0 : columns.count};
 }
 
+ColumnList columns_like(Context *cx, ColumnList columns)
+{
+    ColumnList copies = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        list_push(cx, &copies, column_new(cx, columns.items[i].type, columns.items[i].name));
+    return copies;
+}
+
+ColumnList columns_for(Context *cx, ExprList exprs)
+{
+    ColumnList columns = {0};
+    for (size_t i = 0; i < exprs.count && !failed(cx); i++)
+        list_push(cx, &columns, column_new(cx, exprs.items[i]->type, NULL));
+    return columns;
+}
+
 ptrdiff_t column_find(ColumnList columns, ColumnId id)
 {
     for (size_t i = 0; i < columns.count; i++)

@@ -213,6 +213,9 @@ struct Rel {
 
 /* A column with a new id, and an expression that reads a column. */
 Column column_new(Context *cx, Type type, const char *name);
+/* New columns with the types and names of these, and nameless ones for these expressions. */
+ColumnList columns_like(Context *cx, ColumnList columns);
+ColumnList columns_for(Context *cx, ExprList exprs);
 const Expr *column_expr(Context *cx, Column column);
 ExprList column_exprs(Context *cx, ColumnList columns);
 /* Its place in the list, or -1. */

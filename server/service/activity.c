@@ -158,8 +158,8 @@ static void report_if_slow(Running *running, void *unused)
     String text = utf8_truncate(running->sql, LOGGED_TEXT_BYTES);
     log_message(&(Context){.control = running->control}, LEVEL_WARNING,
                 "slow statement, still running after %.1f s (load %.2f, %" PRIu64 " MB free, version %s): %.*s",
-                (double)elapsed / 1e6, (double)record.figures.load_percent / 100, record.figures.free_memory >> 20,
-                record.version, (int)text.length, text.data);
+                (double)elapsed / MICROS_PER_SECOND, (double)record.figures.load_percent / 100,
+                record.figures.free_memory >> 20, record.version, (int)text.length, text.data);
 }
 
 void activity_report_slow(Activity *activity)

@@ -1,3 +1,4 @@
+/* Statements that are looked at and not run: EXPLAIN, and the description that a client asks for when it prepares. */
 #include <inttypes.h>
 
 #include "exec/execution.h"
@@ -7,9 +8,22 @@
 #include "service/access/permission.h"
 #include "service/query.h"
 #include "service/run.h"
+#include "service/write/writes.h"
 #include "sql/ast_text.h"
 
-Rows *explain_return_rows(Statement *statement)
+/* The plan of a query, or the one that feeds a write, which then has a heading. NULL with no error for any other. */
+static const Rel *bind_statement(Statement *statement, const AstStatement *ast, Binder **binder, const char **heading)
+{
+    *heading = NULL;
+    if (ast->kind >= STATEMENT_INSERT && ast->kind <= STATEMENT_MERGE)
+        return write_plan(statement, ast, binder, heading);
+    if (ast->kind != STATEMENT_QUERY)
+        return NULL;
+    *binder = statement_binder(statement, 0);
+    return *binder ? bind_query(*binder, ast->query) : NULL;
+}
+
+static Rows *explain_return_rows(Statement *statement)
 {
     static const RowsColumn columns[] = {{"PLAN", TYPE_VARCHAR}};
     return statement_return_rows(statement, columns, COUNT_OF(columns));
@@ -111,4 +125,23 @@ bool run_explain(Statement *statement)
     for (size_t i = 0; i < run->remarks.count; i++)
         rows_add(rows, text_value(run->remarks.items[i]));
     return !failed(run->cx);
+}
+
+bool describe_statement(Statement *statement)
+{
+    Run *run = run_of(statement);
+    const AstStatement *ast = statement->ast;
+    if (ast->kind == STATEMENT_EXPLAIN) {
+        if (!explain_return_rows(statement))
+            return false;
+        ast = ast->explain.statement;
+    }
+    Binder *binder;
+    const char *heading;
+    const Rel *bound = bind_statement(statement, ast, &binder, &heading);
+    if (!bound)
+        return !failed(run->cx);
+    if (!statement->parameters.values)
+        run->parameter_types = binder_parameter_types(binder);
+    return statement->ast->kind != STATEMENT_QUERY || set_result_columns(statement, binder, bound);
 }

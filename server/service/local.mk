@@ -25,7 +25,6 @@ libashlar_a_SOURCES += \
 	server/service/build/dense_groups.c \
 	server/service/build/dense_groups.h \
 	server/service/build/job_build.c \
-	server/service/build/job_worker.c \
 	server/service/build/jobs.c \
 	server/service/build/jobs.h \
 	server/service/build/key_code.c \
@@ -40,8 +39,8 @@ libashlar_a_SOURCES += \
 	server/service/build/sink.c \
 	server/service/build/sink.h \
 	server/service/build/sources.c \
+	server/service/build/state.c \
 	server/service/build/state.h \
-	server/service/build/statements.c \
 	server/service/build/targets.c \
 	server/service/cache.c \
 	server/service/cache.h \
@@ -61,19 +60,25 @@ libashlar_a_SOURCES += \
 	server/service/explain.c \
 	server/service/metrics.c \
 	server/service/metrics.h \
+	server/service/metrics_page.c \
+	server/service/metrics_page.h \
 	server/service/model/accelerate.c \
 	server/service/model/accelerate.h \
 	server/service/model/advice.c \
 	server/service/model/advice.h \
+	server/service/model/build_statements.c \
 	server/service/model/ddl.c \
 	server/service/model/index_ddl.c \
-	server/service/model/part_views.c \
+	server/service/model/job_worker.c \
+	server/service/model/job_worker.h \
+	server/service/model/lookup.c \
 	server/service/model/past_queries.c \
 	server/service/model/past_queries.h \
 	server/service/model/recommend.c \
 	server/service/model/scope.c \
 	server/service/model/scope.h \
 	server/service/model/statements.h \
+	server/service/model/structure_views.c \
 	server/service/model/verify.c \
 	server/service/model/verify_rows.c \
 	server/service/model/verify_rows.h \
@@ -82,6 +87,8 @@ libashlar_a_SOURCES += \
 	server/service/monitor.h \
 	server/service/object_storage.c \
 	server/service/object_storage.h \
+	server/service/options.c \
+	server/service/options.h \
 	server/service/planning.c \
 	server/service/query.c \
 	server/service/query.h \
@@ -142,6 +149,7 @@ libashlar_a_SOURCES += \
 	server/service/write/external.c \
 	server/service/write/external.h \
 	server/service/write/insert.c \
+	server/service/write/plan.c \
 	server/service/write/target.c \
 	server/service/write/target.h \
 	server/service/write/writes.h

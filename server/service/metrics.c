@@ -1,12 +1,8 @@
 #include "service/metrics.h"
 
-#include <inttypes.h>
+#include "shared/calendar.h"
 
-#include "service/activity.h"
-#include "service/cache.h"
-#include "service/object_storage.h"
-#include "service/session.h"
-#include "service/stream/streams.h"
+#include <inttypes.h>
 
 #define DURATION "ashlar_statement_duration_seconds"
 
@@ -81,27 +77,19 @@ static void write_durations(Context *cx, const Metrics *metrics, Buffer *out)
     uint64_t count = 0;
     for (size_t i = 0; i < COUNT_OF(bucket_micros); i++) {
         count += metrics->buckets[i];
-        buffer_printf(cx, out, DURATION "_bucket{le=\"%g\"} %" PRIu64 "\n", (double)bucket_micros[i] / 1e6, count);
+        buffer_printf(cx, out, DURATION "_bucket{le=\"%g\"} %" PRIu64 "\n",
+                      (double)bucket_micros[i] / MICROS_PER_SECOND, count);
     }
     count += metrics->buckets[COUNT_OF(bucket_micros)];
     buffer_printf(cx, out, DURATION "_bucket{le=\"+Inf\"} %" PRIu64 "\n", count);
-    buffer_printf(cx, out, DURATION "_sum %.6f\n", (double)metrics->total_micros / 1e6);
+    buffer_printf(cx, out, DURATION "_sum %.6f\n", (double)metrics->total_micros / MICROS_PER_SECOND);
     buffer_printf(cx, out, DURATION "_count %" PRIu64 "\n", count);
 }
 
-bool metrics_write(Context *cx, Service *service, Buffer *out)
+void metrics_write_totals(Context *cx, Buffer *out, const Metrics *metrics)
 {
 #define WRITE_COUNTER(NAME, name, help) \
-    write_metric(cx, out, "counter", name, help, metrics_read(service->metrics, COUNTER_##NAME));
+    metrics_write_counter(cx, out, name, help, metrics_read(metrics, COUNTER_##NAME));
     COUNTERS(WRITE_COUNTER)
-    write_durations(cx, service->metrics, out);
-    ActivityCounts counts = activity_counts(service->activity, 0);
-    metrics_write_gauge(cx, out, "running_statements", "Statements that are running or paused", counts.running);
-    metrics_write_gauge(cx, out, "queued_statements", "Statements that wait for their turn", counts.queued);
-    metrics_write_gauge(cx, out, "sessions", "Sessions in use or with state", sessions_count(service->sessions));
-    metrics_write_gauge(cx, out, "memory_bytes", "Memory that counts against server_memory", service->budget.used);
-    metrics_write_gauge(cx, out, "cache_bytes", "Memory held by the result cache", cache_bytes(service->cache));
-    object_storage_write_metrics(cx, service, out);
-    streams_write_metrics(cx, service, out);
-    return !failed(cx);
+    write_durations(cx, metrics, out);
 }

@@ -32,6 +32,7 @@ void metrics_add(Metrics *metrics, Counter counter, uint64_t amount);
 uint64_t metrics_read(const Metrics *metrics, Counter counter);
 void metrics_count_statement(Metrics *metrics, const QueryRecord *record);
 
-bool metrics_write(Context *cx, Service *service, Buffer *out);
+/* The counters, and how long statements took. */
+void metrics_write_totals(Context *cx, Buffer *out, const Metrics *metrics);
 void metrics_write_counter(Context *cx, Buffer *out, const char *name, const char *help, uint64_t value);
 void metrics_write_gauge(Context *cx, Buffer *out, const char *name, const char *help, uint64_t value);

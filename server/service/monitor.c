@@ -39,11 +39,6 @@ bool run_kill_query(Statement *statement)
                   statement->ast->text.data);
 }
 
-static Value count_value(uint64_t count)
-{
-    return integer_value((int64_t)count);
-}
-
 static Value millis_value(uint64_t micros)
 {
     return double_value((double)micros / MICROS_PER_MILLI);

@@ -47,8 +47,8 @@ static void fill_node(Statement *statement, Rows *rows)
     const Config *config = statement->service->config;
     DatabaseStatus status = database_status(statement->service->database);
     Value lease = config->storage_url ? integer_value(status.lease_left / MICROS_PER_MILLI) : NULL_VALUE;
-    rows_add(rows, text_value(role_of(config)), integer_value((int64_t)snapshot_commit(statement->snapshot)), lease,
-             integer_value((int64_t)status.cached_bytes), integer_value((int64_t)status.fetched_bytes));
+    rows_add(rows, text_value(role_of(config)), count_value(snapshot_commit(statement->snapshot)), lease,
+             count_value(status.cached_bytes), count_value(status.fetched_bytes));
 }
 
 static const RowsColumn node_columns[] = {{"NODE_ROLE", TYPE_VARCHAR},

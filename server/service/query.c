@@ -3,7 +3,6 @@
 #include "exec/execution.h"
 #include "io/codec.h"
 #include "service/run.h"
-#include "service/write/writes.h"
 
 enum {
     CACHE_MAX_KEY_BYTES = 256 << 10
@@ -14,8 +13,9 @@ static String text_or_empty(const char *text)
     return string_of(text ? text : "");
 }
 
-static bool set_columns(Run *run, const Binder *binder, const Rel *bound)
+bool set_result_columns(Statement *statement, const Binder *binder, const Rel *bound)
 {
+    Run *run = run_of(statement);
     FrameField *fields = arena_array(run->cx, FrameField, bound->columns.count);
     for (size_t i = 0; fields && i < bound->columns.count; i++) {
         const Column *column = &bound->columns.items[i];
@@ -64,8 +64,7 @@ static String cache_key(const Run *run)
         encode_type(&out, value->type);
         encode_value(&out, physical_of(value->type), value->constant);
     }
-    size_t length = key.length;
-    return (String){buffer_finish_text(run->cx, &key), length};
+    return buffer_finish(run->cx, &key);
 }
 
 static bool answer_from_cache(Run *run, String key)
@@ -144,7 +143,7 @@ bool run_query(Statement *statement)
         return true;
     Binder *binder = failed(run->cx) ? NULL : statement_binder(statement, 0);
     const Rel *bound = binder ? bind_query(binder, statement->ast->query) : NULL;
-    if (!bound || !check_server_answers_queries(statement) || !set_columns(run, binder, bound))
+    if (!bound || !check_server_answers_queries(statement) || !set_result_columns(statement, binder, bound))
         return false;
     if (key.data && run->system_views_read == 0 && !run->reads_external && binder_is_repeatable(binder)) {
         run->filling = cache_begin(statement->service->cache, key, statement->snapshot, run->tables, &run->result);
@@ -152,34 +151,4 @@ bool run_query(Statement *statement)
             return true;
     }
     return execute(run, bound);
-}
-
-bool describe_statement(Statement *statement)
-{
-    Run *run = run_of(statement);
-    const AstStatement *ast = statement->ast;
-    if (ast->kind == STATEMENT_EXPLAIN) {
-        if (!explain_return_rows(statement))
-            return false;
-        ast = ast->explain.statement;
-    }
-    Binder *binder;
-    const char *heading;
-    const Rel *bound = bind_statement(statement, ast, &binder, &heading);
-    if (!bound)
-        return !failed(run->cx);
-    if (!statement->parameters.values)
-        run->parameter_types = binder_parameter_types(binder);
-    return statement->ast->kind != STATEMENT_QUERY || set_columns(run, binder, bound);
-}
-
-const Rel *bind_statement(Statement *statement, const AstStatement *ast, Binder **binder, const char **heading)
-{
-    *heading = NULL;
-    if (ast->kind >= STATEMENT_INSERT && ast->kind <= STATEMENT_MERGE)
-        return write_plan(statement, ast, binder, heading);
-    if (ast->kind != STATEMENT_QUERY)
-        return NULL;
-    *binder = statement_binder(statement, 0);
-    return *binder ? bind_query(*binder, ast->query) : NULL;
 }

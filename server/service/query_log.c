@@ -13,6 +13,7 @@
 
 enum {
     CHUNK_BYTES = 64 << 10,
+    USUAL_RECORD_BYTES = 512, /* without the text */
     FIGURE_COUNT = sizeof(QueryFigures) / sizeof(uint64_t)
 };
 
@@ -119,7 +120,7 @@ void query_log_add(QueryLog *history, const QueryRecord *record)
     Context cx;
     context_init(&cx, NULL);
     Buffer bytes = {0};
-    if (buffer_reserve(&cx, &bytes, record->sql.length + 512))
+    if (buffer_reserve(&cx, &bytes, record->sql.length + USUAL_RECORD_BYTES))
         encode_record(&(Encoder){&cx, &bytes}, record);
     if (!failed(&cx)) {
         pthread_mutex_lock(&history->lock);
@@ -202,8 +203,7 @@ QueryLog *query_log_open(Context *cx, const char *directory, size_t max_bytes)
         load_file(&reading, history, history->path);
     for (Chunk *chunk = history->oldest; chunk; chunk = chunk->next)
         chunk->saved = chunk->length;
-    context_take_error(cx, &reading);
-    context_free(&reading);
+    context_end_child(cx, &reading);
     return failed(cx) ? NULL : history;
 }
 

@@ -26,6 +26,11 @@ static inline Value integer_value(int64_t integer)
     return (Value){.integer = integer};
 }
 
+static inline Value count_value(uint64_t count)
+{
+    return integer_value((int64_t)count);
+}
+
 static inline Value double_value(double real)
 {
     return (Value){.real = real};

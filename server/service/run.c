@@ -4,7 +4,6 @@
 
 #include "exec/execution.h"
 #include "service/access/permission.h"
-#include "service/ddl/ddl.h"
 #include "service/dispatch.h"
 #include "service/query.h"
 #include "service/system/system_view.h"
@@ -57,7 +56,7 @@ static bool apply_settings(Run *run, Effect effect)
 
 static bool has_conflict(const Context *cx)
 {
-    return strcmp(cx->error.sqlstate, SQLSTATE_CONFLICT) == 0;
+    return failed_with(cx, SQLSTATE_CONFLICT);
 }
 
 static bool call_in_transaction(Run *run, StatementHandler handler)

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "service/build/jobs.h"
 #include "service/dispatch.h"
 #include "service/metrics.h"
+#include "service/model/job_worker.h"
 #include "service/run.h"
 #include "shared/utf8.h"
 #include "sql/redaction.h"

@@ -15,6 +15,7 @@
 #include "service/build/memory_pieces.h"
 #include "service/cache.h"
 #include "service/metrics.h"
+#include "service/model/job_worker.h"
 #include "service/object_storage.h"
 #include "service/session.h"
 #include "service/stream/streams.h"
@@ -71,11 +72,10 @@ static bool run_apart(Context *cx, Service *service, bool (*step)(Context *, Ser
     Context scratch;
     context_init_child(&scratch, cx);
     bool is_done = step(&scratch, service);
-    context_free(&scratch);
-    return context_take_error(cx, &scratch) && is_done;
+    return context_end_child(cx, &scratch) && is_done;
 }
 
-static bool open_parts(Context *cx, Service *service)
+static bool open_members(Context *cx, Service *service)
 {
     const Config *config = service->config;
     service->history = query_log_open(cx, config->data_directory, config->history_size);
@@ -119,7 +119,7 @@ Service *service_open(Context *cx, const Config *config)
     service->database = database_open(cx, config->data_directory, &options);
     if (!service->database)
         return NULL;
-    service->job_worker = open_parts(cx, service) ? job_worker_start(cx, service) : NULL;
+    service->job_worker = open_members(cx, service) ? job_worker_start(cx, service) : NULL;
     if (service->job_worker && run_apart(cx, service, start_streams))
         return service;
     if (service->job_worker)

@@ -19,7 +19,7 @@ static const char *const names[NAME_COUNT] = {"TIMEZONE", "CACHE", "INDEXES", "Q
 static SettingName find_name(Context *cx, AstName name)
 {
     for (SettingName i = 0; i < NAME_COUNT; i++)
-        if (name_compare_ignoring_case(names[i], name.text) == 0)
+        if (names_match(names[i], name.text))
             return i;
     context_record_error(cx, name.span, SQLSTATE_OBJECT_NOT_FOUND,
                          "unknown setting \"%s\": there are TIMEZONE, CACHE, INDEXES and QUERY_TIMEOUT", name.text);
@@ -69,15 +69,9 @@ bool run_set(Statement *statement)
     return assign(statement, option->name, option->value.data ? option->value : STRING(""));
 }
 
-static AstName named_setting(const Statement *statement)
-{
-    AstPath path = statement->ast->name;
-    return path.items[path.count - 1];
-}
-
 bool run_reset(Statement *statement)
 {
-    return assign(statement, named_setting(statement), (String){0});
+    return assign(statement, path_last(statement->ast->name), (String){0});
 }
 
 bool run_show(Statement *statement)
@@ -88,8 +82,8 @@ bool run_show(Statement *statement)
     const char *values[NAME_COUNT] = {time_zone_name(context_zone(cx)), toggles->no_cache ? "off" : "on",
                                       toggles->no_indexes ? "off" : "on",
                                       arena_printf(cx, "%" PRIu64 "ms", toggles->timeout / MICROS_PER_MILLI)};
-    bool shows_all = name_compare_ignoring_case(named_setting(statement).text, "ALL") == 0;
-    SettingName wanted = shows_all ? NAME_COUNT : find_name(cx, named_setting(statement));
+    bool shows_all = names_match(path_last(statement->ast->name).text, "ALL");
+    SettingName wanted = shows_all ? NAME_COUNT : find_name(cx, path_last(statement->ast->name));
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
     for (SettingName i = 0; rows && i < NAME_COUNT; i++)
         if (shows_all || i == wanted)

@@ -60,14 +60,20 @@ Binder *statement_binder(Statement *statement, size_t parameter_row)
     return binder_new(statement->cx, &options);
 }
 
-typedef struct Counted {
+const Table *statement_find_table(Statement *statement, AstPath path)
+{
+    Binder *own = statement_binder(statement, 0);
+    return own ? binder_find_table(own, path) : NULL;
+}
+
+typedef struct CountedExecution {
     Execution *execution;
     QueryFigures *figures;
-} Counted;
+} CountedExecution;
 
 static void add_totals(void *argument)
 {
-    Counted *counted = argument;
+    CountedExecution *counted = argument;
     execution_end(counted->execution);
     ExecutionTotals totals = execution_totals(counted->execution);
     QueryFigures *figures = counted->figures;
@@ -88,10 +94,10 @@ static Execution *execute(Statement *statement, const Rel *planned, bool profile
         options.max_rows_scanned = statement->limits->max_scanned_rows;
         options.max_bytes_scanned = statement->limits->max_scanned_bytes;
     }
-    Counted *counted = planned ? arena_new(cx, Counted) : NULL;
+    CountedExecution *counted = planned ? arena_new(cx, CountedExecution) : NULL;
     if (!counted)
         return NULL;
-    *counted = (Counted){execution_new(cx, planned, &options), &run_of(statement)->record.figures};
+    *counted = (CountedExecution){execution_new(cx, planned, &options), &run_of(statement)->record.figures};
     return counted->execution && context_defer(cx, add_totals, counted) ? counted->execution : NULL;
 }
 

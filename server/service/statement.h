@@ -55,6 +55,9 @@ MUST_USE Binder *statement_binder(Statement *statement, size_t parameter_row);
 /* The same, for a handler that changes something before it calls binder_new. */
 BindOptions statement_bind_options(Statement *statement, size_t parameter_row);
 
+/* The table or view of that name, as the caller sees it. */
+MUST_USE const Table *statement_find_table(Statement *statement, AstPath path);
+
 /* Takes a bound plan through the normalising rules, index matching (unless a toggle forbids it) and the cost planner.
  * The result has the plan's columns, in order. Passes a NULL on. */
 MUST_USE const Rel *statement_plan(Statement *statement, const Rel *bound);

@@ -9,7 +9,7 @@
 static inline struct timespec wait_slice(void)
 {
     int64_t until = clock_wall() + 20 * (int64_t)MICROS_PER_MILLI;
-    return (struct timespec){until / 1000000, until % 1000000 * 1000};
+    return clock_timespec(until);
 }
 
 /* One turn of a loop around a condition. False once the statement must stop. The lock is held either way. */

@@ -45,12 +45,6 @@ static const char *make_absolute(Context *cx, const Confinement *confinement, co
     return path[0] == '/' ? path : path_join(cx, confinement->allowed[0], path);
 }
 
-static const char *folder_of(Context *cx, const char *path)
-{
-    size_t length = (size_t)(path_name(path) - path);
-    return length == 0 ? "." : arena_text(cx, (String){path, MAX(length - 1, (size_t)1)});
-}
-
 /* A path that leads nowhere is judged by the part of it that exists, so that errors say nothing of other places. */
 static bool explain_missing(Context *cx, const Confinement *confinement, const char *path, int reason)
 {
@@ -58,7 +52,7 @@ static bool explain_missing(Context *cx, const Confinement *confinement, const c
     const char *nearest = path;
     struct stat link;
     while (nearest && !realpath(nearest, resolved) && lstat(nearest, &link) != 0 && strchr(nearest + 1, '/'))
-        nearest = folder_of(cx, nearest);
+        nearest = path_parent(cx, nearest);
     if (!nearest || !check_place(cx, confinement, realpath(nearest, resolved) ? resolved : "", path))
         return false;
     errno = reason;
@@ -97,7 +91,7 @@ int confine_open(Context *cx, const Confinement *confinement, const char *path)
 int confine_open_folder(Context *cx, const Confinement *confinement, const char *path, const char **name)
 {
     path = make_absolute(cx, confinement, path);
-    const char *folder = path ? folder_of(cx, path) : NULL;
+    const char *folder = path ? path_parent(cx, path) : NULL;
     if (!folder)
         return -1;
     *name = path_name(path);
@@ -146,7 +140,7 @@ bool confine_list(Context *cx, const Confinement *confinement, const char *path,
     bool is_pattern = strpbrk(path_name(path), "*?") && !path_exists(path);
     if (!is_pattern && !is_folder(path))
         return list_push(cx, files, path);
-    const char *folder = is_pattern ? folder_of(cx, path) : path;
+    const char *folder = is_pattern ? path_parent(cx, path) : path;
     size_t before = files->count;
     if (!folder || !list_folder(cx, &(Walk){confinement, files}, folder, is_pattern ? path_name(path) : "[!_]*", 0))
         return false;

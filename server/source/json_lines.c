@@ -91,7 +91,7 @@ static ALWAYS_INLINE char *skip_digits(char *at)
 
 static bool is_bare_character(char c)
 {
-    return ascii_is_digit(c) || (ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z') || c == '-' || c == '+' || c == '.';
+    return ascii_is_digit(c) || ascii_is_letter(c) || c == '-' || c == '+' || c == '.';
 }
 
 /* A number, or a word: NaN and Infinity are not JSON, but Python writes them. */

@@ -59,6 +59,7 @@ libashlar_a_SOURCES += \
 	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \
+	server/source/source_open.c \
 	server/source/spelling.h \
 	server/source/spelling_number.c \
 	server/source/spelling_time.c \

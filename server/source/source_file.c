@@ -5,34 +5,10 @@
 
 #include "shared/ascii.h"
 #include "shared/utf8.h"
-#include "source/parquet/parquet.h"
-#include "source/text_file.h"
-#include "source/xlsx.h"
 
 enum {
     SHOWN_VALUE_BYTES = 200
 };
-
-static bool has_parquet_tail(const SourceFile *file)
-{
-    SourceFile tail = {.span = {file->span.descriptor, file->span.offset + file->span.size - 4, 4}};
-    return source_starts_with(&tail, STRING("PAR1")) || source_starts_with(file, STRING("PAR1\x15"));
-}
-
-SourceFile *source_file_open(Context *cx, FileSpan span, const char *name, const FileOptions *options)
-{
-    SourceFile file = {.name = name, .span = span, .options = *options};
-    if (!options->format && source_starts_with(&file, STRING("PK\x03\x04")))
-        file.options.format = FORMAT_XLSX;
-    if (!options->format && source_starts_with(&file, STRING("PAR1")) && has_parquet_tail(&file))
-        file.options.format = FORMAT_PARQUET;
-    if (source_starts_with(&file, STRING("\xD0\xCF\x11\xE0")))
-        return fail(cx, SQLSTATE_NOT_SUPPORTED,
-                    "%s is an .xls file, or has a password: save it as a plain .xlsx or as CSV", name);
-    if (file.options.format == FORMAT_XLSX)
-        return xlsx_open(cx, &file);
-    return file.options.format == FORMAT_PARQUET ? parquet_open(cx, &file) : text_file_open(cx, &file, NULL);
-}
 
 bool source_read_at(Context *cx, const SourceFile *file, uint64_t offset, void *out, size_t length)
 {
@@ -60,7 +36,7 @@ bool source_starts_with(const SourceFile *file, String magic)
 
 static bool is_name_character(char c)
 {
-    return ascii_is_digit(c) || (ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z') || (unsigned char)c >= 0x80;
+    return ascii_is_digit(c) || ascii_is_letter(c) || (unsigned char)c >= 0x80;
 }
 
 /* Drops the name up to its next letter or digit. A no-break space is a blank like any other. */

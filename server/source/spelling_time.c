@@ -16,11 +16,6 @@ typedef struct DatePart {
     size_t digits; /* 0 for a name */
 } DatePart;
 
-static bool is_letter(char c)
-{
-    return ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z';
-}
-
 static String take_while(String *text, bool (*belongs)(char))
 {
     size_t count = 0;
@@ -65,7 +60,7 @@ static bool take_part(String *text, DatePart *part)
     String digits = take_while(text, ascii_is_digit);
     *part = (DatePart){0, digits.length};
     if (digits.length == 0) {
-        part->value = find_name(take_while(text, is_letter), month_names, COUNT_OF(month_names));
+        part->value = find_name(take_while(text, ascii_is_letter), month_names, COUNT_OF(month_names));
         return part->value > 0;
     }
     for (size_t i = 0; i < MIN(digits.length, (size_t)8); i++)
@@ -97,7 +92,7 @@ static DateOrder order_of(const DatePart parts[3], char separator, DateOrder giv
 static bool take_date(String *text, DateOrder order, CivilDate *date)
 {
     String rest = *text;
-    if (find_name(take_while(&rest, is_letter), day_names, COUNT_OF(day_names))) {
+    if (find_name(take_while(&rest, ascii_is_letter), day_names, COUNT_OF(day_names))) {
         take_while(&rest, is_separator);
         *text = rest;
     }
@@ -135,7 +130,7 @@ static bool take_time(String *text, int64_t *time)
 {
     if (!parse_gave_value(parse_time(take_while(text, is_clock_character), time)))
         return false;
-    String rest = spelling_trim(*text), word = take_while(&rest, is_letter);
+    String rest = spelling_trim(*text), word = take_while(&rest, ascii_is_letter);
     bool is_afternoon = ascii_equal_ignoring_case(word, STRING("PM"));
     if (!is_afternoon && !ascii_equal_ignoring_case(word, STRING("AM")))
         return true;

@@ -18,6 +18,15 @@ typedef LIST(AstName) AstNameList;
 typedef AstNameList AstPath; /* a dotted name, outermost part first */
 typedef LIST(const AstExpr *) AstExprList;
 
+static inline AstName path_last(AstPath path)
+{
+    return path.items[path.count - 1];
+}
+
+/* Joined by dots. Never NULL, so that it can go straight into a message. */
+const char *path_text(Context *cx, AstPath path);
+Span path_span(AstPath path);
+
 typedef enum AstNullOrder {
     AST_NULLS_DEFAULT,
     AST_NULLS_FIRST,
@@ -74,7 +83,6 @@ typedef struct AstWindow {
 typedef struct AstCallClauses {
     AstName schema; /* of a user's function */
     bool distinct, star, ignore_nulls;
-    bool within_group; /* `order` was written WITHIN GROUP, not among the arguments */
     AstOrderList order;
     AstExprList within_distinct;
     const AstExpr *filter;
@@ -135,6 +143,12 @@ struct AstExpr {
 static inline const AstQuery *ast_query_of(const AstExpr *expr)
 {
     return expr->kind >= AST_SUBQUERY && expr->kind <= AST_QUANTIFIED ? expr->query : NULL;
+}
+
+/* The fields of a row of VALUES, where a single value needs no parentheses. */
+static inline AstExprList ast_row_fields(const AstExpr *const *row)
+{
+    return (*row)->kind == AST_ROW ? (*row)->arguments : (AstExprList){.items = (const AstExpr **)row, .count = 1};
 }
 
 /* An expression that may be given a name. */

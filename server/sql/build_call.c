@@ -15,7 +15,7 @@ static const struct {
 
 static const char *function_name(Parser *parser, AstPath path)
 {
-    AstName name = path.items[path.count - 1];
+    AstName name = path_last(path);
     bool is_upper = parser->options.unquoted_casing == CASING_DEFAULT && name.span.length == strlen(name.text);
     return is_upper ? name.text : change_case(parser->cx, string_of(name.text), CASING_UPPER).data;
 }
@@ -23,7 +23,7 @@ static const char *function_name(Parser *parser, AstPath path)
 AstExpr *build_unit(Parser *parser, AstName unit)
 {
     const char *name = change_case(parser->cx, string_of(unit.text), CASING_UPPER).data;
-    if (name && strncmp(name, "SQL_TSI_", strlen("SQL_TSI_")) == 0)
+    if (name && text_starts_with(name, "SQL_TSI_"))
         name += strlen("SQL_TSI_");
     return node_list(parser, &(Place){.span = unit.span}, AST_UNIT, name, (AstExprList){0});
 }
@@ -159,7 +159,7 @@ AstExpr *build_keyword_call(Parser *parser, Place *place, AstPath name, const ch
 {
     if (failed(parser->cx) || !check_function(parser, name, allowed))
         return NULL;
-    if (name_is(name.items[name.count - 1], "TRIM"))
+    if (name_is(path_last(name), "TRIM"))
         return node(place, AST_CALL, "TRIM", arguments.items[1], arguments.items[0]);
     return build_call(parser, place, name, arguments);
 }
@@ -173,7 +173,7 @@ AstExpr *build_cast_call(Parser *parser, Place *place, AstPath name, AstExpr *va
 {
     if (!check_function(parser, name, " CAST TRY_CAST SAFE_CAST "))
         return NULL;
-    return build_flagged(build_cast(parser, place, value, type), !name_is(name.items[name.count - 1], "CAST"));
+    return build_flagged(build_cast(parser, place, value, type), !name_is(path_last(name), "CAST"));
 }
 
 AstCallClauses *clauses_of(Parser *parser, Place *place, AstExpr *call)

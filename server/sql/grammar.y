@@ -516,7 +516,7 @@ expr_list: "(" exprs ")" { $$ = $2; } ;
 call
     : invocation
     | call WITHIN GROUP "(" order_by ")"
-        { $$ = $1; clauses_of(parser, &@$, $1)->order = $5; clauses_of(parser, &@$, $1)->within_group = true; }
+        { $$ = $1; clauses_of(parser, &@$, $1)->order = $5; }
     | call WITHIN DISTINCT expr_list { $$ = $1; clauses_of(parser, &@$, $1)->within_distinct = $4; }
     | call FILTER "(" WHERE expr ")" { $$ = $1; clauses_of(parser, &@$, $1)->filter = $5; }
     | call IGNORE NULLS { $$ = $1; clauses_of(parser, &@$, $1)->ignore_nulls = true; }
@@ -1140,7 +1140,7 @@ column_definition
     | column_definition NULL
     | column_definition NOT NULL { $$ = $1; $$->type.nullable = false; }
     | column_definition DEFAULT term { $$ = $1; $$->default_value = $3; }
-    | column_definition PRIMARY KEY direction { $$ = $1; $$->primary_key = true; $$->key_descending = $4; }
+    | column_definition PRIMARY KEY direction { $$ = $1; $$->primary_key = true; }
     ;
 
 column_definitions
@@ -1169,7 +1169,7 @@ table_clause
     : settings { statement_add_options(parser, $1); }
     | WITH option_list { statement_add_options(parser, $2); }
     | ORDER BY "(" sort_keys ")" { STATEMENT->create_table.order = $4; }
-    | SPLIT ON expr_list { STATEMENT->create_table.split_points = $3; }
+    | SPLIT ON expr_list /* Phoenix's: there are no regions to split */
     | ON COMMIT WORD ROWS { expect_word(parser, $3, "PRESERVE"); }
     | ON COMMIT DELETE ROWS { STATEMENT->create_table.delete_on_commit = true; }
     ;

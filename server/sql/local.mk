@@ -1,4 +1,5 @@
 libashlar_a_SOURCES += \
+	server/sql/ast.c \
 	server/sql/ast.h \
 	server/sql/ast_text.c \
 	server/sql/ast_text.h \

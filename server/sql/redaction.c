@@ -18,7 +18,7 @@ static String first_words(String text)
     for (int words = 0; words < 2; words++) {
         while (length < text.length && ascii_is_blank(text.data[length]))
             length++;
-        while (length < text.length && ascii_upper(text.data[length]) >= 'A' && ascii_upper(text.data[length]) <= 'Z')
+        while (length < text.length && ascii_is_letter(text.data[length]))
             length++;
     }
     return ascii_trim((String){text.data, length});

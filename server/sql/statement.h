@@ -26,7 +26,7 @@ typedef struct AstColumnDefinition {
     AstName family, name;
     Type type; /* nullable unless NOT NULL was written; a bare DECIMAL has precision 0 */
     const AstExpr *default_value;
-    bool primary_key, key_descending;
+    bool primary_key;
 } AstColumnDefinition;
 
 typedef LIST(AstColumnDefinition) AstColumnDefinitionList;
@@ -50,7 +50,6 @@ typedef struct AstCreateTable {
     AstConstraintList constraints;
     AstNameList column_names; /* CREATE TABLE t (a, b) AS query */
     AstOrderList order;       /* ORDER BY (columns) */
-    AstExprList split_points;
     const AstQuery *query;
     bool no_data;
 } AstCreateTable;

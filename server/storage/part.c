@@ -195,6 +195,16 @@ void part_release(Part *part)
     free(part);
 }
 
+static void release_deferred(void *part)
+{
+    part_release(part);
+}
+
+bool part_release_with(Context *cx, Part *part)
+{
+    return context_defer(cx, release_deferred, part);
+}
+
 void part_remove_when_released(Part *part, bool remove)
 {
     part->should_remove = remove;

@@ -19,6 +19,8 @@ Part *part_retain(Part *part);
 
 /* Accepts NULL. */
 void part_release(Part *part);
+/* Hands a reference to cx, even if it fails. */
+MUST_USE bool part_release_with(Context *cx, Part *part);
 /* Says whether the last release removes the part's file. */
 void part_remove_when_released(Part *part, bool remove);
 
@@ -39,7 +41,6 @@ MUST_USE bool part_sort_key(Context *cx, Part *part, const StoredColumnId **key,
 /* Of one column over any number of parts, deleted rows included. Start it zeroed. */
 typedef struct ColumnSummary {
     uint64_t rows, nulls;
-    uint64_t bytes; /* as stored */
     /* The least and greatest values that are not NULL. They mean something only if rows > nulls and !unbounded.
      * Strings point into the parts. */
     Value min, max;

@@ -32,6 +32,5 @@ bool part_summarize(Context *cx, Part *part, StoredColumnId id, Physical physica
     }
     summary->rows += part->rows;
     summary->nulls += header->null_count;
-    summary->bytes += header->size;
     return true;
 }

@@ -165,7 +165,7 @@ PartWriter *part_writer_new(Context *cx, const PartLayout *layout, PartSink sink
     return failed(cx) ? NULL : writer;
 }
 
-size_t part_writer_pending(const PartWriter *writer)
+static size_t pending_rows(const PartWriter *writer)
 {
     return writer->unsorted ? writer->unsorted->count : writer->encoded_rows;
 }
@@ -175,7 +175,7 @@ static bool is_full(const Context *cx, const PartWriter *writer)
     size_t bytes = writer->unsorted ? column_store_bytes(writer->unsorted) : 0;
     for (size_t i = 0; i < writer->layout.column_count; i++)
         bytes += column_encoder_bytes(&writer->encoders[i]);
-    return part_writer_pending(writer) >= writer->layout.part_rows || bytes > MAX_PENDING_BYTES ||
+    return pending_rows(writer) >= writer->layout.part_rows || bytes > MAX_PENDING_BYTES ||
            (bytes > TIGHT_PENDING_BYTES && budget_is_tight(cx->arena.budget));
 }
 
@@ -202,7 +202,7 @@ bool part_writer_append(Context *cx, PartWriter *writer, const Batch *batch)
 
 bool part_writer_flush(Context *cx, PartWriter *writer)
 {
-    bool is_ended = part_writer_pending(writer) == 0 || end_part(cx, writer, false);
+    bool is_ended = pending_rows(writer) == 0 || end_part(cx, writer, false);
     free_encoders(writer);
     return is_ended;
 }

@@ -33,9 +33,6 @@ MUST_USE PartWriter *part_writer_new(Context *cx, const PartLayout *layout, Part
 /* Copies the rows, whose vectors have any shape. */
 MUST_USE bool part_writer_append(Context *cx, PartWriter *writer, const Batch *batch);
 
-/* The rows that no part holds yet. */
-size_t part_writer_pending(const PartWriter *writer);
-
 /* Ends the current part, if it has rows. The writer can go on. */
 MUST_USE bool part_writer_flush(Context *cx, PartWriter *writer);
 

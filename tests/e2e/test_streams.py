@@ -308,6 +308,7 @@ def test_unfit_definitions_are_refused_and_leave_nothing(db, topic):
     for options, sqlstate, message in (
         ("COLOUR 'red'", "22023", "no option COLOUR"),
         ("TOPIC 'again'", "22023", "twice"),
+        ("\"topic\" 'again'", "22023", "twice"),
         ("TIME_COLUMN nothing", "42S22", "NOTHING"),
         ("FIELD.nothing 'a'", "42S22", "NOTHING"),
         ("TIME_COLUMN a", "22023", "TIMESTAMP"),

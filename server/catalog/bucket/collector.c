@@ -95,8 +95,7 @@ static SeenLease sighting(const Collector *collector, uint64_t number, const cha
 static S3Outcome get_lease(Context *cx, const Bucket *bucket, S3Request *request, Lease *lease)
 {
     S3Outcome outcome = object_get(cx, &bucket->options, request);
-    if ((outcome == S3_DONE && lease_decode(cx, request->reply, lease)) ||
-        strcmp(cx->error.sqlstate, SQLSTATE_DATA_DAMAGED) != 0)
+    if ((outcome == S3_DONE && lease_decode(cx, request->reply, lease)) || !failed_with(cx, SQLSTATE_DATA_DAMAGED))
         return failed(cx) ? S3_FAILED : outcome;
     context_clear_error(cx);
     *lease = (Lease){.duration = bucket->options.lease};

@@ -93,13 +93,6 @@ S3Outcome object_get(Context *cx, const BucketOptions *options, S3Request *reque
     return outcome != S3_DONE || unseal(cx, request->url, &request->reply) ? outcome : S3_FAILED;
 }
 
-static String finish(Encoder *out)
-{
-    size_t length = out->buffer->length;
-    const char *bytes = buffer_finish_text(out->cx, out->buffer);
-    return bytes ? (String){bytes, length} : (String){0};
-}
-
 static void encode_run(Encoder *out, StoredRun run)
 {
     encode_number(out, run.number);
@@ -124,7 +117,7 @@ String head_encode(Context *cx, const Head *head)
     for (size_t i = 0; i < head->logs.count; i++)
         encode_run(&out, head->logs.items[i]);
     encode_bytes(&out, head->tail);
-    return finish(&out);
+    return buffer_finish(cx, out.buffer);
 }
 
 bool head_decode(Context *cx, String bytes, Head *head)
@@ -158,7 +151,7 @@ String lease_encode(Context *cx, const Lease *lease)
     encode_number(&out, lease->parts.count);
     for (size_t i = 0; i < lease->parts.count; i++)
         encode_number(&out, lease->parts.items[i] - (i ? lease->parts.items[i - 1] : 0));
-    return finish(&out);
+    return buffer_finish(cx, out.buffer);
 }
 
 bool lease_decode(Context *cx, String bytes, Lease *lease)

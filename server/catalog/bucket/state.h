@@ -47,7 +47,12 @@ static inline int64_t lease_clock(void)
     return clock_read(CLOCK_BOOTTIME);
 }
 
-/* Empties the cache if it holds the copies of another database. */
+static inline bool is_follower(const Bucket *bucket)
+{
+    return bucket->database->options.is_read_only;
+}
+
+/* replay.c. Empties the cache if it holds the copies of another database. */
 MUST_USE bool bucket_claim_cache(Context *cx, Bucket *bucket, uint64_t identity);
 
 /* The snapshot that the head describes, released with cx. It replays the log over `from`, or starts from the stored

@@ -41,8 +41,7 @@ static bool upload_part(Context *cx, Bucket *bucket, Part *part)
     context_init_child(&scratch, cx);
     if (part_verify(&scratch, part))
         part_release(part_cache_store(&scratch, bucket->cache, path_number(part_path(part), PART_EXTENSION), part));
-    context_free(&scratch);
-    return context_take_error(cx, &scratch);
+    return context_end_child(cx, &scratch);
 }
 
 /* The catalog is renamed so that no server starts from what is now an old copy. */

@@ -7,7 +7,7 @@
 static bool rest(Ticker *ticker)
 {
     int64_t until = clock_monotonic() + ticker->pause;
-    struct timespec deadline = {until / MICROS_PER_SECOND, until % MICROS_PER_SECOND * 1000};
+    struct timespec deadline = clock_timespec(until);
     pthread_mutex_lock(&ticker->lock);
     while (!ticker->control.cancelled &&
            pthread_cond_clockwait(&ticker->stopped, &ticker->lock, CLOCK_MONOTONIC, &deadline) == 0)

@@ -31,8 +31,7 @@ static String add_frame(Context *cx, String tail, String frame)
     Buffer frames = {0};
     buffer_append(cx, &frames, tail.data, tail.length);
     encode_bytes(&(Encoder){cx, &frames}, frame);
-    size_t length = frames.length;
-    return (String){buffer_finish_text(cx, &frames), length};
+    return buffer_finish(cx, &frames);
 }
 
 /* The head is let go during an upload, so that the lease can be renewed. Nothing else changes the tail meanwhile. */

@@ -5,7 +5,6 @@
 #include "http/avatica/wire.h"
 #include "http/exchange.h"
 
-#define SQLSTATE_OUTCOME_UNKNOWN "08007"
 #define SQLSTATE_BAD_CURSOR "24000"
 
 typedef struct AvaticaCall {

@@ -21,7 +21,7 @@ static const char *camel_case(const char *name, char out[NAME_SIZE])
 
 static bool is_presence(const ProtobufCFieldDescriptor *field)
 {
-    return strncmp(field->name, PRESENCE_PREFIX, strlen(PRESENCE_PREFIX)) == 0;
+    return text_starts_with(field->name, PRESENCE_PREFIX);
 }
 
 static size_t item_size(const ProtobufCFieldDescriptor *field)

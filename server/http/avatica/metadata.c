@@ -19,10 +19,8 @@ static const char *quoted(Context *cx, const char *text)
 {
     if (!text)
         return NO_TEXT;
-    char *doubled = arena_array(cx, char, 2 * strlen(text) + 1);
-    for (char *next = doubled; next && *text; text++)
-        next = mempcpy(next, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    return doubled ? arena_printf(cx, "CAST('%s' AS VARCHAR)", doubled) : NULL;
+    const char *literal = sql_quote_string(cx, string_of(text));
+    return literal ? arena_printf(cx, "CAST(%s AS VARCHAR)", literal) : NULL;
 }
 
 /* Puts the type table before a query, as TYPES. */

@@ -38,7 +38,7 @@ bool avatica_read_envelope(Context *cx, String body, bool is_json, Envelope *env
     const Avatica__WireMessage *wire = unpack(cx, &avatica__wire_message__descriptor, body);
     if (!wire)
         return false;
-    if (strncmp(wire->name, REQUEST_PREFIX, strlen(REQUEST_PREFIX)) != 0 || !utf8_is_valid(string_of(wire->name)))
+    if (!text_starts_with(wire->name, REQUEST_PREFIX) || !utf8_is_valid(string_of(wire->name)))
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "the message is not an Avatica request");
     *envelope = (Envelope){wire->name + strlen(REQUEST_PREFIX), NULL, string_of_binary(wire->wrapped_message)};
     return true;

@@ -1,5 +1,6 @@
 #include "http/kylin/face.h"
 
+#include "base/clock.h"
 #include "http/kylin/rows.h"
 #include "shared/json_text.h"
 #include "shared/value_text.h"
@@ -102,7 +103,7 @@ static void put_ending(JsonStream *json, const Outcome *outcome)
     json_put_integer(out, "affectedRowCount", MIN(json->affected_rows, INT32_MAX));
     json_put_integer(out, "resultRowCount", (int64_t)json->row_count);
     json_put_string(out, "queryId", (String){id, format_unsigned(reply_query_id(json->reply), id)});
-    json_put_integer(out, "duration", (int64_t)outcome->elapsed / 1000);
+    json_put_integer(out, "duration", (int64_t)outcome->elapsed / MICROS_PER_MILLI);
     /* The outcome is settled, so a failure in the reply's context costs only this label. */
     json_put_text(out, "cube",
                   outcome->indexes ? arena_printf(reply_context(json->reply), "CUBE[name=%s]", outcome->indexes) : "");

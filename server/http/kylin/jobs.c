@@ -190,7 +190,7 @@ bool kylin_stop_query(Exchange *exchange)
         context_clear_error(call.cx);
         call.project = projects.items[i]->name;
         run_with_id(&call, "KILL QUERY", exchange->steps[0]);
-        if (strcmp(call.cx->error.sqlstate, SQLSTATE_OBJECT_NOT_FOUND) != 0)
+        if (!failed_with(call.cx, SQLSTATE_OBJECT_NOT_FOUND))
             break;
     }
     bytes_append_text(call.out, "{}");

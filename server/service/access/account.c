@@ -99,22 +99,13 @@ ObjectId account_id(Transaction *transaction, const Object *replaced)
     return replaced ? replaced->id : database_new_id(transaction_database(transaction));
 }
 
-/* Frees the payload. */
-static bool put_encoded(Context *cx, Transaction *transaction, Object object, Buffer *payload)
-{
-    object.payload = (String){payload->data ? payload->data : "", payload->length};
-    bool is_put = !failed(cx) && transaction_put(cx, transaction, &object);
-    buffer_free(payload);
-    return is_put;
-}
-
 static bool put_link(Context *cx, Transaction *transaction, Object link, ObjectId target, Buffer *payload)
 {
     char name[NUMBER_TEXT_SIZE];
     Dependency dependency = {.object = target, .is_automatic = true};
     link.name = link_name(target, name);
     link.dependencies = (DependencyList){&dependency, target ? 1 : 0};
-    return put_encoded(cx, transaction, link, payload);
+    return transaction_put_encoded(cx, transaction, link, payload);
 }
 
 bool account_put_user(Context *cx, Transaction *transaction, ObjectId id, const char *name, String password)
@@ -159,7 +150,7 @@ bool account_put_policy(Context *cx, Transaction *transaction, Object heading, c
     encode_number(&out, policy->principals.count);
     for (size_t i = 0; i < policy->principals.count; i++)
         encode_number(&out, policy->principals.items[i]);
-    return put_encoded(cx, transaction, heading, &payload);
+    return transaction_put_encoded(cx, transaction, heading, &payload);
 }
 
 static bool put_admin(Context *cx, Transaction *transaction, String password)
@@ -180,8 +171,7 @@ bool account_reset_admin(Context *cx, Database *database, String password)
     context_init_child(&work, cx);
     Transaction *transaction = transaction_new(&work, database);
     bool is_reset = transaction && put_admin(&work, transaction, password);
-    context_take_error(cx, &work);
-    context_free(&work);
+    context_end_child(cx, &work);
     transaction_free(transaction);
     return is_reset;
 }

@@ -49,12 +49,12 @@ static bool add_columns(Statement *statement, Change *change, AstNameList names)
 
 static Right privilege_right(const char *word, Right all)
 {
-    if (name_compare_ignoring_case(word, "SELECT") == 0)
+    if (names_match(word, "SELECT"))
         return RIGHT_READ;
-    if (name_compare_ignoring_case(word, "ALL") == 0)
+    if (names_match(word, "ALL"))
         return all;
     for (Right right = RIGHT_READ; right <= RIGHT_SERVER; right++)
-        if (name_compare_ignoring_case(word, right_name(right)) == 0)
+        if (names_match(word, right_name(right)))
             return right;
     return RIGHT_UNDECLARED;
 }
@@ -78,7 +78,7 @@ static bool add_privilege(Statement *statement, Change *change, const AstPrivile
                                         : is_of_data || (object == AST_ON_PROJECT && right && right != RIGHT_SERVER);
     if (!fits || (privilege->columns.count > 0 && (!change->table || right != RIGHT_READ)))
         return reject_at(statement->cx, privilege->name.span, SQLSTATE_BAD_ARGUMENT, "%s", targets[object].choices);
-    change->is_all |= name_compare_ignoring_case(privilege->name.text, "ALL") == 0;
+    change->is_all |= names_match(privilege->name.text, "ALL");
     if (right == RIGHT_WRITE)
         change->grant.may_write = true;
     else if (privilege->columns.count == 0)
@@ -125,7 +125,7 @@ static bool revoke_from(Statement *statement, const Change *change, const Object
                         Grant held)
 {
     Context *cx = statement->cx;
-    if (!change->grant.target && name_compare_ignoring_case(principal->name, ADMIN_USER) == 0)
+    if (!change->grant.target && names_match(principal->name, ADMIN_USER))
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "the user " ADMIN_USER " keeps every right");
     Grant left = narrowed(cx, held, change);
     /* Succeeding would suggest that they have lost something. */

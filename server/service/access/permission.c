@@ -3,19 +3,13 @@
 #include "service/access/caller.h"
 #include "service/dispatch.h"
 
-static const Table *find_target(Statement *statement, const AstStatement *ast)
-{
-    Binder *binder = statement_binder(statement, 0);
-    return binder ? binder_find_table(binder, ast->name) : NULL;
-}
-
 static bool check_write(Statement *statement, const AstStatement *ast, const Table **target)
 {
     if (!statement_require(statement, RIGHT_READ))
         return false;
-    *target = find_target(statement, ast);
+    *target = statement_find_table(statement, ast->name);
     /* COPY may create its table, and then checks for itself. */
-    if (ast->kind == STATEMENT_COPY_FROM && strcmp(statement->cx->error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0) {
+    if (ast->kind == STATEMENT_COPY_FROM && failed_with(statement->cx, SQLSTATE_TABLE_NOT_FOUND)) {
         context_clear_error(statement->cx);
         return true;
     }
@@ -34,7 +28,7 @@ static bool concerns_temporary_table(Statement *statement, const AstStatement *a
         return ast->create_table.temporary;
     if (ast->kind != STATEMENT_DROP_TABLE && ast->kind != STATEMENT_ALTER_TABLE && ast->kind != STATEMENT_TRUNCATE)
         return false;
-    const Table *table = find_target(statement, ast);
+    const Table *table = statement_find_table(statement, ast->name);
     context_clear_error(statement->cx);
     return table && table->is_temporary;
 }

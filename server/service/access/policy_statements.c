@@ -3,8 +3,8 @@
 
 const Table *find_lasting_table(Statement *statement, AstPath path)
 {
-    Binder *binder = statement_require(statement, RIGHT_ADMINISTRATION) ? statement_binder(statement, 0) : NULL;
-    const Table *table = binder ? binder_find_table(binder, path) : NULL;
+    const Table *table =
+        statement_require(statement, RIGHT_ADMINISTRATION) ? statement_find_table(statement, path) : NULL;
     if (table && table->is_temporary)
         return fail(statement->cx, SQLSTATE_NOT_SUPPORTED, "a temporary table belongs to its connection alone");
     return table;

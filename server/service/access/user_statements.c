@@ -113,7 +113,7 @@ bool run_alter_user(Statement *statement)
 bool run_drop_user(Statement *statement)
 {
     AstName name = simple_name(statement);
-    if (name.text && name_compare_ignoring_case(name.text, ADMIN_USER) == 0)
+    if (name.text && names_match(name.text, ADMIN_USER))
         return reject_at(statement->cx, name.span, SQLSTATE_BAD_ARGUMENT, ADMIN_USER " cannot be dropped");
     return drop_named(statement, OBJECT_USER, 0);
 }
@@ -160,7 +160,7 @@ static bool read_expiry(Statement *statement, int64_t *expires_at)
     for (size_t i = 0; i < options.count; i++) {
         const AstOption *option = &options.items[i];
         uint64_t lifetime;
-        if (name_compare_ignoring_case(option->name.text, "EXPIRES_IN") != 0)
+        if (!names_match(option->name.text, "EXPIRES_IN"))
             return refuse_option(statement, option);
         if (!option->value.data || !parse_duration(option->value.data, &lifetime) || lifetime > INT64_C(1) << 52)
             return reject_at(statement->cx, option->span, SQLSTATE_BAD_ARGUMENT,

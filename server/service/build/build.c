@@ -1,21 +1,5 @@
 #include "service/build/state.h"
 
-RegionList target_regions(Context *cx, TargetList targets)
-{
-    RegionList regions = {0};
-    for (size_t i = 0; i < targets.count; i++)
-        list_push(cx, &regions, targets.items[i]->segment.region);
-    return regions;
-}
-
-uint64_t target_fact_rows(TargetList targets)
-{
-    uint64_t rows = 0;
-    for (size_t i = 0; i < targets.count; i++)
-        rows += targets.items[i]->segment.fact_rows;
-    return rows;
-}
-
 static bool is_kept(const Build *build, ObjectId segment)
 {
     for (size_t i = 0; i < build->targets.count; i++)

@@ -2,7 +2,7 @@
  * one commit, so one that fails or is cancelled leaves the old segments serving. Commits that came meanwhile need no
  * check: they count against the new segments as against any others. One build of a model runs at a time (jobs.h). */
 #pragma once
-#include "catalog/model_segment.h"
+#include "catalog/model/segment.h"
 
 /* These numbers are stored: only append. */
 typedef enum BuildKind {

@@ -15,10 +15,8 @@ bool job_queue(Context *cx, Transaction *transaction, ObjectId id, const Model *
     encode_number(&out, request.kind);
     encode_signed(&out, request.low);
     encode_signed(&out, request.high);
-    Object job = {OBJECT_JOB, id, model->id, "", {payload.data, payload.length}};
-    bool is_put = !failed(cx) && transaction_put(cx, transaction, &job);
-    buffer_free(&payload);
-    return is_put;
+    Object job = {OBJECT_JOB, id, model->id, ""};
+    return transaction_put_encoded(cx, transaction, job, &payload);
 }
 
 BuildRequest queued_job_request(const Object *job)
@@ -49,8 +47,7 @@ static bool try_to_publish(Context *cx, Transaction *transaction, ObjectId job, 
 static bool publish(Context *cx, Database *database, ObjectId job, const BuildResult *result)
 {
     Transaction *transaction = transaction_new(cx, database);
-    while (transaction && !try_to_publish(cx, transaction, job, result) &&
-           strcmp(cx->error.sqlstate, SQLSTATE_CONFLICT) == 0) {
+    while (transaction && !try_to_publish(cx, transaction, job, result) && failed_with(cx, SQLSTATE_CONFLICT)) {
         context_clear_error(cx);
         transaction_rollback(transaction);
     }

@@ -1,6 +1,7 @@
 #include "service/build/jobs.h"
 
 #include "service/wait.h"
+#include "shared/utf8.h"
 
 #include <stdio.h>
 
@@ -43,18 +44,10 @@ static Job **link_to(Jobs *jobs, const Job *job)
     return link;
 }
 
-static int kept_name_length(const char *name)
-{
-    size_t length = strnlen(name, JOB_NAME_BYTES - 1);
-    while ((name[length] & 0xC0) == 0x80)
-        length--;
-    return (int)length;
-}
-
 bool job_begin(Context *cx, Jobs *jobs, Job *job, ObjectId id, ObjectId project, const char *kind, const char *model)
 {
     *job = (Job){{id, project, .kind = kind}, cx->control};
-    snprintf(job->record.model, sizeof job->record.model, "%.*s", kept_name_length(model), model);
+    memcpy(job->record.model, model, utf8_truncate(string_of(model), JOB_NAME_BYTES - 1).length);
     pthread_mutex_lock(&jobs->lock);
     *link_to(jobs, NULL) = job;
     bool goes_on = true;
@@ -82,9 +75,7 @@ void job_end(const Context *cx, Jobs *jobs, Job *job)
     *record = record_of(job);
     record->ended_at = clock_wall();
     record->error = cx->error;
-    record->state = !failed(cx)                                           ? JOB_FINISHED
-                    : strcmp(cx->error.sqlstate, SQLSTATE_CANCELLED) == 0 ? JOB_CANCELLED
-                                                                          : JOB_FAILED;
+    record->state = !failed(cx) ? JOB_FINISHED : failed_with(cx, SQLSTATE_CANCELLED) ? JOB_CANCELLED : JOB_FAILED;
     pthread_cond_broadcast(&jobs->turn_changed);
     pthread_mutex_unlock(&jobs->lock);
 }

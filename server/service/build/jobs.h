@@ -1,5 +1,5 @@
 /* jobs.h: builds as jobs that can be watched and cancelled. A project runs one at a time. One that is not waited for
- * is kept in the catalog until it ends, and so outlasts a restart. A thread runs those, and keeps models up to date.
+ * is kept in the catalog until it ends, and so outlasts a restart. model/job_worker.h runs those.
  * Thread-safe. */
 #pragma once
 #include "service/build/build.h"
@@ -64,12 +64,3 @@ MUST_USE bool job_run_build(Context *cx, Service *service, ObjectId id, const Mo
 /* A queued job is an object under its model. */
 MUST_USE bool job_queue(Context *cx, Transaction *transaction, ObjectId id, const Model *model, BuildRequest request);
 BuildRequest queued_job_request(const Object *job);
-
-/* The thread. It does nothing in a server that runs no builds. */
-typedef struct JobWorker JobWorker;
-MUST_USE JobWorker *job_worker_start(Context *cx, Service *service);
-void job_worker_wake(JobWorker *worker);
-/* After a query met damaged data: has it check the parts of every index, and build the damaged segments again. */
-void job_worker_suspect_damage(JobWorker *worker);
-/* Accepts NULL. A queued job that it interrupts stays queued. */
-void job_worker_stop(JobWorker *worker);

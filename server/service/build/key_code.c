@@ -4,6 +4,7 @@
 
 enum {
     MIN_CODED_ROWS = 100000,
+    MIN_CODED_SHARE = 16, /* of the table: listing the values reads all of it */
     MAX_LISTED_VALUES = 65536
 };
 
@@ -82,7 +83,7 @@ static bool add_families(const ModelRows *rows, KeyCode *code, const ModelIndex 
 
 const KeyCode *build_key_code(Context *work, const Build *build, const ModelIndex *index, TargetList targets)
 {
-    if (target_fact_rows(targets) < MAX(MIN_CODED_ROWS, build->fact->row_count / 16))
+    if (target_fact_rows(targets) < MAX(MIN_CODED_ROWS, build->fact->row_count / MIN_CODED_SHARE))
         return NULL;
     ModelRows rows;
     KeyCode *code = arena_new(work, KeyCode);

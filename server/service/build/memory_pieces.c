@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "service/build/build.h"
-#include "service/build/sink.h"
 #include "shared/calendar.h"
 #include "storage/part.h"
 
@@ -184,7 +183,7 @@ static bool keep_segment(Context *memory, const Segment *built, SegmentList *seg
     FieldList marked = {arena_copy(memory, piece->marked.items, piece->marked.count, sizeof(FieldId)),
                         piece->marked.count};
     for (size_t i = 0; i < built->parts.count; i++)
-        if (!keep_part(memory, part_retain(built->parts.items[i].part)))
+        if (!part_release_with(memory, part_retain(built->parts.items[i].part)))
             return false;
     return !failed(memory) && segment_add_piece(memory, &kept, piece->index, built->parts, marked) &&
            list_push(memory, segments, kept);

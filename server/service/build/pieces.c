@@ -31,9 +31,7 @@ static bool build_from_scan(Build *build, const ModelIndex *index, IndexScan *so
     if (!source->parts.count || (plan_piece_from_scan(&work, source, index, &plan) &&
                                  write_pieces(&work, build->cx, build->database, index, &plan, &piece)))
         add_piece(build, target, index, &piece, plan.marked);
-    bool is_built = context_take_error(build->cx, &work);
-    context_free(&work);
-    return is_built;
+    return context_end_child(build->cx, &work);
 }
 
 bool build_merge_piece(Build *build, const ModelIndex *index, TargetList sources, Target *target)
@@ -45,25 +43,6 @@ bool build_merge_piece(Build *build, const ModelIndex *index, TargetList sources
             return false;
     }
     return build_from_scan(build, index, &scan, target);
-}
-
-const Piece *smallest_parent(const Model *model, const Segment *segment, const ModelIndex *index)
-{
-    const Piece *smallest = NULL;
-    for (size_t i = 0; i < segment->pieces.count; i++) {
-        const Piece *piece = &segment->pieces.items[i];
-        if (smallest && smallest->rows <= piece->rows)
-            continue;
-        const ModelIndex *parent = model_index_by_id(model, piece->index);
-        if (parent && parent->is_table == index->is_table && field_set_includes(&parent->fields, &index->fields))
-            smallest = piece;
-    }
-    return smallest;
-}
-
-static bool is_data_error(const Context *cx)
-{
-    return strncmp(cx->error.sqlstate, "22", 2) == 0;
 }
 
 static bool pass_over_tables(Build *build, Context *work, const ModelIndex *index, TargetList targets, bool mark_errors)
@@ -91,14 +70,12 @@ static bool build_from_tables(Build *build, const ModelIndex *index, TargetList 
 {
     Context work;
     context_init_child(&work, build->cx);
-    if (!pass_over_tables(build, &work, index, targets, false) && is_data_error(&work)) {
+    if (!pass_over_tables(build, &work, index, targets, false) && failed_on_data(&work)) {
         context_free(&work);
         context_init_child(&work, build->cx);
         pass_over_tables(build, &work, index, targets, true);
     }
-    bool is_built = context_take_error(build->cx, &work);
-    context_free(&work);
-    return is_built;
+    return context_end_child(build->cx, &work);
 }
 
 static bool build_index(Build *build, const ModelIndex *index)

@@ -16,16 +16,6 @@ typedef struct Sink {
     Arena scratch;
 } Sink;
 
-static void release_part(void *part)
-{
-    part_release(part);
-}
-
-bool keep_part(Context *keeper, Part *part)
-{
-    return context_defer(keeper, release_part, part);
-}
-
 static bool take_part(Context *cx, void *argument, Part *part)
 {
     Sink *sink = argument;
@@ -33,7 +23,7 @@ static bool take_part(Context *cx, void *argument, Part *part)
     if (!part)
         return false;
     /* An index's rows have no commit of their own, and 0 would say that the part stores them. */
-    if (keep_part(sink->keeper, part))
+    if (part_release_with(sink->keeper, part))
         list_push(sink->keeper, &sink->pieces[sink->current].parts, (PartRef){part, .commit = 1});
     return context_take_error(cx, sink->keeper);
 }
@@ -164,7 +154,7 @@ static void hand_over(Context *keeper, const WrittenPiece *from, WrittenPiece *t
 {
     to->source_rows += from->source_rows;
     for (size_t i = 0; i < from->parts.count; i++)
-        if (keep_part(keeper, part_retain(from->parts.items[i].part)))
+        if (part_release_with(keeper, part_retain(from->parts.items[i].part)))
             list_push(keeper, &to->parts, from->parts.items[i]);
 }
 

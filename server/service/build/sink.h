@@ -7,9 +7,6 @@ typedef struct WrittenPiece {
     uint64_t source_rows; /* the joined rows that it stands for */
 } WrittenPiece;
 
-/* Takes over the reference, even if it fails, and gives it up when the keeper is freed. */
-MUST_USE bool keep_part(Context *keeper, Part *part);
-
 /* Fills a zeroed piece for each of the plan's regions. The plan's memory is `work`'s, which has the error after a
  * failure; the parts last as long as `keeper`. With no database they stay on the heap. */
 MUST_USE bool write_pieces(Context *work, Context *keeper, Database *database, const ModelIndex *index,

@@ -4,7 +4,7 @@
 
 static bool share_schema(const ExternalTable *a, const ExternalTable *b)
 {
-    return a->source == b->source && source_texts_equal(a->schema, b->schema);
+    return a->source == b->source && texts_equal(a->schema, b->schema);
 }
 
 static bool check_table(Context *cx, const Source *source, const Table *table, RemoteTableList remotes,
@@ -57,7 +57,5 @@ bool build_check_sources(Build *build)
     context_init_child(&work, build->cx);
     for (RoleSet left = reads_tables ? build->external : 0; left && !failed(&work);)
         left &= ~check_schema(&work, build, model_table(build->snapshot, build->model, (size_t)__builtin_ctzll(left)));
-    bool is_sound = context_take_error(build->cx, &work);
-    context_free(&work);
-    return is_sound;
+    return context_end_child(build->cx, &work);
 }

@@ -78,7 +78,7 @@ static ptrdiff_t find_dropped(Statement *statement, const Table *table, AstPath 
 {
     Context *cx = statement->cx;
     ptrdiff_t position = find_column_at(cx, table, path);
-    if (statement->ast->alter_table.conditional && strcmp(cx->error.sqlstate, SQLSTATE_COLUMN_NOT_FOUND) == 0)
+    if (statement->ast->alter_table.conditional && failed_with(cx, SQLSTATE_COLUMN_NOT_FOUND))
         context_clear_error(cx);
     return position;
 }
@@ -112,7 +112,7 @@ static bool drop_view_column(Statement *statement, ObjectId id, AstPath path)
     if (!base || stored < 0)
         return reject_at(cx, path.items[0].span, SQLSTATE_NOT_SUPPORTED, "a view can drop only a column that it added");
     Table table;
-    return copy_table(cx, base, &table) && drop_stored_column(statement, &table, (size_t)stored, path.items[0].span) &&
+    return table_copy(cx, base, &table) && drop_stored_column(statement, &table, (size_t)stored, path.items[0].span) &&
            view_follow_table(statement, view, &table) && put(statement, base, &table);
 }
 
@@ -194,7 +194,7 @@ bool run_alter_table(Statement *statement)
     };
     const Table *original = statement_table(statement);
     Table table;
-    if (!original || !copy_table(statement->cx, original, &table))
+    if (!original || !table_copy(statement->cx, original, &table))
         return !failed(statement->cx);
     bool changes_columns = statement->ast->alter_table.action == AST_ALTER_ADD_COLUMNS ||
                            statement->ast->alter_table.action == AST_ALTER_DROP_COLUMNS;

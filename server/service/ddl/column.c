@@ -1,6 +1,5 @@
 /* The columns and options of a table's definition. */
 #include "expr/evaluator.h"
-#include "plan/scope.h"
 #include "service/ddl/support.h"
 
 enum {
@@ -16,7 +15,7 @@ Type declared_type(const Statement *statement, Type type)
     return type;
 }
 
-bool copy_table(Context *cx, const Table *table, Table *copy)
+bool table_copy(Context *cx, const Table *table, Table *copy)
 {
     *copy = *table;
     copy->columns.items = arena_copy(cx, table->columns.items, table->columns.count, sizeof(TableColumn));
@@ -25,15 +24,10 @@ bool copy_table(Context *cx, const Table *table, Table *copy)
     return !failed(cx);
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 /* A name may repeat across families, and across the views that add columns. */
 static bool names_clash(const TableColumn *a, const TableColumn *b)
 {
-    return strcmp(a->name, b->name) == 0 && same_text(a->family, b->family) &&
+    return strcmp(a->name, b->name) == 0 && texts_equal(a->family, b->family) &&
            (!a->view || !b->view || a->view == b->view);
 }
 
@@ -100,9 +94,9 @@ void remove_column(Table *table, size_t position)
 
 ptrdiff_t find_column_at(Context *cx, const Table *table, AstPath path)
 {
-    const char *name = path.items[path.count - 1].text, *qualifier = path.count == 2 ? path.items[0].text : NULL;
+    const char *name = path_last(path).text, *qualifier = path.count == 2 ? path.items[0].text : NULL;
     ptrdiff_t position = path.count <= 2 ? table_find_column(table, qualifier, name) : COLUMN_ABSENT;
-    if (position == COLUMN_ABSENT && qualifier && name_compare_ignoring_case(qualifier, table->name) == 0)
+    if (position == COLUMN_ABSENT && qualifier && names_match(qualifier, table->name))
         position = table_find_column(table, NULL, name);
     if (position == COLUMN_AMBIGUOUS)
         context_record_error(cx, path_span(path), SQLSTATE_SYNTAX, "column \"%s\" of \"%s\" is ambiguous", name,
@@ -148,8 +142,8 @@ bool apply_table_options(Context *cx, Table *table, AstOptionList options)
 {
     for (size_t i = 0; i < options.count; i++) {
         const AstOption *option = &options.items[i];
-        if (name_compare_ignoring_case(option->name.text, "IMMUTABLE_ROWS") == 0)
-            table->is_immutable = !option->value.data || name_compare_ignoring_case(option->value.data, "TRUE") == 0;
+        if (names_match(option->name.text, "IMMUTABLE_ROWS"))
+            table->is_immutable = !option->value.data || names_match(option->value.data, "TRUE");
         else if (!is_placement_option(cx, option->name.text))
             return reject_at(cx, option->span, SQLSTATE_NOT_SUPPORTED, "the table option %s is not supported",
                              option->name.text);

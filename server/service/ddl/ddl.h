@@ -2,8 +2,6 @@
 #pragma once
 #include "service/statement.h"
 
-#define SETTING_TIME_ZONE "TIME_ZONE"
-
 bool run_create_project(Statement *statement);
 bool run_alter_project(Statement *statement);
 bool run_drop_project(Statement *statement);

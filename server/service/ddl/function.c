@@ -51,7 +51,7 @@ bool run_create_function(Statement *statement)
     const Object *replaced = statement->ast->or_replace ? existing : NULL;
     SqlFunction function = {name};
     DependencyList dependencies = {0};
-    ObjectId id = replaced ? replaced->id : database_new_id(transaction_database(statement->transaction));
+    ObjectId id = replaced ? replaced->id : database_new_id(statement->service->database);
     return define_function(statement, &function, &dependencies) &&
            (!replaced ||
             (require_right_over_policies(statement, replaced) && refuse_cycle(statement, replaced, dependencies))) &&

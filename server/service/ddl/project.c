@@ -1,8 +1,6 @@
 /* Projects and schemas. */
 #include "function/time_zone.h"
-#include "plan/scope.h"
 #include "service/ddl/support.h"
-#include "service/model/advice.h"
 
 typedef struct SettingRule {
     const char *name;
@@ -13,7 +11,7 @@ typedef struct SettingRule {
 static bool check_dialect(Context *cx, const AstOption *option)
 {
     const char *dialect = option->value.data;
-    return name_compare_ignoring_case(dialect, "calcite") == 0 || name_compare_ignoring_case(dialect, "phoenix") == 0 ||
+    return names_match(dialect, "calcite") || names_match(dialect, "phoenix") ||
            reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "the dialect must be 'calcite' or 'phoenix'");
 }
 
@@ -41,7 +39,7 @@ static const SettingRule *rule_for(Context *cx, const AstOption *option)
     if (!option->value.data)
         return fail_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "%s needs a value", option->name.text);
     for (size_t i = 0; i < COUNT_OF(setting_rules); i++)
-        if (name_compare_ignoring_case(setting_rules[i].name, option->name.text) == 0)
+        if (names_match(setting_rules[i].name, option->name.text))
             return setting_rules[i].check(cx, option) ? &setting_rules[i] : NULL;
     return fail_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "a project has no setting %s", option->name.text);
 }
@@ -71,8 +69,8 @@ static bool put_with_options(Statement *statement, Project project, bool is_new)
 static const AstName *simple_name(Statement *statement, ObjectKind kind)
 {
     AstPath path = statement->ast->name;
-    bool is_qualified = kind == OBJECT_SCHEMA && path.count == 2 &&
-                        name_compare_ignoring_case(path.items[0].text, statement->project->name) == 0;
+    bool is_qualified =
+        kind == OBJECT_SCHEMA && path.count == 2 && names_match(path.items[0].text, statement->project->name);
     if (path.count > 1 && !is_qualified)
         return fail_at(statement->cx, path_span(path), SQLSTATE_SYNTAX, "\"%s\" is not the name of a %s",
                        path_text(statement->cx, path), object_kind_name(kind));
@@ -92,11 +90,6 @@ static const Object *find_named(Statement *statement, ObjectKind kind, ObjectId 
     return fail_at(statement->cx, name->span, sqlstate, "%s \"%s\" not found", object_kind_name(kind), name->text);
 }
 
-static ObjectId new_id(const Statement *statement)
-{
-    return database_new_id(transaction_database(statement->transaction));
-}
-
 bool run_create_project(Statement *statement)
 {
     const AstName *name = simple_name(statement, OBJECT_PROJECT);
@@ -104,7 +97,7 @@ bool run_create_project(Statement *statement)
         return false;
     if (statement->ast->if_not_exists && snapshot_find_project(statement->snapshot, name->text))
         return true;
-    return put_with_options(statement, (Project){new_id(statement), name->text}, true);
+    return put_with_options(statement, (Project){database_new_id(statement->service->database), name->text}, true);
 }
 
 bool run_alter_project(Statement *statement)
@@ -132,14 +125,6 @@ bool run_drop_project(Statement *statement)
     return project ? drop_unless_default(statement, project, DEFAULT_PROJECT) : !failed(statement->cx);
 }
 
-ObjectId create_schema(Statement *statement, const char *name, Span span)
-{
-    if (name_compare_ignoring_case(name, "SYSTEM") == 0 || name_compare_ignoring_case(name, "INFORMATION_SCHEMA") == 0)
-        return reject_at(statement->cx, span, SQLSTATE_OBJECT_EXISTS, "schema \"%s\" belongs to the server", name);
-    Object schema = {OBJECT_SCHEMA, new_id(statement), statement->project->id, name};
-    return transaction_put(statement->cx, statement->transaction, &schema) ? schema.id : 0;
-}
-
 bool run_create_schema(Statement *statement)
 {
     const AstName *name = simple_name(statement, OBJECT_SCHEMA);
@@ -149,19 +134,6 @@ bool run_create_schema(Statement *statement)
         snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, name->text))
         return true;
     return create_schema(statement, name->text, name->span);
-}
-
-ObjectId schema_for_new_object(Statement *statement, Place place)
-{
-    const char *name = place.schema ? place.schema : DEFAULT_SCHEMA;
-    const Object *schema = snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, name);
-    Span span = path_span(statement->ast->name);
-    if (schema)
-        return schema->id;
-    if (statement->project->is_phoenix)
-        return create_schema(statement, name, span);
-    return reject_at(statement->cx, span, SQLSTATE_SCHEMA_NOT_FOUND, "schema \"%s\" not found; CREATE SCHEMA makes it",
-                     name);
 }
 
 bool run_drop_schema(Statement *statement)

@@ -1,13 +1,10 @@
 #include "service/ddl/support.h"
 
-#include "plan/scope.h"
-
 bool statement_place(Statement *statement, Place *place)
 {
     AstPath path = statement->ast->name;
     *place = (Place){path.count > 1 ? path.items[path.count - 2].text : NULL, path.items[path.count - 1]};
-    if (path.count < 3 ||
-        (path.count == 3 && name_compare_ignoring_case(path.items[0].text, statement->project->name) == 0))
+    if (path.count < 3 || (path.count == 3 && names_match(path.items[0].text, statement->project->name)))
         return true;
     return reject_at(statement->cx, path_span(path), SQLSTATE_PROJECT_NOT_FOUND, "\"%s\" is not in project \"%s\"",
                      path_text(statement->cx, path), statement->project->name);
@@ -16,11 +13,50 @@ bool statement_place(Statement *statement, Place *place)
 const Table *statement_table(Statement *statement)
 {
     Context *cx = statement->cx;
-    Binder *binder = statement_binder(statement, 0);
-    const Table *table = binder ? binder_find_table(binder, statement->ast->name) : NULL;
-    if (statement->ast->if_exists && strcmp(cx->error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0)
+    const Table *table = statement_find_table(statement, statement->ast->name);
+    if (statement->ast->if_exists && failed_with(cx, SQLSTATE_TABLE_NOT_FOUND))
         context_clear_error(cx);
     return table;
+}
+
+const Object *statement_find_in_project(Statement *statement, ObjectKind kind)
+{
+    AstPath name = statement->ast->name;
+    if (name.count > 1)
+        return fail_at(statement->cx, name.items[0].span, SQLSTATE_SYNTAX, "a %s's name takes no schema",
+                       object_kind_name(kind));
+    return snapshot_find(statement->snapshot, kind, statement->project->id, name.items[0].text);
+}
+
+const Object *statement_require_in_project(Statement *statement, ObjectKind kind)
+{
+    const Object *object = statement_find_in_project(statement, kind);
+    if (object || statement->ast->if_exists)
+        return object;
+    AstName name = statement->ast->name.items[0];
+    return fail_at(statement->cx, name.span, SQLSTATE_OBJECT_NOT_FOUND, "%s \"%s\" not found", object_kind_name(kind),
+                   name.text);
+}
+
+ObjectId create_schema(Statement *statement, const char *name, Span span)
+{
+    if (names_match(name, "SYSTEM") || names_match(name, "INFORMATION_SCHEMA"))
+        return reject_at(statement->cx, span, SQLSTATE_OBJECT_EXISTS, "schema \"%s\" belongs to the server", name);
+    Object schema = {OBJECT_SCHEMA, database_new_id(statement->service->database), statement->project->id, name};
+    return transaction_put(statement->cx, statement->transaction, &schema) ? schema.id : 0;
+}
+
+ObjectId schema_for_new_object(Statement *statement, Place place)
+{
+    const char *name = place.schema ? place.schema : DEFAULT_SCHEMA;
+    const Object *schema = snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, name);
+    Span span = path_span(statement->ast->name);
+    if (schema)
+        return schema->id;
+    if (statement->project->is_phoenix)
+        return create_schema(statement, name, span);
+    return reject_at(statement->cx, span, SQLSTATE_SCHEMA_NOT_FOUND, "schema \"%s\" not found; CREATE SCHEMA makes it",
+                     name);
 }
 
 bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing)
@@ -29,12 +65,12 @@ bool start_definition(Statement *statement, bool is_temporary, Table *table, con
     Place place;
     if (!statement_place(statement, &place))
         return false;
-    if (is_temporary && place.schema && name_compare_ignoring_case(place.schema, DEFAULT_SCHEMA) != 0)
+    if (is_temporary && place.schema && !names_match(place.schema, DEFAULT_SCHEMA))
         return reject_at(statement->cx, ast->name.items[0].span, SQLSTATE_SYNTAX, "a temporary table takes no schema");
     ObjectId project = statement->project->id, schema = is_temporary ? 0 : schema_for_new_object(statement, place);
     if (failed(statement->cx))
         return false;
-    *table = (Table){database_new_id(transaction_database(statement->transaction)), project, schema, place.name.text,
+    *table = (Table){database_new_id(statement->service->database), project, schema, place.name.text,
                      .is_temporary = is_temporary};
     const Object *found =
         snapshot_find(statement->snapshot, OBJECT_TABLE, is_temporary ? project : schema, table->name);

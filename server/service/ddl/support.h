@@ -19,6 +19,10 @@ MUST_USE ObjectId schema_for_new_object(Statement *statement, Place place);
 
 /* The table or view that the statement names. NULL with no error if there is none and it says IF EXISTS. */
 const Table *statement_table(Statement *statement);
+/* The source or stream that it names. The first gives NULL with no error if there is none; the second only if it says
+ * IF EXISTS. */
+const Object *statement_find_in_project(Statement *statement, ObjectKind kind);
+const Object *statement_require_in_project(Statement *statement, ObjectKind kind);
 
 /* Starts the definition of the table or view that the statement names. `existing` is the one of that name, which is
  * 42S01 unless the statement says IF NOT EXISTS or OR REPLACE. */
@@ -33,7 +37,7 @@ MUST_USE bool refuse_cycle(Statement *statement, const Object *replaced, Depende
 Type declared_type(const Statement *statement, Type type);
 
 /* A copy that can be changed. */
-MUST_USE bool copy_table(Context *cx, const Table *table, Table *copy);
+MUST_USE bool table_copy(Context *cx, const Table *table, Table *copy);
 
 /* Gives the column its id and appends it, unless its name is taken. */
 MUST_USE bool append_column(Context *cx, Table *table, TableColumn column, Span span);

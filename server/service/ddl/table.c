@@ -56,8 +56,7 @@ static const Table *referenced_table(Statement *statement, const Table *table, A
 {
     if (path.count == 1 && strcmp(path.items[0].text, table->name) == 0)
         return table;
-    Binder *binder = statement_binder(statement, 0);
-    return binder ? binder_find_table(binder, path) : NULL;
+    return statement_find_table(statement, path);
 }
 
 static bool define_foreign_key(Statement *statement, Table *table, const AstConstraint *constraint)
@@ -202,7 +201,7 @@ bool run_create_table(Statement *statement)
 static bool drop_columns_of_view(Statement *statement, const Table *base, ObjectId view)
 {
     Table table;
-    if (!copy_table(statement->cx, base, &table))
+    if (!table_copy(statement->cx, base, &table))
         return false;
     for (size_t i = table.columns.count; i-- > 0;) {
         if (table.columns.items[i].view != view)

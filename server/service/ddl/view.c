@@ -37,8 +37,7 @@ const Table *view_base_table(Statement *statement, const Table *view)
         return NULL;
     AstPath path = select->from->path;
     const char *schema = path.count > 1 ? path.items[path.count - 2].text : DEFAULT_SCHEMA;
-    const Table *base =
-        snapshot_find_table(statement->snapshot, view->project, schema, path.items[path.count - 1].text);
+    const Table *base = snapshot_find_table(statement->snapshot, view->project, schema, path_last(path).text);
     return base && !base->view_text && !base->is_temporary ? base : NULL;
 }
 
@@ -76,7 +75,7 @@ bool view_add_columns(Statement *statement, ObjectId id, AstColumnDefinitionList
     Table table;
     if (!base || table_is_external(base))
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "only a view that is SELECT * of one local table can add columns");
-    if (!copy_table(cx, base, &table))
+    if (!table_copy(cx, base, &table))
         return false;
     for (size_t i = 0; i < columns.count; i++) {
         const AstColumnDefinition *definition = &columns.items[i];

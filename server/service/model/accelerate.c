@@ -69,8 +69,7 @@ static void report_index(Statement *statement, Rows *rows, DesignedIndex designe
     rows_add(rows, text_value(model->name), text_value(index->name),
              text_value(index->is_table ? "TABLE" : "AGGREGATE"), text_value(designed.is_new ? "BUILT" : "REUSED"),
              text_value(is_shown ? index_dimensions_text(cx, statement->snapshot, model, index->order) : NULL),
-             is_shown ? integer_value((int64_t)size.rows) : NULL_VALUE,
-             is_shown ? integer_value((int64_t)size.bytes) : NULL_VALUE);
+             is_shown ? count_value(size.rows) : NULL_VALUE, is_shown ? count_value(size.bytes) : NULL_VALUE);
 }
 
 static bool report(Statement *statement, DesignedIndexes indexes)
@@ -104,11 +103,18 @@ static bool reads_table(const Rel *plan)
 }
 
 /* The report is made before the commit, so that nothing can fail once the indexes are there. */
+/* Gives a statement that has written nothing the latest snapshot. */
+static bool move_to_latest(Statement *statement)
+{
+    transaction_rollback(statement->transaction);
+    return transaction_begin_statement(statement->cx, statement->transaction) && statement_refresh(statement);
+}
+
 static bool accelerate(Statement *statement, Job *job)
 {
     Context *cx = statement->cx;
     DesignedIndexes indexes = {0};
-    Binder *binder = statement_move_to_latest(statement) ? statement_binder(statement, 0) : NULL;
+    Binder *binder = move_to_latest(statement) ? statement_binder(statement, 0) : NULL;
     const Rel *plan = binder ? optimizer_normalize(cx, bind_query(binder, statement->ast->query)) : NULL;
     Design design = {statement->service->database, statement->snapshot, statement->project->id, view_read(statement)};
     if (!design_indexes(cx, &design, plan, &indexes))
@@ -118,12 +124,6 @@ static bool accelerate(Statement *statement, Job *job)
     transaction_rollback(statement->transaction);
     return build_design(cx, statement->transaction, &design, indexes, job) && statement_refresh(statement) &&
            report(statement, indexes) && transaction_commit(cx, statement->transaction);
-}
-
-bool statement_move_to_latest(Statement *statement)
-{
-    transaction_rollback(statement->transaction);
-    return transaction_begin_statement(statement->cx, statement->transaction) && statement_refresh(statement);
 }
 
 bool run_accelerate(Statement *statement)

@@ -8,6 +8,3 @@
  * models of the indexes up to date, and puts them with the drafts in the transaction, for the caller to commit. */
 MUST_USE bool build_design(Context *cx, Transaction *transaction, const Design *design, DesignedIndexes indexes,
                            Job *job);
-
-/* Gives a statement that has written nothing the latest snapshot. */
-MUST_USE bool statement_move_to_latest(Statement *statement);

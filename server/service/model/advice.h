@@ -4,8 +4,6 @@
 #include "cube/design.h"
 #include "service/model/past_queries.h"
 
-#define SETTING_AUTO_ACCELERATE "AUTO_ACCELERATE"
-
 /* New indexes that some queries need, all of them. */
 typedef struct Recommendation {
     const PastQuery *example;

@@ -8,32 +8,6 @@
 #include "shared/calendar.h"
 #include "shared/number_text.h"
 
-bool statement_sees_model(const Statement *statement, const Model *model)
-{
-    for (size_t role = 0; role < model->tables.count; role++)
-        if (!statement_sees_all_of(statement, model_table(statement->snapshot, model, role)))
-            return false;
-    return true;
-}
-
-const Model *statement_find_model(Statement *statement, AstPath path, bool may_be_absent)
-{
-    AstName name = last_name(path);
-    const Object *object = snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, name.text);
-    const Model *model = object ? model_of(statement->cx, object) : NULL;
-    if (model && statement_sees_model(statement, model))
-        return model;
-    return may_be_absent
-               ? NULL
-               : fail_at(statement->cx, name.span, SQLSTATE_OBJECT_NOT_FOUND, "model \"%s\" not found", name.text);
-}
-
-bool statement_put_model(Statement *statement, Model *model)
-{
-    model_forget_unused_fields(model);
-    return !failed(statement->cx) && transaction_put_model(statement->cx, statement->transaction, model);
-}
-
 static bool read_interval(Context *cx, const AstOption *option, int64_t *interval)
 {
     uint64_t micros = 0;
@@ -47,11 +21,11 @@ static bool set_option(Context *cx, Model *model, const AstOption *option)
 {
     const char *name = option->name.text;
     bool refreshes = true;
-    if (name_compare_ignoring_case(name, "BUILD_EVERY") == 0)
+    if (names_match(name, "BUILD_EVERY"))
         return read_interval(cx, option, &model->build_every);
-    if (name_compare_ignoring_case(name, "REFRESH_EVERY") == 0)
+    if (names_match(name, "REFRESH_EVERY"))
         return read_interval(cx, option, &model->refresh_every);
-    if (name_compare_ignoring_case(name, "AUTO_REFRESH") != 0)
+    if (!names_match(name, "AUTO_REFRESH"))
         return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
                          "a model has no option \"%s\"; it has AUTO_REFRESH, BUILD_EVERY and REFRESH_EVERY", name);
     if (option->value.data && parse_boolean(option->value, &refreshes) != PARSE_OK)
@@ -134,10 +108,10 @@ bool run_create_model(Statement *statement)
     if (old && ast->if_not_exists)
         return true;
     if (old && !ast->or_replace)
-        return reject_at(cx, last_name(ast->name).span, SQLSTATE_OBJECT_EXISTS, "model \"%s\" already exists",
+        return reject_at(cx, path_last(ast->name).span, SQLSTATE_OBJECT_EXISTS, "model \"%s\" already exists",
                          old->name);
     Model *model =
-        model_new(cx, database_new_id(statement->service->database), statement->project->id, last_name(ast->name).text);
+        model_new(cx, database_new_id(statement->service->database), statement->project->id, path_last(ast->name).text);
     ModelScope scope;
     return model && !failed(cx) && model_scope_define(statement, model, ast->model.from, &scope) &&
            set_options(statement, model) &&
@@ -208,7 +182,7 @@ bool run_alter_model(Statement *statement)
 bool run_drop_model(Statement *statement)
 {
     const Object *object =
-        snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, last_name(statement->ast->name).text);
+        snapshot_find(statement->snapshot, OBJECT_MODEL, statement->project->id, path_last(statement->ast->name).text);
     if (object && !model_if_readable(statement->cx, object))
         return !failed(statement->cx) && transaction_drop(statement->cx, statement->transaction, object->id, true);
     const Model *model = statement_find_model(statement, statement->ast->name, statement->ast->if_exists);

@@ -62,7 +62,7 @@ static bool open_owner(Statement *statement, ModelScope *scope)
 
 static bool refuse_taken_name(Statement *statement, const Model *model)
 {
-    AstName name = last_name(statement->ast->name);
+    AstName name = path_last(statement->ast->name);
     return statement->ast->if_not_exists || reject_at(statement->cx, name.span, SQLSTATE_INDEX_EXISTS,
                                                       "model \"%s\" already has \"%s\"", model->name, name.text);
 }
@@ -76,7 +76,7 @@ bool run_create_index(Statement *statement)
 {
     Context *cx = statement->cx;
     const AstIndex *ast = &statement->ast->index;
-    ModelIndex index = {.name = last_name(statement->ast->name).text,
+    ModelIndex index = {.name = path_last(statement->ast->name).text,
                         .is_table = statement->ast->kind == STATEMENT_CREATE_TABLE_INDEX};
     ModelScope scope;
     if (has_group_rules(ast))
@@ -110,7 +110,7 @@ bool run_create_aggregate_group(Statement *statement)
 {
     Context *cx = statement->cx;
     const AstIndex *ast = &statement->ast->index;
-    AggregateGroup group = {last_name(statement->ast->name).text,
+    AggregateGroup group = {path_last(statement->ast->name).text,
                             .max_dimensions = (uint32_t)MIN(ast->max_dimensions, MODEL_MAX_FIELDS)};
     ModelScope scope;
     if (!open_owner(statement, &scope))
@@ -130,7 +130,7 @@ bool run_create_aggregate_group(Statement *statement)
 
 static bool has_named(const Model *model, const AstStatement *ast)
 {
-    const char *name = last_name(ast->name).text;
+    const char *name = path_last(ast->name).text;
     return ast->kind == STATEMENT_DROP_INDEX ? model_index_by_name(model, name) != NULL
                                              : model_find_group(model, name) >= 0;
 }
@@ -143,14 +143,13 @@ static Model *owner_of_dropped(Statement *statement)
     const Model *named =
         ast->index.model.count ? statement_find_model(statement, ast->index.model, ast->if_exists) : NULL;
     const Model *owner = NULL;
-    AstName name = last_name(ast->name);
-    ModelList models = {0};
-    if (failed(cx) || !project_models(cx, statement->snapshot, statement->project->id, &models))
+    AstName name = path_last(ast->name);
+    ModelList models = statement_models(statement);
+    if (failed(cx))
         return NULL;
     for (size_t i = 0; i < models.count; i++) {
         const Model *model = models.items[i];
-        if ((ast->index.model.count && model != named) || !has_named(model, ast) ||
-            !statement_sees_model(statement, model))
+        if ((ast->index.model.count && model != named) || !has_named(model, ast))
             continue;
         if (owner)
             return fail_at(cx, name.span, SQLSTATE_SYNTAX,
@@ -168,7 +167,7 @@ bool run_drop_index(Statement *statement)
     Model *model = owner_of_dropped(statement);
     if (!model)
         return !failed(statement->cx);
-    size_t place = (size_t)(model_index_by_name(model, last_name(statement->ast->name).text) - model->indexes.items);
+    size_t place = (size_t)(model_index_by_name(model, path_last(statement->ast->name).text) - model->indexes.items);
     LIST_REMOVE(model->indexes, place);
     return statement_put_model(statement, model);
 }
@@ -178,6 +177,6 @@ bool run_drop_aggregate_group(Statement *statement)
     Model *model = owner_of_dropped(statement);
     if (!model)
         return !failed(statement->cx);
-    size_t place = (size_t)model_find_group(model, last_name(statement->ast->name).text);
+    size_t place = (size_t)model_find_group(model, path_last(statement->ast->name).text);
     return model_drop_group(statement->cx, model, place) && statement_put_model(statement, model);
 }

@@ -19,8 +19,8 @@ static void add_row(Statement *statement, Rows *rows, const char *action, const 
     rows_add(rows, text_value(action), text_value(model_table(snapshot, model, FACT_ROLE)->name),
              text_value(index_dimensions_text(cx, snapshot, model, index->order)),
              text_value(index->is_table ? NULL : index_measures_text(cx, snapshot, model, &index->fields)),
-             integer_value((int64_t)figures->runs), double_value((double)figures->elapsed / MICROS_PER_SECOND),
-             integer_value((int64_t)figures->bytes), text_value(sql));
+             count_value(figures->runs), double_value((double)figures->elapsed / MICROS_PER_SECOND),
+             count_value(figures->bytes), text_value(sql));
 }
 
 static void recommend_building(Statement *statement, Rows *rows, const Design *design, const Recommendation *chosen)
@@ -59,7 +59,7 @@ static void recommend_dropping(Statement *statement, Rows *rows, const Advice *a
 {
     Context *cx = statement->cx;
     SegmentList segments;
-    if (!statement_sees_model(statement, model) || !model_segments(cx, statement->snapshot, model, &segments))
+    if (!model_segments(cx, statement->snapshot, model, &segments))
         return;
     for (size_t i = 0; i < model->indexes.count && context_check(cx); i++) {
         const ModelIndex *index = &model->indexes.items[i];
@@ -82,10 +82,9 @@ bool run_recommend(Statement *statement)
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "'%s' is not a size, such as '500 MB'", within);
     Advice advice = {{statement->service->database, statement->snapshot, statement->project->id}};
     QueryRecordList records = {0};
-    ModelList models = {0};
+    ModelList models = statement_models(statement);
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
-    if (!rows || !statement_history(statement, &records) || !advise(cx, &advice, records, statement, budget) ||
-        !project_models(cx, statement->snapshot, statement->project->id, &models))
+    if (!rows || !statement_history(statement, &records) || !advise(cx, &advice, records, statement, budget))
         return false;
     for (size_t i = 0; i < advice.chosen.count; i++)
         recommend_building(statement, rows, &advice.design, &advice.chosen.items[i]);

@@ -185,8 +185,7 @@ ptrdiff_t model_find_measure(ModelScope *scope, const AstExpr *ast)
         return -1;
     for (size_t i = 0; i < scope->model->measures.count; i++) {
         const ModelMeasure *measure = &scope->model->measures.items[i];
-        if (name ? measure->name && name_compare_ignoring_case(measure->name, name) == 0
-                 : aggregate_call_equal(&measure->call, &call))
+        if (name ? measure->name && names_match(measure->name, name) : aggregate_call_equal(&measure->call, &call))
             return (ptrdiff_t)i;
     }
     return -1;

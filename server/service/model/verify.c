@@ -44,7 +44,7 @@ static bool compare(const Verification *verification, Context *work, String subj
 {
     Differences differences = {0};
     if (!compare_plans(work, verification->statement->snapshot, indexed, plain, &differences)) {
-        bool is_damaged = strcmp(work->error.sqlstate, SQLSTATE_DATA_DAMAGED) == 0;
+        bool is_damaged = failed_with(work, SQLSTATE_DATA_DAMAGED);
         if (!is_damaged && work->error.sqlstate[0] != '2')
             return false;
         report(verification, subject, "FAILED", work->error.message);
@@ -119,8 +119,7 @@ static bool examine_suspects(Verification *verification)
         Context work;
         context_init_child(&work, cx);
         suspect->is_faulty = is_faulty(verification, &work, suspect->model, suspect->index);
-        context_take_error(cx, &work);
-        context_free(&work);
+        context_end_child(cx, &work);
     }
     for (size_t i = 0; i < verification->suspects.count && !failed(cx); i++)
         if (verification->suspects.items[i].is_faulty &&
@@ -193,8 +192,7 @@ bool run_verify_history(Statement *statement)
         context_init_child(&work, cx);
         verify_query(&verification, &work, queries.items[i].latest->sql,
                      past_query_plan(&work, statement->snapshot, statement->project, statement, &queries.items[i]));
-        context_take_error(cx, &work);
-        context_free(&work);
+        context_end_child(cx, &work);
     }
     return examine_suspects(&verification);
 }

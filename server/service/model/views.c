@@ -9,19 +9,11 @@ typedef void (*ModelRowsFiller)(Statement *statement, Rows *rows, const Model *m
 
 static void for_each_model(Statement *statement, Rows *rows, ModelRowsFiller fill)
 {
-    ModelList models = {0};
+    ModelList models = statement_models(statement);
     SegmentList segments;
-    if (!project_models(statement->cx, statement->snapshot, statement->project->id, &models))
-        return;
     for (size_t i = 0; i < models.count; i++)
-        if (statement_sees_model(statement, models.items[i]) &&
-            model_segments(statement->cx, statement->snapshot, models.items[i], &segments))
+        if (model_segments(statement->cx, statement->snapshot, models.items[i], &segments))
             fill(statement, rows, models.items[i], segments);
-}
-
-static Value count_value(uint64_t count)
-{
-    return integer_value((int64_t)count);
 }
 
 static void add_model(Statement *statement, Rows *rows, const Model *model, SegmentList segments)

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "catalog/secret.h"
+#include "service/ddl/support.h"
+#include "service/options.h"
 #include "shared/calendar.h"
 #include "shared/number_text.h"
 
@@ -18,31 +20,10 @@ static const char *const option_names[SOURCE_KIND_COUNT][SOURCE_SETTING_COUNT] =
     [SOURCE_ODBC] = {"DSN", NULL, "USER", "PASSWORD"},
 };
 
-static bool check_name(Statement *statement)
-{
-    AstPath name = statement->ast->name;
-    return name.count == 1 ||
-           reject_at(statement->cx, name.items[0].span, SQLSTATE_SYNTAX, "a source's name takes no schema");
-}
-
-static const Object *find_source(const Statement *statement)
-{
-    return snapshot_find(statement->snapshot, OBJECT_SOURCE, statement->project->id,
-                         statement->ast->name.items[0].text);
-}
-
 const Source *statement_source(Statement *statement)
 {
-    const Object *object = check_name(statement) ? find_source(statement) : NULL;
-    AstName name = statement->ast->name.items[0];
-    if (!object && !statement->ast->if_exists)
-        return fail_at(statement->cx, name.span, SQLSTATE_OBJECT_NOT_FOUND, "source \"%s\" not found", name.text);
+    const Object *object = statement_require_in_project(statement, OBJECT_SOURCE);
     return object ? source_of(statement->cx, object) : NULL;
-}
-
-static bool expect(Context *cx, const AstOption *option, bool is_fit, const char *what)
-{
-    return is_fit || reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s takes %s", option->name.text, what);
 }
 
 /* A setting goes into a header or a connection string, where a line break would start another. */
@@ -64,14 +45,14 @@ static bool read_option(Statement *statement, const AstOption *option, Source *s
             continue;
         source->settings[i] = value.length ? value.data : NULL;
         bool is_secret = i == SOURCE_PASSWORD || i == SOURCE_TOKEN;
-        return expect(cx, option, value.data && (i == SOURCE_TLS_AUTHORITY || is_one_line(value)),
-                      "one line of text") &&
+        return option_expect(cx, option, value.data && (i == SOURCE_TLS_AUTHORITY || is_one_line(value)),
+                             "one line of text") &&
                (!is_secret || secret_seal(cx, statement->service->key_file, &source->settings[i]));
     }
     if (strcasecmp(name, "WRITABLE") == 0) {
         source->is_writable = true;
-        return expect(cx, option, !value.data || parse_boolean(value, &source->is_writable) == PARSE_OK,
-                      "TRUE or FALSE");
+        return option_expect(cx, option, !value.data || parse_boolean(value, &source->is_writable) == PARSE_OK,
+                             "TRUE or FALSE");
     }
     if (strcasecmp(name, "TIMEOUT") != 0)
         return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "a source from %s has no option %s",
@@ -80,12 +61,7 @@ static bool read_option(Statement *statement, const AstOption *option, Source *s
     bool is_fit = value.data && parse_duration(value.data, &micros) && micros >= MICROS_PER_SECOND &&
                   micros <= 7 * MICROS_PER_DAY;
     source->timeout_seconds = (uint32_t)(micros / MICROS_PER_SECOND);
-    return expect(cx, option, is_fit, "a time from '1s' to '7d'");
-}
-
-static bool require(Context *cx, bool holds, const char *message)
-{
-    return holds || reject(cx, SQLSTATE_BAD_ARGUMENT, "%s", message);
+    return option_expect(cx, option, is_fit, "a time from '1s' to '7d'");
 }
 
 static bool check_settings(Context *cx, const Source *source)
@@ -97,32 +73,26 @@ static bool check_settings(Context *cx, const Source *source)
     if (source->kind != SOURCE_TRINO)
         return true;
     const char *url = settings[SOURCE_ADDRESS];
-    bool has_tls = strncmp(url, "https://", strlen("https://")) == 0;
-    return require(cx,
-                   (has_tls || strncmp(url, "http://", strlen("http://")) == 0) && !strpbrk(url, "@?#") &&
-                       url[strlen(url) - 1] != '/',
-                   "option URL takes an address such as 'https://host:8443'") &&
-           require(cx, settings[SOURCE_CATALOG], "a source from Trino needs the option CATALOG") &&
-           require(cx, settings[SOURCE_USER] || settings[SOURCE_TOKEN],
-                   "a source from Trino needs a USER or a TOKEN") &&
-           require(cx, !settings[SOURCE_PASSWORD] || !settings[SOURCE_TOKEN], "give a PASSWORD or a TOKEN, not both") &&
-           require(cx,
-                   has_tls || !(settings[SOURCE_PASSWORD] || settings[SOURCE_TOKEN] || settings[SOURCE_TLS_AUTHORITY]),
-                   "PASSWORD, TOKEN and TLS_AUTHORITY need a URL that starts with https");
+    bool has_tls = text_starts_with(url, "https://");
+    return options_require(
+               cx, (has_tls || text_starts_with(url, "http://")) && !strpbrk(url, "@?#") && url[strlen(url) - 1] != '/',
+               "option URL takes an address such as 'https://host:8443'") &&
+           options_require(cx, settings[SOURCE_CATALOG], "a source from Trino needs the option CATALOG") &&
+           options_require(cx, settings[SOURCE_USER] || settings[SOURCE_TOKEN],
+                           "a source from Trino needs a USER or a TOKEN") &&
+           options_require(cx, !settings[SOURCE_PASSWORD] || !settings[SOURCE_TOKEN],
+                           "give a PASSWORD or a TOKEN, not both") &&
+           options_require(
+               cx, has_tls || !(settings[SOURCE_PASSWORD] || settings[SOURCE_TOKEN] || settings[SOURCE_TLS_AUTHORITY]),
+               "PASSWORD, TOKEN and TLS_AUTHORITY need a URL that starts with https");
 }
 
 static bool read_options(Statement *statement, Source *source)
 {
     AstOptionList options = statement->ast->options;
-    for (size_t i = 0; i < options.count; i++) {
-        const AstOption *option = &options.items[i];
-        if (!read_option(statement, option, source))
+    for (size_t i = 0; i < options.count; i++)
+        if (!read_option(statement, &options.items[i], source) || !option_check_once(statement->cx, options, i))
             return false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (strcasecmp(option->name.text, options.items[earlier].name.text) == 0)
-                return reject_at(statement->cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s is given twice",
-                                 option->name.text);
-    }
     return check_settings(statement->cx, source);
 }
 
@@ -138,11 +108,12 @@ bool run_create_source(Statement *statement)
 {
     Context *cx = statement->cx;
     const AstStatement *ast = statement->ast;
-    if (!check_name(statement))
+    const Object *existing = statement_find_in_project(statement, OBJECT_SOURCE);
+    if (failed(cx))
         return false;
     if (ast->or_replace)
         return reject_at(cx, ast->span, SQLSTATE_NOT_SUPPORTED, "a source is changed with ALTER SOURCE");
-    if (find_source(statement))
+    if (existing)
         return ast->if_not_exists ||
                reject(cx, SQLSTATE_OBJECT_EXISTS, "source \"%s\" already exists", ast->name.items[0].text);
     Source source = {database_new_id(statement->service->database), statement->project->id, ast->name.items[0].text,
@@ -161,11 +132,11 @@ bool run_alter_source(Statement *statement)
     Source source = *original;
     if (!read_options(statement, &source))
         return false;
-    if (!source_texts_equal(source.settings[SOURCE_CATALOG], original->settings[SOURCE_CATALOG]))
+    if (!texts_equal(source.settings[SOURCE_CATALOG], original->settings[SOURCE_CATALOG]))
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "a source cannot change its CATALOG: create another");
     bool has_new_login = false;
     for (SourceSetting setting = 0; setting < SOURCE_SETTING_COUNT; setting++)
-        has_new_login |= !source_texts_equal(source.settings[setting], original->settings[setting]);
+        has_new_login |= !texts_equal(source.settings[setting], original->settings[setting]);
     if (has_new_login && !remote_probe(cx, &source))
         return false;
     if (source.dialect != original->dialect)

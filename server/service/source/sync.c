@@ -37,7 +37,7 @@ static const char *column_name(Context *cx, const RemoteTable *remote, const cha
 
 static bool is_table_of(const Table *table, const RemoteTable *remote)
 {
-    return source_texts_equal(table->external.schema, remote->external.schema) &&
+    return texts_equal(table->external.schema, remote->external.schema) &&
            strcmp(table->external.name, remote->external.name) == 0;
 }
 
@@ -103,7 +103,7 @@ static bool update_table(Sync *sync, const Table *old, const RemoteTable *remote
 {
     Context *cx = sync->statement->cx;
     Table table;
-    if (!copy_table(cx, old, &table) || !drop_changed_columns(sync, old, remote, &table))
+    if (!table_copy(cx, old, &table) || !drop_changed_columns(sync, old, remote, &table))
         return false;
     const char *left_out = add_new_columns(cx, remote, &table);
     if (!left_out || table.columns.count == 0)
@@ -146,7 +146,7 @@ static bool add_table(Sync *sync, const RemoteTable *remote)
 static bool is_wanted(AstNameList wanted, const char *name)
 {
     for (size_t i = 0; i < wanted.count; i++)
-        if (name_compare_ignoring_case(wanted.items[i].text, name) == 0)
+        if (names_match(wanted.items[i].text, name))
             return true;
     return wanted.count == 0;
 }
@@ -172,7 +172,7 @@ static bool update_known(Sync *sync, const char *schema, RemoteTableList remotes
     for (size_t i = 0; i < sync->known.count; i++) {
         const Table *table = table_of(sync->known.items[i]);
         const RemoteTable *remote = find_remote(remotes, table);
-        if ((!remote && !source_texts_equal(table->external.schema, schema)) ||
+        if ((!remote && !texts_equal(table->external.schema, schema)) ||
             !is_wanted(sync->statement->ast->sync.tables, table->external.name))
             continue;
         if (!(remote ? update_table(sync, table, remote) : drop_table(sync, table)))
@@ -186,7 +186,7 @@ static bool refresh_all(Sync *sync)
     for (size_t i = 0; i < sync->known.count; i++) {
         const char *schema = table_of(sync->known.items[i])->external.schema;
         size_t first = 0;
-        while (!source_texts_equal(table_of(sync->known.items[first])->external.schema, schema))
+        while (!texts_equal(table_of(sync->known.items[first])->external.schema, schema))
             first++;
         RemoteTableList remotes = {0};
         if (first == i && !(remote_describe(sync->statement->cx, sync->source, schema, &remotes) &&
@@ -203,7 +203,7 @@ static bool check_found(Sync *sync, RemoteTableList remotes)
     for (const AstName *name = ast->tables.items; ast->tables.count && name < ast->tables.items + ast->tables.count;
          name++) {
         size_t place = 0;
-        while (place < remotes.count && name_compare_ignoring_case(remotes.items[place].external.name, name->text) != 0)
+        while (place < remotes.count && !names_match(remotes.items[place].external.name, name->text))
             place++;
         if (place == remotes.count)
             return reject_at(cx, name->span, SQLSTATE_TABLE_NOT_FOUND, "source \"%s\" has no table \"%s\"",

@@ -46,8 +46,7 @@ static void fill_external_tables(Statement *statement, Rows *rows)
         bool shows_rows = external->estimated_rows > 0 && statement_sees_all_of(statement, table);
         rows_add(rows, text_value(tables.items[i].schema), text_value(table->name),
                  text_value(snapshot_object(statement->snapshot, external->source)->name), text_value(external->schema),
-                 text_value(external->name),
-                 shows_rows ? integer_value((int64_t)external->estimated_rows) : NULL_VALUE);
+                 text_value(external->name), shows_rows ? count_value(external->estimated_rows) : NULL_VALUE);
     }
 }
 

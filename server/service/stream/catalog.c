@@ -10,15 +10,6 @@ static bool check_decoded(Context *cx, const Decoder *in)
     return !failed(cx) && (!in->is_damaged || reject(cx, SQLSTATE_DATA_DAMAGED, "a stream's record is damaged"));
 }
 
-/* Frees the payload. */
-static bool put_payload(Context *cx, Transaction *transaction, Object object, Buffer *payload)
-{
-    object.payload = (String){payload->data, payload->length};
-    bool is_put = !failed(cx) && transaction_put(cx, transaction, &object);
-    buffer_free(payload);
-    return is_put;
-}
-
 bool stream_definition_put(Context *cx, Transaction *transaction, const StreamDefinition *stream,
                            DependencyList dependencies)
 {
@@ -40,7 +31,7 @@ bool stream_definition_put(Context *cx, Transaction *transaction, const StreamDe
     encode_number(&out, stream->from_latest);
     encode_number(&out, stream->is_paused);
     Object object = {OBJECT_STREAM, stream->id, stream->project, stream->name, .dependencies = dependencies};
-    return put_payload(cx, transaction, object, &payload);
+    return transaction_put_encoded(cx, transaction, object, &payload);
 }
 
 bool stream_definition_read(Context *cx, const Object *object, StreamDefinition *stream)
@@ -93,8 +84,8 @@ bool stream_progress_put(Context *cx, Transaction *transaction, ObjectId stream,
     encode_number(&out, progress->rejected);
     encode_signed(&out, progress->committed_at);
     encode_number(&out, progress->skips_lost);
-    return put_payload(cx, transaction, (Object){OBJECT_STREAM_PROGRESS, progress->id, stream, PROGRESS_NAME},
-                       &payload);
+    return transaction_put_encoded(cx, transaction,
+                                   (Object){OBJECT_STREAM_PROGRESS, progress->id, stream, PROGRESS_NAME}, &payload);
 }
 
 bool stream_progress_read(Context *cx, const Snapshot *snapshot, ObjectId stream, StreamProgress *progress)

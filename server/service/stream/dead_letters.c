@@ -31,8 +31,7 @@ const Table *dead_letters_open(Statement *statement, AstPath name)
     SourceColumnList columns = {(SourceColumn *)letter_columns, DEAD_LETTER_COLUMNS};
     if (!copy_table_exists(statement, name, &exists) || (!exists && !copy_create_table(statement, name, columns)))
         return NULL;
-    Binder *binder = statement_binder(statement, 0);
-    const Table *table = binder ? binder_find_table(binder, name) : NULL;
+    const Table *table = statement_find_table(statement, name);
     if (!table || suits_dead_letters(table))
         return table;
     return fail(statement->cx, SQLSTATE_BAD_ARGUMENT,

@@ -5,6 +5,7 @@
 
 #include "function/time_zone.h"
 #include "service/ddl/support.h"
+#include "service/options.h"
 #include "shared/ascii.h"
 #include "shared/calendar.h"
 #include "sql/parser.h"
@@ -34,11 +35,6 @@ static bool is_named(const AstOption *option, const char *name)
     return strcasecmp(option->name.text, name) == 0;
 }
 
-static bool expect(Context *cx, const AstOption *option, bool is_fit, const char *what)
-{
-    return is_fit || reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s takes %s", option->name.text, what);
-}
-
 static bool find_column(Context *cx, const Table *table, AstName name, StoredColumnId *column)
 {
     ptrdiff_t position = find_column_at(cx, table, path_of_name(&name));
@@ -60,7 +56,7 @@ static bool read_retention(const char *text, int64_t *retention)
 static bool read_table_name(Context *cx, const AstOption *option, AstPath *name)
 {
     const AstTable *named = parse_from_clause(cx, option->value);
-    if (!named || !expect(cx, option, named->kind == AST_TABLE_NAMED, "the name of a table"))
+    if (!named || !option_expect(cx, option, named->kind == AST_TABLE_NAMED, "the name of a table"))
         return false;
     *name = named->path;
     return true;
@@ -79,7 +75,7 @@ static bool read_option(Context *cx, const AstOption *option, const Table *table
                         AstPath *dead_letters)
 {
     const char *name = option->name.text, *value = option->value.data;
-    if (!expect(cx, option, value && *value, "a value"))
+    if (!option_expect(cx, option, value && *value, "a value"))
         return false;
     KafkaSetting setting = kafka_setting_of(option);
     if (setting < KAFKA_SETTING_COUNT) {
@@ -94,29 +90,25 @@ static bool read_option(Context *cx, const AstOption *option, const Table *table
     if (is_named(option, "TIME_COLUMN"))
         return find_column(cx, table, (AstName){value, option->span}, &stream->time_column);
     if (is_named(option, "TIME_UNIT"))
-        return expect(cx, option,
-                      time_unit_find(option->value, &stream->epoch_unit) && stream->epoch_unit >= UNIT_MICROSECOND &&
-                          stream->epoch_unit <= UNIT_SECOND,
-                      "'seconds', 'milliseconds' or 'microseconds'");
+        return option_expect(cx, option,
+                             time_unit_find(option->value, &stream->epoch_unit) &&
+                                 stream->epoch_unit >= UNIT_MICROSECOND && stream->epoch_unit <= UNIT_SECOND,
+                             "'seconds', 'milliseconds' or 'microseconds'");
     if (is_named(option, "TIME_ZONE")) {
         stream->zone = value;
         return time_zone_find(cx, option->value, &(const TimeZone *){NULL});
     }
     if (is_named(option, "START")) {
         stream->from_latest = strcasecmp(value, "latest") == 0;
-        return expect(cx, option, stream->from_latest || strcasecmp(value, "earliest") == 0, "'earliest' or 'latest'");
+        return option_expect(cx, option, stream->from_latest || strcasecmp(value, "earliest") == 0,
+                             "'earliest' or 'latest'");
     }
     if (is_named(option, "RETENTION"))
-        return expect(cx, option, read_retention(value, &stream->retention),
-                      "a number of seconds, minutes, hours, days or weeks, such as '30 days'");
+        return option_expect(cx, option, read_retention(value, &stream->retention),
+                             "a number of seconds, minutes, hours, days or weeks, such as '30 days'");
     if (is_named(option, "DEAD_LETTERS"))
         return read_table_name(cx, option, dead_letters);
     return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "a stream has no option %s", name);
-}
-
-static bool require(Context *cx, bool holds, const char *message)
-{
-    return holds || reject(cx, SQLSTATE_BAD_ARGUMENT, "%s", message);
 }
 
 /* Credentials imply the protocol that uses and protects them. */
@@ -128,14 +120,15 @@ static bool settle_security(Context *cx, KafkaSettings *kafka)
     if (!values[KAFKA_SECURITY_PROTOCOL])
         values[KAFKA_SECURITY_PROTOCOL] = has_login ? "sasl_ssl" : has_tls ? "ssl" : "plaintext";
     const char *protocol = values[KAFKA_SECURITY_PROTOCOL];
-    return require(cx,
-                   !mechanism || strcmp(mechanism, "PLAIN") == 0 || strcmp(mechanism, "SCRAM-SHA-256") == 0 ||
-                       strcmp(mechanism, "SCRAM-SHA-512") == 0,
-                   "option SASL_MECHANISM takes 'PLAIN', 'SCRAM-SHA-256' or 'SCRAM-SHA-512'") &&
-           require(cx,
-                   strcasestr(protocol, "sasl") ? values[KAFKA_SASL_USER] && values[KAFKA_SASL_PASSWORD] : !has_login,
-                   "SASL needs SASL_USER, SASL_PASSWORD, and SECURITY_PROTOCOL 'sasl_ssl' or 'sasl_plaintext'") &&
-           require(cx, !has_tls || strcasestr(protocol, "ssl"), "TLS needs SECURITY_PROTOCOL 'ssl' or 'sasl_ssl'");
+    return options_require(cx,
+                           !mechanism || strcmp(mechanism, "PLAIN") == 0 || strcmp(mechanism, "SCRAM-SHA-256") == 0 ||
+                               strcmp(mechanism, "SCRAM-SHA-512") == 0,
+                           "option SASL_MECHANISM takes 'PLAIN', 'SCRAM-SHA-256' or 'SCRAM-SHA-512'") &&
+           options_require(
+               cx, strcasestr(protocol, "sasl") ? values[KAFKA_SASL_USER] && values[KAFKA_SASL_PASSWORD] : !has_login,
+               "SASL needs SASL_USER, SASL_PASSWORD, and SECURITY_PROTOCOL 'sasl_ssl' or 'sasl_plaintext'") &&
+           options_require(cx, !has_tls || strcasestr(protocol, "ssl"),
+                           "TLS needs SECURITY_PROTOCOL 'ssl' or 'sasl_ssl'");
 }
 
 static bool check_definition(Context *cx, const Table *table, StreamDefinition *stream)
@@ -145,23 +138,15 @@ static bool check_definition(Context *cx, const Table *table, StreamDefinition *
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "a stream needs the options BROKERS and TOPIC");
     ptrdiff_t time = table_column_by_id(table, stream->time_column);
     TypeId time_type = time < 0 ? TYPE_NULL : table->columns.items[time].type.id;
-    return require(cx, strlen(topic) <= MAX_TOPIC_LENGTH && !topic[strspn(topic, TOPIC_CHARACTERS)],
-                   "a topic's name has up to 249 letters, digits, dots, underscores and hyphens") &&
-           require(cx, time < 0 || time_type == TYPE_TIMESTAMP || time_type == TYPE_BIGINT || time_type == TYPE_VARCHAR,
-                   "the TIME_COLUMN must be a TIMESTAMP, a BIGINT or a VARCHAR") &&
-           require(cx, !stream->retention || time_type == TYPE_TIMESTAMP,
-                   "RETENTION needs a TIME_COLUMN that is a TIMESTAMP") &&
+    return options_require(cx, strlen(topic) <= MAX_TOPIC_LENGTH && !topic[strspn(topic, TOPIC_CHARACTERS)],
+                           "a topic's name has up to 249 letters, digits, dots, underscores and hyphens") &&
+           options_require(
+               cx, time < 0 || time_type == TYPE_TIMESTAMP || time_type == TYPE_BIGINT || time_type == TYPE_VARCHAR,
+               "the TIME_COLUMN must be a TIMESTAMP, a BIGINT or a VARCHAR") &&
+           options_require(cx, !stream->retention || time_type == TYPE_TIMESTAMP,
+                           "RETENTION needs a TIME_COLUMN that is a TIMESTAMP") &&
            settle_security(cx, &stream->kafka) && kafka_check_settings(cx, &stream->kafka) &&
            stream_message_rows(cx, stream, table);
-}
-
-static bool check_not_repeated(Context *cx, AstOptionList options, size_t place)
-{
-    const AstOption *option = &options.items[place];
-    for (size_t earlier = 0; earlier < place; earlier++)
-        if (strcmp(option->name.text, options.items[earlier].name.text) == 0)
-            return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT, "option %s is given twice", option->name.text);
-    return true;
 }
 
 bool stream_options_read(Statement *statement, const Table *table, StreamDefinition *stream, AstPath *dead_letters)
@@ -171,7 +156,7 @@ bool stream_options_read(Statement *statement, const Table *table, StreamDefinit
     stream->epoch_unit = UNIT_MILLISECOND;
     stream->zone = project_setting(statement->project, SETTING_TIME_ZONE);
     for (size_t i = 0; i < options.count; i++)
-        if (!read_option(cx, &options.items[i], table, stream, dead_letters) || !check_not_repeated(cx, options, i))
+        if (!read_option(cx, &options.items[i], table, stream, dead_letters) || !option_check_once(cx, options, i))
             return false;
     return check_definition(cx, table, stream) && stream_secrets_seal(cx, statement->service->key_file, &stream->kafka);
 }
@@ -187,7 +172,7 @@ bool stream_login_change(Statement *statement, KafkaSettings *kafka)
         if (setting == KAFKA_SETTING_COUNT || setting == KAFKA_BROKERS || setting == KAFKA_TOPIC)
             return reject_at(cx, option->span, SQLSTATE_BAD_ARGUMENT,
                              "only SECURITY_PROTOCOL and the SASL and TLS options of a stream can be changed");
-        if (!expect(cx, option, option->value.data, "a value") || !check_not_repeated(cx, options, i))
+        if (!option_expect(cx, option, option->value.data, "a value") || !option_check_once(cx, options, i))
             return false;
         given.values[setting] = option->value.length ? option->value.data : NULL;
         kafka->values[setting] = NULL; /* a secret that is replaced needs no key */

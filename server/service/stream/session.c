@@ -181,8 +181,7 @@ static bool take_step(Session *session)
         goes_on = step.snapshot && is_current(session, step.snapshot) && commit_expiry(&step);
     }
     transaction_rollback(session->transaction);
-    context_free(&step.cx);
-    return context_take_error(session->cx, &step.cx) && goes_on;
+    return context_end_child(session->cx, &step.cx) && goes_on;
 }
 
 /* Keeps nothing of the snapshot, which would hold on to parts that have since been merged. */

@@ -1,38 +1,15 @@
 /* CREATE, ALTER, PAUSE, RESUME and DROP STREAM. They change only the catalog, which the stream's thread follows. */
 #include <strings.h>
 
+#include "service/ddl/support.h"
 #include "service/stream/dead_letters.h"
 #include "service/stream/options.h"
 #include "service/stream/streams.h"
 #include "service/write/copy_table.h"
 
-static bool check_name(Statement *statement)
-{
-    AstPath name = statement->ast->name;
-    return name.count == 1 ||
-           reject_at(statement->cx, name.items[0].span, SQLSTATE_SYNTAX, "a stream's name takes no schema");
-}
-
-static const Object *find_stream(const Statement *statement)
-{
-    return snapshot_find(statement->snapshot, OBJECT_STREAM, statement->project->id,
-                         statement->ast->name.items[0].text);
-}
-
-/* NULL with no error if there is none and the statement says IF EXISTS. */
-static const Object *require_stream(Statement *statement)
-{
-    const Object *stream = check_name(statement) ? find_stream(statement) : NULL;
-    AstName name = statement->ast->name.items[0];
-    if (stream || statement->ast->if_exists)
-        return stream;
-    return fail_at(statement->cx, name.span, SQLSTATE_OBJECT_NOT_FOUND, "stream \"%s\" not found", name.text);
-}
-
 static const Table *find_target(Statement *statement)
 {
-    Binder *binder = statement_binder(statement, 0);
-    const Table *table = binder ? binder_find_table(binder, statement->ast->stream_table) : NULL;
+    const Table *table = statement_find_table(statement, statement->ast->stream_table);
     if (table && (table->view_text || table->is_temporary || table_is_external(table)))
         return fail(statement->cx, SQLSTATE_NOT_SUPPORTED,
                     "a stream cannot write to a view, a temporary table or an external one");
@@ -61,9 +38,10 @@ static bool commit_and_start(Statement *statement)
 bool run_create_stream(Statement *statement)
 {
     Context *cx = statement->cx;
-    if (!check_name(statement))
+    const Object *existing = statement_find_in_project(statement, OBJECT_STREAM);
+    if (failed(cx))
         return false;
-    if (statement->ast->if_not_exists && find_stream(statement))
+    if (existing && statement->ast->if_not_exists)
         return true;
     const Table *table = find_target(statement);
     if (!table)
@@ -90,7 +68,7 @@ bool run_create_stream(Statement *statement)
 
 bool run_alter_stream(Statement *statement)
 {
-    const Object *object = require_stream(statement);
+    const Object *object = statement_require_in_project(statement, OBJECT_STREAM);
     if (!object)
         return !failed(statement->cx);
     StreamDefinition stream;
@@ -110,7 +88,7 @@ static bool put_paused(Statement *statement, const Object *object, bool is_pause
 
 bool run_pause_stream(Statement *statement)
 {
-    return put_paused(statement, require_stream(statement), true);
+    return put_paused(statement, statement_require_in_project(statement, OBJECT_STREAM), true);
 }
 
 static bool allow_gaps(Statement *statement, ObjectId stream)
@@ -129,13 +107,13 @@ bool run_resume_stream(Statement *statement)
         if (strcasecmp(options.items[i].name.text, "SKIP_LOST") != 0 || options.items[i].value.data)
             return reject_at(statement->cx, options.items[i].span, SQLSTATE_BAD_ARGUMENT,
                              "RESUME STREAM has one option, SKIP_LOST, which takes no value");
-    const Object *stream = require_stream(statement);
+    const Object *stream = statement_require_in_project(statement, OBJECT_STREAM);
     return put_paused(statement, stream, false) && (options.count == 0 || allow_gaps(statement, stream->id)) &&
            commit_and_start(statement);
 }
 
 bool run_drop_stream(Statement *statement)
 {
-    const Object *stream = require_stream(statement);
+    const Object *stream = statement_require_in_project(statement, OBJECT_STREAM);
     return stream ? transaction_drop(statement->cx, statement->transaction, stream->id, false) : !failed(statement->cx);
 }

@@ -151,11 +151,7 @@ static void start_consumer(Context *cx, Streams *streams, ObjectId stream)
         return;
     }
     *consumer = (Consumer){streams, stream, .next = streams->consumers};
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-    int error = pthread_create(&consumer->thread, &attributes, consume, consumer);
-    pthread_attr_destroy(&attributes);
+    int error = thread_start(&consumer->thread, consume, consumer);
     if (!error) {
         streams->consumers = consumer;
         return;

@@ -37,17 +37,16 @@ static void add_stream(Statement *statement, Rows *rows, const StreamReport *rep
         return;
     int64_t committed_at = report->progress.committed_at;
     bool has_error = status->error.sqlstate[0];
-    rows_add(rows, text_value(stream->name), text_value(snapshot_schema_name(statement->snapshot, table)),
-             text_value(table->name), text_value(stream->kafka.values[KAFKA_BROKERS]),
-             text_value(stream->kafka.values[KAFKA_TOPIC]), text_value(states[status->state]),
-             integer_value((int64_t)report->progress.positions.count), integer_value((int64_t)report->progress.loaded),
-             integer_value((int64_t)report->progress.rejected),
-             status->state == STREAM_RUNNING ? integer_value((int64_t)status->lag) : NULL_VALUE,
-             committed_at ? integer_value(time_zone_to_local(context_zone(statement->cx), committed_at)) : NULL_VALUE,
-             text_value(stream->zone ? stream->zone : "UTC"),
-             text_value(snapshot_table(statement->snapshot, stream->dead_letters)->name),
-             text_value(has_error ? status->error.sqlstate : NULL),
-             text_value(has_error ? status->error.message : NULL));
+    rows_add(
+        rows, text_value(stream->name), text_value(snapshot_schema_name(statement->snapshot, table)),
+        text_value(table->name), text_value(stream->kafka.values[KAFKA_BROKERS]),
+        text_value(stream->kafka.values[KAFKA_TOPIC]), text_value(states[status->state]),
+        count_value(report->progress.positions.count), count_value(report->progress.loaded),
+        count_value(report->progress.rejected), status->state == STREAM_RUNNING ? count_value(status->lag) : NULL_VALUE,
+        committed_at ? integer_value(time_zone_to_local(context_zone(statement->cx), committed_at)) : NULL_VALUE,
+        text_value(stream->zone ? stream->zone : "UTC"),
+        text_value(snapshot_table(statement->snapshot, stream->dead_letters)->name),
+        text_value(has_error ? status->error.sqlstate : NULL), text_value(has_error ? status->error.message : NULL));
 }
 
 static void fill_streams(Statement *statement, Rows *rows)

@@ -61,7 +61,7 @@ static void fill_tables(Statement *statement, Rows *rows)
         const Table *table = tables.items[i].table;
         bool has_count = !table_is_external(table) && !table->view_text && statement_sees_all_of(statement, table);
         rows_add(rows, text_value(tables.items[i].schema), text_value(table->name), text_value(table_type(table)),
-                 NULL_VALUE, has_count ? integer_value((int64_t)table->row_count) : NULL_VALUE);
+                 NULL_VALUE, has_count ? count_value(table->row_count) : NULL_VALUE);
     }
     for (size_t i = 0; i < system_view_count; i++) {
         const SystemView *view = system_views[i];
@@ -93,7 +93,7 @@ static void add_column(Rows *rows, const char *schema, const char *table, const 
 static Value key_position(const Table *table, size_t position)
 {
     size_t place = table_key_place(table, position);
-    return place ? integer_value((int64_t)place) : NULL_VALUE;
+    return place ? count_value(place) : NULL_VALUE;
 }
 
 static void add_table_columns(Rows *rows, const VisibleTable *visible)
@@ -101,7 +101,7 @@ static void add_table_columns(Rows *rows, const VisibleTable *visible)
     const Table *table = visible->table;
     int64_t ordinal = 0;
     for (size_t i = 0; i < table->columns.count; i++)
-        if (!table->columns.items[i].view && (!visible->readable || visible->readable[i]))
+        if (table_lists_column(table, visible->readable, i))
             add_column(rows, visible->schema, table->name, &table->columns.items[i], ++ordinal, key_position(table, i));
 }
 

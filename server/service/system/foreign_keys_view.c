@@ -52,8 +52,7 @@ static void add_rows(Statement *statement, Rows *rows, const Reference *referenc
     for (size_t i = 0; i < key->column_count; i++)
         rows_add(rows, text_value(snapshot_schema_name(statement->snapshot, to)), text_value(to->name),
                  column_name(to, key->referenced[i]), text_value(snapshot_schema_name(statement->snapshot, from)),
-                 text_value(from->name), column_name(from, key->columns[i]), integer_value((int64_t)i + 1),
-                 text_value(key->name));
+                 text_value(from->name), column_name(from, key->columns[i]), count_value(i + 1), text_value(key->name));
 }
 
 /* Only a join that equates columns of the table with columns of one other table is a key. */

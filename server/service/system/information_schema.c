@@ -173,7 +173,7 @@ static void describe_key_columns(Statement *statement, Rows *rows, const Visible
         for (size_t place = 0; place < list.items[i].columns.count; place++)
             rows_add(rows, CONSTRAINT_VALUES(statement->project->name, visible, list.items[i].name),
                      text_value(visible->table->columns.items[list.items[i].columns.items[place]].name),
-                     integer_value((int64_t)place + 1));
+                     count_value(place + 1));
 }
 
 static void fill_key_columns(Statement *statement, Rows *rows)

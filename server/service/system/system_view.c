@@ -8,16 +8,6 @@
 const SystemView *const system_views[] = {SYSTEM_VIEWS(SYSTEM_VIEW_ADDRESS)};
 const size_t system_view_count = COUNT_OF(system_views);
 
-static bool is_named(const char *name, const char *wanted)
-{
-    return name_compare_ignoring_case(name, wanted) == 0;
-}
-
-static void release_part(void *part)
-{
-    part_release(part);
-}
-
 /* As a part, so that the scanner filters the rows as it would a table's. */
 static bool store_rows(Context *cx, const Rows *rows, PartList *parts)
 {
@@ -31,7 +21,7 @@ static bool store_rows(Context *cx, const Rows *rows, PartList *parts)
         physicals[i] = vectors[i].physical;
     }
     Part *part = part_encode(cx, &(PartLayout){ids, physicals, rows->column_count}, vectors, rows_count(rows));
-    return part && context_defer(cx, release_part, part) && list_push(cx, parts, (PartRef){part, .commit = 1});
+    return part && part_release_with(cx, part) && list_push(cx, parts, (PartRef){part, .commit = 1});
 }
 
 static const Rel *scan_of(Statement *statement, const SystemView *view)
@@ -61,7 +51,8 @@ const Rel *system_view_scan(Statement *statement, const char *schema, const char
 {
     for (size_t i = 0; schema && i < system_view_count; i++) {
         const SystemView *view = system_views[i];
-        if (is_named(name, view->name) && is_named(schema, view->schema) && statement_has_right(statement, view->right))
+        if (names_match(name, view->name) && names_match(schema, view->schema) &&
+            statement_has_right(statement, view->right))
             return scan_of(statement, view);
     }
     return NULL;
@@ -75,7 +66,7 @@ bool reads_one_system_view(const AstStatement *ast)
     if (!from || from->kind != AST_TABLE_NAMED || from->path.count < 2 || from->column_aliases.count > 0)
         return false;
     const char *schema = from->path.items[from->path.count - 2].text;
-    return is_named(schema, "SYSTEM") || is_named(schema, "INFORMATION_SCHEMA");
+    return names_match(schema, "SYSTEM") || names_match(schema, "INFORMATION_SCHEMA");
 }
 
 static const Expr *constant_of(Context *cx, const Statement *statement, const AstExpr *ast)
@@ -99,18 +90,19 @@ static NameTest find_name_test(const Statement *statement, const AstExpr *condit
     NameTest test = {0};
     for (size_t i = 0; condition->kind == AST_AND && i < arguments.count && !test.count; i++)
         test = find_name_test(statement, arguments.items[i]);
-    if (condition->kind != AST_OPERATOR || !(is_named(condition->name, "=") || is_named(condition->name, "LIKE")) ||
-        arguments.count < 2 || arguments.count > COUNT_OF(test.operands))
+    if (condition->kind != AST_OPERATOR ||
+        !(names_match(condition->name, "=") || names_match(condition->name, "LIKE")) || arguments.count < 2 ||
+        arguments.count > COUNT_OF(test.operands))
         return test;
     const AstExpr *column = arguments.items[0];
-    if (column->kind != AST_COLUMN || !is_named(column->path.items[column->path.count - 1].text, "TABLE_NAME"))
+    if (column->kind != AST_COLUMN || !names_match(path_last(column->path).text, "TABLE_NAME"))
         return test;
     for (size_t i = 1; i < arguments.count; i++) {
         const Expr *constant = test.operands[i] = constant_of(statement->cx, statement, arguments.items[i]);
         if (!constant || !type_is_text(constant->type) || constant->constant.is_null)
             return test;
     }
-    test.is_equality = is_named(condition->name, "=");
+    test.is_equality = names_match(condition->name, "=");
     test.count = arguments.count;
     return test;
 }

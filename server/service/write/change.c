@@ -5,14 +5,12 @@
  * so an update is a delete and an append, and the statement never meets a row that it has written. */
 #include "catalog/table_deleter.h"
 #include "exec/execution.h"
-#include "plan/scope.h"
+#include "plan/bind/scope.h"
 #include "service/write/external.h"
 
 static const Rel *project_values(Context *cx, const Rel *input, ExprList values)
 {
-    ColumnList columns = {0};
-    for (size_t i = 0; i < values.count && !failed(cx); i++)
-        list_push(cx, &columns, column_new(cx, values.items[i]->type, NULL));
+    ColumnList columns = columns_for(cx, values);
     return failed(cx) ? NULL : rel_project(cx, input, columns, values.items);
 }
 

@@ -291,8 +291,8 @@ static bool report(const Copy *copy)
         {"LOADED", TYPE_BIGINT}, {"REJECTED", TYPE_BIGINT}, {"COLUMNS_LEFT_OUT", TYPE_VARCHAR}};
     Statement *statement = copy->statement;
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
-    return rows && rows_add(rows, integer_value(statement->affected_rows),
-                            integer_value((int64_t)copy->rejects.rows->count), text_value(copy->left_out));
+    return rows && rows_add(rows, integer_value(statement->affected_rows), count_value(copy->rejects.rows->count),
+                            text_value(copy->left_out));
 }
 
 /* The next reload would not replace such rows, and so would add them again. */

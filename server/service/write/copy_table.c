@@ -19,9 +19,8 @@ enum {
 
 bool copy_table_exists(Statement *statement, AstPath name, bool *exists)
 {
-    Binder *binder = statement_binder(statement, 0);
-    *exists = binder && binder_find_table(binder, name);
-    if (strcmp(statement->cx->error.sqlstate, SQLSTATE_TABLE_NOT_FOUND) == 0)
+    *exists = statement_find_table(statement, name) != NULL;
+    if (failed_with(statement->cx, SQLSTATE_TABLE_NOT_FOUND))
         context_clear_error(statement->cx);
     return !failed(statement->cx);
 }
@@ -116,7 +115,7 @@ bool rejects_init(Context *cx, Rejects *rejects)
 bool rejects_add(Context *cx, Rejects *rejects, const BadRow *row)
 {
     const Value values[REJECT_COLUMNS] = {text_value(row->file),
-                                          integer_value((int64_t)row->line),
+                                          count_value(row->line),
                                           text_value(row->column),
                                           {.string = row->value},
                                           {.string = row->reason}};

@@ -32,8 +32,7 @@ static const Rel *bind_table(Context *cx, Binder *binder, const AstStatement *as
         const Expr *column = bind_expression(scope, &(AstExpr){AST_COLUMN, .span = path.items[0].span, .path = path});
         if (!column)
             return NULL;
-        list_push(cx, &columns,
-                  (Column){.id = context_new_id(cx), .type = column->type, .name = path.items[path.count - 1].text});
+        list_push(cx, &columns, (Column){.id = context_new_id(cx), .type = column->type, .name = path_last(path).text});
         list_push(cx, &exprs, column);
     }
     return failed(cx) ? NULL : rel_project(cx, rows, columns, exprs.items);

@@ -12,11 +12,6 @@ typedef struct Insert {
     WriteSpec spec;
 } Insert;
 
-static AstExprList fields_of(const AstExpr *const *row)
-{
-    return (*row)->kind == AST_ROW ? (*row)->arguments : (AstExprList){(const AstExpr **)row, 1};
-}
-
 static bool is_plain_values(const AstQuery *source)
 {
     return source && source->kind == AST_QUERY_VALUES && !source->with.count && !source->order.count &&
@@ -37,7 +32,7 @@ static bool choose_positions(Statement *statement, Insert *insert)
         return false;
     /* Phoenix lets VALUES stop short of the last columns. */
     if (statement->project->is_phoenix && !ast->columns.count && is_plain_values(ast->source))
-        insert->positions.count = MIN(insert->positions.count, fields_of(ast->source->rows.items).count);
+        insert->positions.count = MIN(insert->positions.count, ast_row_fields(ast->source->rows.items).count);
     return true;
 }
 
@@ -66,11 +61,6 @@ static bool prepare(Statement *statement, const AstStatement *ast, size_t parame
     return insert->columns && write_target_spec(cx, &insert->target, insert->positions, mode_of(ast), &insert->spec);
 }
 
-static bool is_data_error(const Context *cx)
-{
-    return strncmp(cx->error.sqlstate, SQLSTATE_BAD_DATA, 2) == 0;
-}
-
 /* `rows_before` came from earlier rows of parameters. */
 static const Rel *bind_source(Context *cx, Binder *binder, const Insert *insert, uint64_t rows_before)
 {
@@ -78,7 +68,7 @@ static const Rel *bind_source(Context *cx, Binder *binder, const Insert *insert,
     if (!source)
         return rel_values(cx, (ColumnList){0}, NULL, 1);
     const Rel *rel = bind_query_into(binder, source, insert->columns, insert->positions.count);
-    if (rel || !is_plain_values(source) || !is_data_error(cx))
+    if (rel || !is_plain_values(source) || !failed_on_data(cx))
         return rel;
     size_t row = source->rows.count;
     while (row > 1 && source->rows.items[row - 1]->span.offset > cx->error.span.offset)
@@ -158,7 +148,7 @@ static bool is_row_of_markers(const Insert *insert)
     const AstQuery *source = insert->ast->insert.source;
     if (!is_plain_values(source) || source->rows.count != 1)
         return false;
-    AstExprList fields = fields_of(source->rows.items);
+    AstExprList fields = ast_row_fields(source->rows.items);
     for (size_t i = 0; i < fields.count; i++)
         if (fields.items[i]->kind != AST_PARAMETER)
             return false;
@@ -169,7 +159,7 @@ static bool gather_parameters(Statement *statement, const Insert *insert, Gather
 {
     Context *cx = statement->cx;
     const Parameters *parameters = &statement->parameters;
-    AstExprList markers = fields_of(insert->ast->insert.source->rows.items);
+    AstExprList markers = ast_row_fields(insert->ast->insert.source->rows.items);
     const Expr **cells = arena_array(cx, const Expr *, markers.count);
     for (size_t row = 0; cells && row < parameters->row_count; row++) {
         const Expr *const *values = parameters->values + row * parameters->count;

@@ -1,7 +1,6 @@
 #include "service/write/target.h"
 
 #include "exec/execution.h"
-#include "plan/scope.h"
 #include "service/ddl/support.h"
 #include "sql/parser.h"
 
@@ -100,7 +99,7 @@ static bool map_view_columns(Context *cx, WriteTarget *target)
         AstExpr name = {AST_COLUMN, .path = {names + !has_family, 1 + has_family}};
         const Expr *column = bind_expression(target->scope, &name);
         positions[i] = column ? stored_position(target, column) : -1;
-        if (strcmp(cx->error.sqlstate, SQLSTATE_COLUMN_NOT_FOUND) == 0)
+        if (failed_with(cx, SQLSTATE_COLUMN_NOT_FOUND))
             context_clear_error(cx);
     }
     target->positions = positions;
@@ -161,7 +160,7 @@ bool write_target_assigned(Context *cx, const WriteTarget *target, AstAssignment
                       target->table->name);
     for (size_t i = 0; i < assignments.count; i++) {
         AstPath path = assignments.items[i].column;
-        if (alias && path.count > 1 && name_compare_ignoring_case(path.items[0].text, alias) == 0)
+        if (alias && path.count > 1 && names_match(path.items[0].text, alias))
             path = (AstPath){path.items + 1, path.count - 1};
         if (!push_named(cx, target, path, positions))
             return false;
@@ -252,28 +251,4 @@ bool run_write_step(Statement *statement, WriteStep step, size_t parameter_row, 
     outer.affected_rows = statement->affected_rows;
     *statement = outer;
     return context_take_error(outer.cx, &cx);
-}
-
-bool name_failed_row(Context *cx, uint64_t row)
-{
-    Error error = cx->error;
-    context_clear_error(cx);
-    return reject_at(cx, error.span, error.sqlstate, "row %llu: %s", (unsigned long long)row, error.message);
-}
-
-const Rel *write_plan(Statement *statement, const AstStatement *write, Binder **binder, const char **heading)
-{
-    static const char *const verbs[] = {[STATEMENT_INSERT] = "Insert",
-                                        [STATEMENT_UPSERT] = "Upsert",
-                                        [STATEMENT_UPDATE] = "Update",
-                                        [STATEMENT_DELETE] = "Delete",
-                                        [STATEMENT_MERGE] = "Merge"};
-    bool adds_rows = write->kind == STATEMENT_INSERT || write->kind == STATEMENT_UPSERT;
-    WriteTarget target;
-    const Rel *plan = (adds_rows ? insert_plan : change_plan)(statement, write, &target);
-    if (!plan)
-        return NULL;
-    *binder = target.binder;
-    *heading = arena_printf(statement->cx, "%s %s", verbs[write->kind], target.table->name);
-    return *heading ? plan : NULL;
 }

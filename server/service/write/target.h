@@ -57,8 +57,11 @@ MUST_USE bool finish_writing(Statement *statement, TableWriter *writer);
 typedef bool (*WriteStep)(Statement *statement, size_t parameter_row, void *argument);
 MUST_USE bool run_write_step(Statement *statement, WriteStep step, size_t parameter_row, void *argument);
 
-/* Puts "row N: " before the message in cx, and returns false. */
-bool name_failed_row(Context *cx, uint64_t row);
+/* Says which row the error in cx is about, and returns false. */
+static inline bool name_failed_row(Context *cx, uint64_t row)
+{
+    return context_prefix_error(cx, "row %ju", (uintmax_t)row);
+}
 
 /* What write_plan does for INSERT and UPSERT, and for the others. */
 MUST_USE const Rel *insert_plan(Statement *statement, const AstStatement *write, WriteTarget *target);

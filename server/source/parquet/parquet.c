@@ -70,9 +70,7 @@ static bool give(Context *cx, ParquetFile *file, const ParquetColumn *column, So
         expr_assign(cx, expr_column(cx, CONVERTED_COLUMN, column->type), type_with_nullable(target.type, true));
     if (conversion)
         return list_push(cx, &file->given, (Given){column, target, conversion});
-    Error error = cx->error;
-    context_clear_error(cx);
-    return reject(cx, error.sqlstate, "%s, column %s: %s", file->source.name, column->name, error.message);
+    return context_prefix_error(cx, "%s, column %s", file->source.name, column->name);
 }
 
 static bool match_parquet(Context *cx, SourceFile *source, SourceColumnList columns, SourcePlaceList *given)

@@ -55,7 +55,7 @@ static const KnownType known_types[] = {
 static const KnownType *find_type(const char *text)
 {
     static const KnownType collated = {"", TYPE_VARCHAR, LIKENESS_OPAQUE};
-    if (strncmp(text, "string collate ", strlen("string collate ")) == 0)
+    if (text_starts_with(text, "string collate "))
         return &collated;
     size_t head = strcspn(text, "(");
     const char *close = strchr(text + head, ')'), *tail = close ? close + 1 : "";
@@ -92,8 +92,7 @@ RemoteColumn remote_column_of(SourceDialect dialect, const char *name, const cha
 bool describe_add_column(Context *cx, RemoteTableList *tables, ExternalTable table, RemoteColumn column)
 {
     const ExternalTable *last = tables->count ? &tables->items[tables->count - 1].external : NULL;
-    bool is_new =
-        !last || !source_texts_equal(last->name, table.name) || !source_texts_equal(last->schema, table.schema);
+    bool is_new = !last || !texts_equal(last->name, table.name) || !texts_equal(last->schema, table.schema);
     return !failed(cx) && (!is_new || list_push(cx, tables, (RemoteTable){table})) &&
            list_push(cx, &tables->items[tables->count - 1].columns, column);
 }

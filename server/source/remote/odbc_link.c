@@ -34,7 +34,7 @@ static const char *translate_state(const OdbcLink *link, const char *state)
         {"22P02", SQLSTATE_BAD_CAST},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strncmp(state, known[i][0], strlen(known[i][0])) == 0)
+        if (text_starts_with(state, known[i][0]))
             return known[i][1];
     if (!link->is_connected)
         return SQLSTATE_CANNOT_CONNECT;
@@ -113,7 +113,7 @@ static bool connect_link(OdbcLink *link)
 static bool step_has_ended(OdbcLink *link, int milliseconds)
 {
     int64_t until = clock_wall() + (int64_t)milliseconds * MICROS_PER_MILLI;
-    struct timespec time = {until / MICROS_PER_SECOND, until % MICROS_PER_SECOND * 1000};
+    struct timespec time = clock_timespec(until);
     link->is_busy = link->is_busy && pthread_timedjoin_np(link->thread, NULL, &time) != 0;
     return !link->is_busy;
 }

@@ -41,7 +41,7 @@ static bool list_results(Context *cx, SparkQuery *spark)
     if (!directory_list(cx, spark->directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++)
-        if (strncmp(names.items[i], "part-", strlen("part-")) == 0)
+        if (text_starts_with(names.items[i], "part-"))
             list_push(cx, &spark->files, names.items[i]);
     /* Even an empty result has a file, for its schema. */
     if (spark->files.count == 0)
@@ -123,8 +123,7 @@ static bool read_next_file(Context *cx, RemoteQuery *query)
             qsort(spark->batches.items, spark->batches.count, sizeof(HeldBatch), compare_batches);
         file_close(&file);
     }
-    context_take_error(cx, &reading);
-    context_free(&reading);
+    context_end_child(cx, &reading);
     return !failed(cx) && context_check(cx);
 }
 
@@ -161,7 +160,7 @@ static char *cut_at(char **text, const char *mark)
 
 static bool skip_start(char **line, const char *start)
 {
-    bool has_start = strncmp(*line, start, strlen(start)) == 0;
+    bool has_start = text_starts_with(*line, start);
     *line += has_start ? strlen(start) : 0;
     return has_start;
 }

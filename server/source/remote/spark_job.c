@@ -119,7 +119,7 @@ static char *const *environment_of(Context *cx)
 {
     FileNameList variables = {0};
     for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, "ASHLAR_", strlen("ASHLAR_")) != 0)
+        if (!text_starts_with(*variable, "ASHLAR_"))
             list_push(cx, &variables, *variable);
     list_push(cx, &variables, NULL);
     return failed(cx) ? NULL : (char *const *)variables.items;
