@@ -78,6 +78,12 @@ def difference(ours: Rows, theirs: Rows, sorted_on: Sequence[int] | None) -> str
     return first_difference(*keys) or first_difference(*bags)
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def time_statements(connection: Any, statements: Sequence[str]) -> tuple[float, list[Rows]]:
     """The median milliseconds to run a statement and fetch its rows, leaving out the first; and all the results."""
     seconds, results = [], []

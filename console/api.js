@@ -19,7 +19,7 @@ export const project = sessionStorage.project ?? localStorage.project ?? 'defaul
 // Holds the editor's settings, temporary tables and transaction.
 const session = crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-export class ServerError extends Error {
+class ServerError extends Error {
   constructor(message, sqlState) {
     super(message);
     this.sqlState = sqlState;

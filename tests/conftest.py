@@ -4,13 +4,14 @@ import itertools
 import shutil
 import tempfile
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from tests.support import odbc
 from tests.support.paths import CORPORA
+from tests.support.s3_mock import MockS3
 from tests.support.server import Server
 
 # A test stuck inside the driver cannot be interrupted, but killing its server frees it.
@@ -87,6 +88,13 @@ def db(project):
 def import_dir(server):
     """An empty folder that the shared server may read."""
     return Path(tempfile.mkdtemp(dir=server.import_dir))
+
+
+@pytest.fixture
+def s3():
+    """A mock of S3."""
+    with closing(MockS3()) as mock:
+        yield mock
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from bench import datasets
 from bench.engines import open_ashlar
 from bench.headlines import Target
-from bench.measure import WrongResult, time_statements
+from bench.measure import WrongResult, seconds_of, time_statements
 from bench.width_cases import ROWS_PER_SCALE, read_cases, time_briefly
 from tests.support.queries import plan, rows, scalar
 from tests.support.server import Server
@@ -39,12 +39,6 @@ def numbers(digits: int) -> str:
     """A table of the numbers n that have up to so many digits."""
     total = " + ".join(f"d{place}.d * {10**place}" for place in range(digits))
     return f"(SELECT {total} AS n FROM {', '.join(f'{DIGITS} d{place} (d)' for place in range(digits))})"
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def mean_milliseconds(connection: Any, statements: Sequence[str]) -> float:

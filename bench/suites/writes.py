@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from typing import Any
 
 import pyodbc
 
-from bench.measure import WrongResult
+from bench.measure import WrongResult, seconds_of
 from bench.report import Table
 from tests.support.odbc import connection_string
 from tests.support.server import HOST, Server, free_port
@@ -86,12 +85,6 @@ def postgresql(folder: Path, keys: int) -> Iterator[Engine]:
         run("pg_ctl", "stop", "--mode=immediate")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def random_rows(random: Random, keys: int, count: int) -> list[Row]:
     """With distinct keys, since PostgreSQL refuses a statement that repeats one."""
     return [
@@ -102,30 +95,30 @@ def random_rows(random: Random, keys: int, count: int) -> list[Row]:
 
 def upsert_as_text(engine: Engine, batches: Sequence[Sequence[Row]]) -> float:
     statements = [engine.upsert.format(values=", ".join(map(repr, batch))) for batch in batches]
-    return seconds(lambda: [engine.cursor.execute(statement) for statement in statements])
+    return seconds_of(lambda: [engine.cursor.execute(statement) for statement in statements])
 
 
 def upsert_as_arrays(engine: Engine, batches: Sequence[Sequence[Row]]) -> float:
     connection, sql = engine.cursor.connection, engine.upsert.format(values="(?, ?, ?, ?)")
     cursor = connection.cursor()
     cursor.fast_executemany, connection.autocommit = True, False
-    elapsed = seconds(lambda: [(cursor.executemany(sql, batch), connection.commit()) for batch in batches])
+    elapsed = seconds_of(lambda: [(cursor.executemany(sql, batch), connection.commit()) for batch in batches])
     connection.autocommit = True
     return elapsed
 
 
 def upsert_singly(engine: Engine, rows: Sequence[Row]) -> float:
     sql = engine.upsert.format(values="(?, ?, ?, ?)")
-    return seconds(lambda: [engine.cursor.execute(sql, row) for row in rows])
+    return seconds_of(lambda: [engine.cursor.execute(sql, row) for row in rows])
 
 
 def look_up(engine: Engine, rows: Sequence[Row]) -> float:
     sql = "SELECT shop, amount, label FROM item WHERE id = ?"
-    return seconds(lambda: [engine.cursor.execute(sql, row[0]).fetchall() for row in rows])
+    return seconds_of(lambda: [engine.cursor.execute(sql, row[0]).fetchall() for row in rows])
 
 
 def scan_milliseconds(engine: Engine, runs: int) -> float:
-    times = [seconds(lambda: engine.cursor.execute(SCAN).fetchall()) for _ in range(runs + 1)]
+    times = [seconds_of(lambda: engine.cursor.execute(SCAN).fetchall()) for _ in range(runs + 1)]
     return 1000 * statistics.median(times[1:])
 
 

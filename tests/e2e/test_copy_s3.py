@@ -5,14 +5,7 @@ import gzip
 import pytest
 
 from tests.support.queries import fails, rows, scalar
-from tests.support.s3_mock import MockS3, Response, error
-
-
-@pytest.fixture
-def s3():
-    mock = MockS3()
-    yield mock
-    mock.close()
+from tests.support.s3_mock import Response, error
 
 
 @pytest.fixture

@@ -1,21 +1,14 @@
 """Models over time: background refresh, jobs, crashes, large builds, row policies, VERIFY and RECOMMEND."""
 
 import re
-import time
 
 import pytest
 
 from tests.support.queries import fails, plan, rows, scalar
+from tests.support.rest import wait_until
 
 BY_KIND = "SELECT kind, SUM(x), COUNT(*) FROM f GROUP BY kind ORDER BY kind"
 DIGITS = "(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def create_facts(db, digits, copies=1):

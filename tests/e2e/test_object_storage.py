@@ -33,13 +33,6 @@ def fill(server, table, kind="TABLE"):
 
 
 @pytest.fixture
-def s3():
-    mock = MockS3()
-    yield mock
-    mock.close()
-
-
-@pytest.fixture
 def nodes(s3, start_server):
     yield Nodes(start_server, {**s3.config, "storage_url": "s3://lake/db", "storage_poll": "20ms", "s3_attempts": 3})
     s3.fault = None

@@ -1,11 +1,11 @@
 """What a server makes of the data directory that it finds."""
 
 import sqlite3
-import time
 
 import pytest
 
 from tests.support.queries import fails, rows, scalar
+from tests.support.rest import wait_until
 from tests.support.server import ServerError, free_port, run_ashlar
 
 # Enough rows, and random enough, to make a part file.
@@ -41,13 +41,6 @@ def refuses_to_start(server, *words):
     with pytest.raises(ServerError) as refusal:
         server.start()
     assert all(word in str(refusal.value) for word in words)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_torn_tail_is_dropped(own):

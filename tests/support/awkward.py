@@ -7,6 +7,7 @@ from typing import Any
 
 import pyodbc
 
+from tests.support.odbc import sql_text
 from tests.support.twins import Twins, comparable, is_pushed_whole
 
 TEXTS = [
@@ -72,10 +73,6 @@ ROWS = 48  # Trino is slow to plan a long VALUES
 DEFINITION = ", ".join(["id INTEGER", *COLUMNS])
 UNITS = ["YEAR", "QUARTER", "MONTH", "WEEK", "DAY"]
 COMPARISONS = ["=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM"]
-
-
-def quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 VALUES = [
@@ -155,9 +152,9 @@ VALUES = [
         for op in COMPARISONS
     ],
     *[f"{a} {op} {b}" for a, b in [("x", "0"), ("s", "'a'"), ("c", "'a '"), ("m", "0.051")] for op in COMPARISONS],
-    *[f"s = {quoted(text)}" for text in TEXTS],
+    *[f"s = {sql_text(text)}" for text in TEXTS],
     *[
-        f"s LIKE {quoted(pattern)}"
+        f"s LIKE {sql_text(pattern)}"
         for pattern in ["a%", "_", "__", "_x", "%\\", "a\\b", "a\\_", "a_b", "100\\%", "%'%"]
     ],
     *["s LIKE t", "s LIKE '%!%' ESCAPE '!'", "s LIKE 'a\\_b' ESCAPE '\\'", "s LIKE 'a!!b' ESCAPE '!'", "c LIKE '_'"],

@@ -62,7 +62,7 @@ def declared_endpoints() -> set[str]:
     return {" ".join(route) for route in re.findall(r'\{"([A-Z]+)", "([^"]+)"', source)}
 
 
-def wait_until(condition: Callable[[], Any], seconds: float = 20) -> Any:
+def wait_until(condition: Callable[[], Any], seconds: float = 60) -> Any:
     """Returns the first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
