@@ -10,15 +10,8 @@ from tests.support.events import wait_for_messages
 from tests.support.kafka import MockCluster, Producer
 from tests.support.mock_trino import page, start_mock_trino
 from tests.support.queries import rows
-from tests.support.s3_mock import MockS3
 
 BY_SITE = (1,)
-
-
-@pytest.fixture
-def s3():
-    with closing(MockS3()) as mock:
-        yield mock
 
 
 @pytest.fixture

@@ -17,6 +17,11 @@ def phoenix(project):
     return Project(project.port, project.password, name)
 
 
+def test_projects_are_listed_with_the_dialect_that_makes_them(project, phoenix):
+    dialects = dict(rows(phoenix.connect(), "SELECT UPPER(PROJECT_NAME), DIALECT FROM SYSTEM.PROJECTS"))
+    assert (dialects[project.name.upper()], dialects[phoenix.name.upper()]) == ("calcite", "phoenix")
+
+
 def test_date_keeps_the_time_and_nulls_come_first(phoenix):
     db = phoenix.connect()
     db.execute("CREATE TABLE s.t (k INTEGER PRIMARY KEY, d DATE, x INTEGER) SALT_BUCKETS = 4 SPLIT ON (10, 20)")

@@ -10,7 +10,7 @@ static void fill_projects(Statement *statement, Rows *rows)
         return;
     for (size_t i = 0; i < projects.count; i++) {
         const Project *project = project_of(projects.items[i]);
-        rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "ashlar"));
+        rows_add(rows, text_value(project->name), text_value(project->is_phoenix ? "phoenix" : "calcite"));
     }
 }
 
