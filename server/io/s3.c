@@ -175,7 +175,7 @@ const char *s3_address(Context *cx, const S3 *s3, const S3Request *request)
         return NULL;
     if (s3->options.endpoint)
         return arena_printf(cx, "%s/%s%s%s", s3->options.endpoint, bucket, key, query);
-    const char *domain = strncmp(region, "cn-", strlen("cn-")) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+    const char *domain = text_starts_with(region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
     /* As a host, a name with a dot is not on Amazon's certificate, and an old one with capitals is another bucket's. */
     if (!consists_of(bucket, LOWER_CASE_AND_DIGITS "-"))
         return arena_printf(cx, "https://s3.%s.%s/%s%s%s", region, domain, bucket, key, query);

@@ -85,7 +85,7 @@ static bool add_urls(const Page *page, const char *prefix, FileNameList *urls)
     for (size_t i = 0; i < page->keys.count && !failed(cx); i++) {
         const char *key = page->is_encoded ? decode_key(cx, page->keys.items[i]) : page->keys.items[i];
         const char *url = key ? path_join(cx, page->bucket, key) : NULL;
-        if (url && strncmp(url, prefix, strlen(prefix)) == 0)
+        if (url && text_starts_with(url, prefix))
             list_push(cx, urls, url);
     }
     return !failed(cx);

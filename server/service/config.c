@@ -261,7 +261,7 @@ static bool set_for_project(Context *cx, Config *config, const char *key, const 
 
 static bool is_project_key(const char *key)
 {
-    return strncmp(key, PROJECT_PREFIX, strlen(PROJECT_PREFIX)) == 0;
+    return text_starts_with(key, PROJECT_PREFIX);
 }
 
 bool config_set(Context *cx, Config *config, const char *key, const char *value)
@@ -301,13 +301,9 @@ static bool read_lines(Context *cx, Config *config, FILE *file, const char *path
 {
     char *line = NULL;
     size_t capacity = 0;
-    for (unsigned number = 1; !failed(cx) && getline(&line, &capacity, file) >= 0; number++) {
-        if (read_line(cx, config, without_comment(line), for_projects))
-            continue;
-        Error error = cx->error;
-        context_clear_error(cx);
-        context_record_error(cx, (Span){0}, error.sqlstate, "%s:%u: %s", path, number, error.message);
-    }
+    for (unsigned number = 1; !failed(cx) && getline(&line, &capacity, file) >= 0; number++)
+        if (!read_line(cx, config, without_comment(line), for_projects))
+            context_prefix_error(cx, "%s:%u", path, number);
     free(line);
     if (ferror(file) || fseek(file, 0, SEEK_SET) != 0)
         return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: %s", path, strerror(errno));

@@ -226,7 +226,7 @@ static void explain_lost_report(Reply *reply)
 {
     const Run *run = &reply->run;
     if (!run->row_vectors || dispatch_table[run->statement.ast->kind].effect < EFFECT_WRITES ||
-        strcmp(reply->cx.error.sqlstate, SQLSTATE_OUT_OF_MEMORY) != 0)
+        !failed_with(&reply->cx, SQLSTATE_OUT_OF_MEMORY))
         return;
     context_clear_error(&reply->cx);
     context_record_error(&reply->cx, (Span){0}, SQLSTATE_OUTCOME_UNKNOWN,
