@@ -63,7 +63,7 @@ void *arena_take_slowly(Arena *arena, size_t bytes)
 {
     if (bytes > SIZE_MAX / 4)
         return NULL;
-    bytes = (bytes + 7) & ~(size_t)7;
+    bytes = round_to_word(bytes);
     ArenaChunk *chunk = take_spare(arena, bytes);
     if (!chunk)
         chunk = new_chunk(arena, bytes);

@@ -20,12 +20,17 @@ typedef struct Arena {
     size_t size;    /* bytes held */
 } Arena;
 
+static inline size_t round_to_word(size_t bytes)
+{
+    return (bytes + 7) & ~(size_t)7;
+}
+
 MUST_USE void *arena_take_slowly(Arena *arena, size_t bytes);
 
 /* Uninitialised and 8-byte aligned. NULL only when memory or the budget runs out. */
 MUST_USE static inline void *arena_take(Arena *arena, size_t bytes)
 {
-    size_t rounded = (bytes + 7) & ~(size_t)7;
+    size_t rounded = round_to_word(bytes);
     if (UNLIKELY(rounded < bytes || rounded >= (size_t)(arena->end - arena->next)))
         return arena_take_slowly(arena, bytes);
     void *memory = arena->next;

@@ -110,6 +110,9 @@ static void release_decoded(void *self)
 const void *object_decoded(Context *cx, const Object *object, ObjectDecoder decoder)
 {
     Definition *definition = entry_of(object)->definition;
+    if (definition->is_unsound)
+        return fail(cx, SQLSTATE_DATA_DAMAGED, "%s \"%s\" names a table or column that is missing",
+                    object_kind_name(object->kind), object->name);
     Decoded *known = atomic_load(&definition->decoded);
     if (known)
         return known->form;

@@ -19,6 +19,7 @@ typedef struct Definition {
     };
     Arena arena;
     _Atomic(Decoded *) decoded; /* for the other kinds */
+    bool is_unsound;            /* it was loaded without something that it names, and so does not decode */
 } Definition;
 
 MUST_USE Definition *definition_new(Context *cx, const Object *object);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "catalog/checkpoint.h"
+#include "catalog/entry.h"
+#include "catalog/model/codec.h"
 
 static bool require_empty(Context *cx, const Database *database, const char *directory)
 {
@@ -66,6 +68,20 @@ static bool read_frame(Context *cx, void *recovery, const char *path, String con
     return recovery_replay(cx, recovery, path, contents);
 }
 
+/* Such a model is left unused, like one that cannot be read, and the rest of the data opens. */
+static bool mark_unsound_models(Context *cx, const Snapshot *snapshot)
+{
+    ObjectList objects = {0};
+    if (!snapshot_objects(cx, snapshot, &objects))
+        return false;
+    for (size_t i = 0; i < objects.count; i++) {
+        const Model *model = objects.items[i]->kind == OBJECT_MODEL ? model_if_readable(cx, objects.items[i]) : NULL;
+        if (model && !model_is_sound(model, snapshot))
+            entry_of(objects.items[i])->definition->is_unsound = true;
+    }
+    return !failed(cx);
+}
+
 const Snapshot *recovery_load(Context *cx, Database *database)
 {
     Recovery recovery = {{database->parts_directory}, draft_new(cx, NULL)};
@@ -74,7 +90,8 @@ const Snapshot *recovery_load(Context *cx, Database *database)
     if (loaded) {
         draft_forget_touched(recovery.draft);
         database->checkpointed = recovery.draft->commit;
-        loaded = commit_log_read(cx, database->log_directory, &(LogReader){start_file, read_frame, &recovery});
+        loaded = commit_log_read(cx, database->log_directory, &(LogReader){start_file, read_frame, &recovery}) &&
+                 mark_unsound_models(cx, recovery.draft);
     }
     counted_release(recovery.replay.files);
     database->last_id = recovery.last_id;

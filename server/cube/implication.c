@@ -21,17 +21,13 @@ static bool order_meets(Comparison comparison, int order)
     }
 }
 
-static int constant_order(const Expr *a, const Expr *b)
-{
-    return value_compare(physical_of(a->type), a->constant, b->constant);
-}
-
 /* `goal` is an IN or a comparison with a constant. */
 static bool value_meets(const Expr *value, const Expr *goal)
 {
     Comparison comparison = goal->kind == EXPR_IN ? COMPARE_EQUAL : goal->comparison;
     for (size_t i = 1; i < goal->operand_count; i++)
-        if (!goal->operands[i]->constant.is_null && order_meets(comparison, constant_order(value, goal->operands[i])))
+        if (!goal->operands[i]->constant.is_null &&
+            order_meets(comparison, compare_constants(value, goal->operands[i])))
             return true;
     return false;
 }
@@ -55,7 +51,7 @@ static bool range_meets(const Expr *given, const Expr *goal)
     if (goal->kind != EXPR_COMPARE || goal->operands[1]->constant.is_null)
         return false;
     int beyond = is_upper_bound(given->comparison) ? -1 : 1;
-    int order = constant_order(given->operands[1], goal->operands[1]);
+    int order = compare_constants(given->operands[1], goal->operands[1]);
     bool is_included = order_meets(given->comparison, 0);
     return order * beyond >= 0 && order_meets(goal->comparison, beyond) &&
            (order != 0 || !is_included || order_meets(goal->comparison, 0));

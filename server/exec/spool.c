@@ -119,22 +119,17 @@ Spool *spool_new(Context *cx, Operator *owner, SpoolShape shape)
     return context_defer(cx, release, spool) ? spool : NULL;
 }
 
-static size_t padded(size_t bytes)
-{
-    return (bytes + 7) & ~(size_t)7;
-}
-
 static void *stage(Spool *spool, size_t bytes)
 {
-    char *room = buffer_extend(spool->cx, &spool->staging, padded(bytes));
+    char *room = buffer_extend(spool->cx, &spool->staging, round_to_word(bytes));
     if (room)
-        memset(room + bytes, 0, padded(bytes) - bytes);
+        memset(room + bytes, 0, round_to_word(bytes) - bytes);
     return room;
 }
 
 static bool stage_strings(Spool *spool, const Vector *flat, size_t count)
 {
-    size_t length_bytes = padded(count * sizeof(uint32_t));
+    size_t length_bytes = round_to_word(count * sizeof(uint32_t));
     char *room = stage(spool, length_bytes + vector_string_bytes(flat, count));
     if (!room)
         return false;
@@ -147,7 +142,7 @@ static bool stage_strings(Spool *spool, const Vector *flat, size_t count)
 static bool stage_column(Spool *spool, size_t index, const Vector *column, const uint32_t *rows, size_t count)
 {
     bool has_nulls = vector_may_have_nulls(column), is_text = column->physical == PHYSICAL_STRING;
-    size_t null_bytes = has_nulls ? padded(count) : 0;
+    size_t null_bytes = has_nulls ? round_to_word(count) : 0;
     char *room = stage(spool, null_bytes + (is_text ? 0 : count * physical_width(column->physical)));
     if (!room)
         return false;
@@ -293,10 +288,10 @@ static char *read_strings(Context *cx, Arena *arena, char *piece, size_t count, 
     if (!column->strings)
         return NULL;
     const uint32_t *lengths = (const uint32_t *)piece;
-    size_t offset = padded(count * sizeof *lengths);
+    size_t offset = round_to_word(count * sizeof *lengths);
     for (size_t row = 0; row < count; offset += lengths[row++])
         column->strings[row] = (String){piece + offset, lengths[row]};
-    return piece + padded(offset);
+    return piece + round_to_word(offset);
 }
 
 bool spool_read(Context *cx, Arena *arena, const Spool *spool, size_t partition, size_t chunk, Batch *batch,
@@ -307,12 +302,12 @@ bool spool_read(Context *cx, Arena *arena, const Spool *spool, size_t partition,
     batch->columns = scratch_array(cx, arena, Vector, spool->shape.column_count);
     if (!has_nulls || !batch->columns)
         return false;
-    char *piece = has_nulls + padded(spool->shape.column_count);
+    char *piece = has_nulls + round_to_word(spool->shape.column_count);
     batch->column_count = spool->shape.column_count;
     batch->count = source->rows;
     for (size_t i = 0; i < batch->column_count && piece; i++) {
         Physical physical = spool->shape.physicals[i];
-        char *values = has_nulls[i] ? piece + padded(source->rows) : piece;
+        char *values = has_nulls[i] ? piece + round_to_word(source->rows) : piece;
         batch->columns[i] = (Vector){physical, VECTOR_FLAT, {values}, has_nulls[i] ? (uint8_t *)piece : NULL};
         piece = physical == PHYSICAL_STRING ? read_strings(cx, arena, values, source->rows, &batch->columns[i])
                                             : values + source->rows * physical_width(physical);

@@ -123,6 +123,16 @@ static inline bool expr_is_true_constant(const Expr *expr)
     return expr->kind == EXPR_CONSTANT && !expr->constant.is_null && expr->constant.integer != 0;
 }
 
+static inline bool expr_is_column(const Expr *expr, ColumnId id)
+{
+    return expr->kind == EXPR_COLUMN && expr->column == id;
+}
+
+static inline int compare_constants(const Expr *a, const Expr *b)
+{
+    return value_compare(physical_of(a->type), a->constant, b->constant);
+}
+
 static inline bool expr_is_call(const Expr *expr, const char *name)
 {
     return expr->kind == EXPR_CALL && strcmp(expr->function->name, name) == 0;

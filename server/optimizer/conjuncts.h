@@ -2,11 +2,6 @@
 #pragma once
 #include "plan/rel.h"
 
-static inline bool expr_is_column(const Expr *expr, ColumnId id)
-{
-    return expr->kind == EXPR_COLUMN && expr->column == id;
-}
-
 /* FALSE or NULL. */
 static inline bool expr_is_never_true(const Expr *expr)
 {

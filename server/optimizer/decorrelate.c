@@ -119,7 +119,7 @@ static const Rel *join_total(Context *cx, const Rel *outer, const DependentJoin 
 {
     const Rel *total = join->query;
     Rel renamed = *total;
-    renamed.columns = columns_fresh(cx, total->columns);
+    renamed.columns = columns_like(cx, total->columns);
     const Rel *grouped = failed(cx) ? NULL : lift_through_aggregate(cx, &renamed, lifting);
     if (!grouped)
         return NULL;

@@ -63,7 +63,7 @@ static bool needs_domain(Context *cx, const Rel *rel, const Pushing *pushing)
 
 static Bound read_domain(Context *cx, const Domain *domain)
 {
-    ColumnList values = columns_fresh(cx, domain->columns);
+    ColumnList values = columns_like(cx, domain->columns);
     const Rel *rows = rel_buffer_scan(cx, domain->buffer, values, domain->positions);
     if (rows && domain->is_guarded)
         rows = rel_filter(cx, rows, column_expr(cx, values.items[values.count - 1]));
@@ -175,9 +175,9 @@ static Bound over_aggregate(Context *cx, const Rel *rel, Bound input, const Doma
             list_push(cx, &sets, (aggregate.sets[i] << (width - 1) << 1) | (UINT64_MAX >> (64 - width)));
         }
         aggregate.sets = sets.items;
-        values = columns_fresh(cx, values);
+        values = columns_like(cx, values);
     }
-    ColumnList own = has_empty_set ? columns_fresh(cx, rel->columns) : rel->columns;
+    ColumnList own = has_empty_set ? columns_like(cx, rel->columns) : rel->columns;
     Bound grouped = {rel_aggregate(cx, input.rel, &aggregate, columns_joined(cx, values, own)), values};
     return has_empty_set ? add_empty_groups(cx, rel, grouped, domain) : grouped;
 }
@@ -266,7 +266,7 @@ static Bound push_into_union(Context *cx, const Rel *set, Pushing *pushing)
         const Rel *input = positional(cx, set->inputs[i], push(cx, set->inputs[i], pushing));
         list_push(cx, &inputs, input);
     }
-    ColumnList values = columns_fresh(cx, pushing->domain->columns);
+    ColumnList values = columns_like(cx, pushing->domain->columns);
     return (Bound){rel_set(cx, SET_UNION, true, inputs, columns_joined(cx, set->columns, values)), values};
 }
 
@@ -291,14 +291,14 @@ static Bound push_into_recursion(Context *cx, const Rel *rel, Pushing *pushing)
 {
     const Rel *seed = widen_buffer(cx, rel, pushing);
     const Rel *step = positional(cx, rel->inputs[1], push(cx, rel->inputs[1], pushing));
-    ColumnList values = columns_fresh(cx, pushing->domain->columns);
+    ColumnList values = columns_like(cx, pushing->domain->columns);
     ColumnList columns = columns_joined(cx, rel->columns, values);
     return (Bound){rel_recursive(cx, rel->buffer.id, rel->buffer.all, seed, step, columns), values};
 }
 
 static Bound read_wide_buffer(Context *cx, const Rel *scan, const Pushing *pushing)
 {
-    ColumnList values = columns_fresh(cx, pushing->domain->columns);
+    ColumnList values = columns_like(cx, pushing->domain->columns);
     LIST(uint32_t) positions = {(uint32_t *)scan->buffer.positions, scan->columns.count, 0};
     for (uint32_t i = 0; i < values.count; i++)
         list_push(cx, &positions, find_wide_buffer(pushing, scan->buffer.id)->width + i);

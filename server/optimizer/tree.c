@@ -131,14 +131,6 @@ const uint32_t *all_positions(Context *cx, size_t count)
     return positions;
 }
 
-ColumnList columns_fresh(Context *cx, ColumnList columns)
-{
-    ColumnList fresh = {0};
-    for (size_t i = 0; i < columns.count; i++)
-        list_push(cx, &fresh, column_new(cx, columns.items[i].type, columns.items[i].name));
-    return fresh;
-}
-
 ColumnList columns_joined(Context *cx, ColumnList first, ColumnList second)
 {
     first.capacity = 0;
@@ -163,7 +155,7 @@ const Rel *values_as_union(Context *cx, const Rel *values)
     RelList rows = {0};
     size_t count = values->values.row_count;
     for (size_t i = 0; i < count; i++) {
-        ColumnList columns = count == 1 ? values->columns : columns_fresh(cx, values->columns);
+        ColumnList columns = count == 1 ? values->columns : columns_like(cx, values->columns);
         const Rel *unit = rel_values(cx, (ColumnList){0}, NULL, 1);
         list_push(cx, &rows, rel_project(cx, unit, columns, values->values.cells + i * columns.count));
     }

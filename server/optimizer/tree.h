@@ -57,8 +57,6 @@ const Rel *projection_finish(Context *cx, const Projection *projection, const Re
 
 /* 0, 1, 2 ...: for a scan of all the columns of a buffer. */
 const uint32_t *all_positions(Context *cx, size_t count);
-/* Columns of the same types and names, with new ids. */
-ColumnList columns_fresh(Context *cx, ColumnList columns);
 ColumnList columns_joined(Context *cx, ColumnList first, ColumnList second);
 /* Each column of `left` IS NOT DISTINCT FROM the one at its place in `right`. */
 const Expr *columns_match(Context *cx, ColumnList left, ColumnList right);

@@ -110,11 +110,6 @@ typedef struct Range {
     bool has_values, is_written;
 } Range;
 
-static int compare_constants(const Expr *a, const Expr *b)
-{
-    return value_compare(physical_of(a->type), a->constant, b->constant);
-}
-
 static int compare_slots(const void *a, const void *b)
 {
     return compare_constants(*(const Expr *const *)a, *(const Expr *const *)b);

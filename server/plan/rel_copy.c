@@ -34,11 +34,6 @@ static const Expr *copy_expr(Context *cx, const Expr *expr, void *renaming)
     return expr_rewrite(cx, expr, rename_node, renaming);
 }
 
-static bool is_column(const Expr *expr, ColumnId id)
-{
-    return expr->kind == EXPR_COLUMN && expr->column == id;
-}
-
 static bool defines_column(const Rel *rel, size_t index)
 {
     ColumnId id = rel->columns.items[index].id;
@@ -49,9 +44,9 @@ static bool defines_column(const Rel *rel, size_t index)
     case REL_BUFFER_SCAN:
         return true;
     case REL_PROJECT:
-        return !is_column(rel->exprs[index], id);
+        return !expr_is_column(rel->exprs[index], id);
     case REL_AGGREGATE:
-        return index >= rel->aggregate.keys.count || !is_column(rel->aggregate.keys.items[index], id);
+        return index >= rel->aggregate.keys.count || !expr_is_column(rel->aggregate.keys.items[index], id);
     case REL_WINDOW:
         return index + rel->window.call_count >= rel->columns.count;
     case REL_JOIN:

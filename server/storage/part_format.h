@@ -77,11 +77,6 @@ static inline size_t block_count_of(size_t rows)
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
 }
 
-static inline size_t round_to_word(size_t bytes)
-{
-    return (bytes + 7) & ~(size_t)7;
-}
-
 static inline size_t part_directory_size(size_t column_count, size_t key_count)
 {
     return sizeof(PartHeader) + column_count * (sizeof(ColumnHeader) + sizeof(DistinctSketch)) +

@@ -15,6 +15,7 @@ const Expr *decode_expr(Context *cx, Decoder *in);
 ExprList decode_exprs(Context *cx, Decoder *in);
 AggregateCall decode_call(Context *cx, Decoder *in);
 FieldList decode_fields(Context *cx, Decoder *in);
-/* Whether each role and field that a decoded model names is one of its own, of the right kind. */
-bool model_is_sound(const Model *model);
+/* Whether each role and field that a decoded model names is one of its own, of the right kind. With a snapshot,
+ * also whether that has each of its tables and columns. */
+bool model_is_sound(const Model *model, const Snapshot *snapshot);
 void decode_model(Context *cx, Decoder *in, Model *model);

@@ -74,7 +74,7 @@ static const void *decode_model_object(Context *cx, const Object *object)
     decode_model(cx, &in, model);
     if (failed_with(cx, SQLSTATE_OUT_OF_MEMORY))
         return NULL;
-    if (failed(cx) || in.is_damaged || !model_is_sound(model)) {
+    if (failed(cx) || in.is_damaged || !model_is_sound(model, NULL)) {
         context_clear_error(cx);
         return fail(cx, SQLSTATE_DATA_DAMAGED, "the definition of model \"%s\" cannot be read", object->name);
     }

@@ -45,7 +45,7 @@ const Rel *reduce_build_side(Estimator *estimator, const Rel *join)
     if (share > MOST_LEFT_ROWS_PER_KEY || left->columns.count > MOST_LEFT_COLUMNS || failed(cx))
         return failed(cx) ? NULL : join;
     uint32_t buffer = context_new_id(cx);
-    ColumnList again = columns_fresh(cx, left->columns);
+    ColumnList again = columns_like(cx, left->columns);
     if (failed(cx))
         return NULL;
     const Expr *condition =

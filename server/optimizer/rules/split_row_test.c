@@ -47,7 +47,7 @@ static const Expr *has_null(Context *cx, ExprList operands)
 
 static const Rel *ask(Context *cx, const Rel *left, const RowTest *test, Question question, Column answer)
 {
-    ColumnList columns = columns_fresh(cx, test->right.columns);
+    ColumnList columns = columns_like(cx, test->right.columns);
     const Rel *right = rel_buffer_scan(cx, test->buffer, columns, all_positions(cx, columns.count));
     ExprList operands = column_exprs(cx, columns), equalities = {0};
     if (failed(cx))

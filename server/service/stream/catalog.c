@@ -115,8 +115,12 @@ MessageRows *stream_message_rows(Context *cx, const StreamDefinition *stream, co
     }
     if (!columns || failed(cx))
         return NULL;
-    for (size_t i = 0; i < stream->mappings.count; i++)
-        columns[table_column_by_id(table, stream->mappings.items[i].column)].path = stream->mappings.items[i].path;
+    for (size_t i = 0; i < stream->mappings.count; i++) {
+        ptrdiff_t place = table_column_by_id(table, stream->mappings.items[i].column);
+        if (place < 0)
+            return fail(cx, SQLSTATE_DATA_DAMAGED, "stream \"%s\" names a column that is missing", stream->name);
+        columns[place].path = stream->mappings.items[i].path;
+    }
     ptrdiff_t time_column = table_column_by_id(table, stream->time_column);
     return message_rows_new(cx, (MessageLayout){columns, table->columns.count, time_column, stream->epoch_unit});
 }
