@@ -142,8 +142,10 @@ bool parallel_for(Context *cx, size_t count, ParallelTask task, void *argument)
     loop.children = scratch_array(cx, &cx->arena, Context, helpers);
     if (!loop.children)
         return false;
-    for (size_t i = 0; i < helpers; i++)
+    for (size_t i = 0; i < helpers; i++) {
         context_init_child(&loop.children[i], cx);
+        loop.children[i].arena.budget = cx->arena.budget; /* which may be one of its own */
+    }
     PoolOffer offer = {.run = help, .argument = &loop};
     pool_offer(&offer, helpers);
     run_items(&loop, cx, 0);
