@@ -39,12 +39,12 @@ static bool add_lengths(Call *call, size_t times, size_t counts, int64_t microse
     Argument from = call->arguments[times], by = call->arguments[counts];
     uint64_t *restrict out = call->result.values;
     const TypeInfo *range = &type_table[call->type.id];
-    uint64_t least = (uint64_t)range->minimum, period = (uint64_t)range->maximum - least, outside = 0;
-    uint64_t most = period / (uint64_t)MAX(step, -step);
+    uint64_t least = (uint64_t)range->minimum, span = (uint64_t)range->maximum - least, outside = 0;
+    uint64_t most = span / (uint64_t)MAX(step, -step);
     for (size_t row = 0, count = call->count; row < count; row++) {
         uint64_t amount = (uint64_t)by.integers[row & by.row_mask];
         out[row] = (uint64_t)from.integers[row & from.row_mask] + amount * (uint64_t)step;
-        outside |= (out[row] - least > period) | (amount + most > 2 * most);
+        outside |= (out[row] - least > span) | (amount + most > 2 * most);
     }
     return !outside;
 }
