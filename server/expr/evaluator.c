@@ -34,6 +34,7 @@ static uint64_t pack_flags(const uint8_t *flags)
     return bits;
 }
 
+/* Writes the places of the flags that are set, and returns how many. */
 VECTORISED static size_t places_of_flags(const uint8_t *flags, size_t count, uint32_t *restrict places)
 {
     size_t found = 0, first = 0;
@@ -53,18 +54,12 @@ VECTORISED static size_t places_of_flags(const uint8_t *flags, size_t count, uin
     return found;
 }
 
-/* Writes the places of the flags that are set, and returns how many. */
-static size_t mask_places(const uint8_t *flags, size_t count, uint32_t *places)
-{
-    return places_of_flags(flags, count, places);
-}
-
 const uint32_t *frame_of_mask(Evaluator *evaluator, const Frame *frame, RowMask mask, Frame *part)
 {
     uint32_t *places = scratch_of(evaluator, uint32_t, mask.members);
     if (!places)
         return NULL;
-    mask_places(mask.flags, frame->count, places);
+    places_of_flags(mask.flags, frame->count, places);
     return frame_subset(evaluator, frame, places, mask.members, part) ? places : NULL;
 }
 
@@ -220,7 +215,7 @@ bool evaluator_select(Evaluator *evaluator, const Batch *input, uint32_t *rows, 
     if (!evaluate_truth(evaluator, evaluator->roots[0], &frame, WANT_TRUE, truths))
         return false;
     if (flag_truths(truths, frame.count, TRUTH_TRUE, TRUTH_TRUE, truths) > 0)
-        *count = mask_places(truths, frame.count, rows);
+        *count = places_of_flags(truths, frame.count, rows);
     return true;
 }
 
