@@ -54,7 +54,7 @@ static const Expr *fold(Context *cx, const Expr *expr)
     Value value;
     if (evaluate_constant(cx, expr, &value))
         return expr_constant(cx, type_with_nullable(expr->type, value.is_null), value);
-    if (strcmp(cx->error.sqlstate, SQLSTATE_OUT_OF_MEMORY) == 0)
+    if (failed_with(cx, SQLSTATE_OUT_OF_MEMORY))
         return NULL;
     context_clear_error(cx);
     return expr;
