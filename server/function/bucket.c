@@ -67,8 +67,7 @@ static bool double_bucket(Call *call, size_t row)
 static const Function functions[] = {
     {"WIDTH_BUCKET", "exact, exact, exact, integer -> bigint", exact_bucket, FUNCTION_FAILS,
      "Takes a number, two bounds and n. Which of n equal parts between the bounds it lies in, from 1; 0 before the "
-     "first "
-     "bound, and n + 1 from the second on."},
+     "first bound, and n + 1 from the second on."},
     {"WIDTH_BUCKET", "double, double, double, integer -> bigint", double_bucket, FUNCTION_FAILS},
 };
 

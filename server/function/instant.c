@@ -139,8 +139,7 @@ static const Function functions[] = {
     {"DATE_FROM_UNIX_DATE", "integer -> date", same_number, FUNCTION_FAILS, "The date so many days after 1970-01-01."},
     {"CONVERT_TIMEZONE", "text, text, timestamp -> timestamp", convert_zone, FUNCTION_FAILS,
      "A time in the first zone as clocks in the second show it. Zones are names such as 'Europe/Paris' or offsets such "
-     "as "
-     "'+08:00'.",
+     "as '+08:00'.",
      .variant = 2},
     {"CONVERT_TZ", "timestamp, text, text -> timestamp", convert_zone, FUNCTION_FAILS,
      "The same, with the time first."},

@@ -152,8 +152,7 @@ static const Function functions[] = {
      .variant = REGEX_SIMILAR},
     {"REGEXP_LIKE", "text, text, text? -> boolean", contains, FUNCTION_FAILS,
      "Whether a Perl-style pattern matches anywhere; also `s RLIKE p`. Options are letters: i ignores case, m makes ^ "
-     "and $ "
-     "see lines, s lets a dot match a line end.",
+     "and $ see lines, s lets a dot match a line end.",
      .aliases = "RLIKE REGEXP REGEXP_CONTAINS"},
     {"REGEXP_COUNT", "text, text -> integer", count, FUNCTION_FAILS, "The number of matches."},
     {"REGEXP_INSTR", "text, text, integer?, integer?, integer? -> integer", locate, FUNCTION_FAILS,

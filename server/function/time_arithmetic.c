@@ -288,8 +288,7 @@ static bool scale_interval(Call *call, size_t row)
 static const Function functions[] = {
     {"+", "datetime, interval -> first", shift, FUNCTION_FAILS,
      "Moves a time by an interval or a number of days. A DATE becomes a TIMESTAMP unless the interval is in months or "
-     "is a "
-     "constant number of days.",
+     "is a constant number of days.",
      shift_batch, bind_shift, PLUS},
     {"+", "datetime, bigint -> first", shift, FUNCTION_FAILS, NULL, shift_batch, bind_shift, PLUS},
     {"+", "year_month, year_month -> year_month", add_intervals, FUNCTION_FAILS, PLUS},
@@ -310,8 +309,7 @@ static const Function functions[] = {
     {"ABS", "interval -> first", negate_interval, FUNCTION_FAILS},
     {"TIMESTAMPADD", "unit, integer, datetime -> datetime", add_units, FUNCTION_FAILS,
      "Adds so many units. A day past the end of a month becomes its last, and a DATE becomes a TIMESTAMP for units "
-     "below "
-     "DAY.",
+     "below DAY.",
      add_units_batch, bind_add_units, .aliases = "DATEADD", .syntax = "TIMESTAMPADD(#1, $2, $3)"},
     {"TIMESTAMPDIFF", "unit, datetime, datetime -> bigint", count_units, FUNCTION_FAILS,
      "The whole units from the first time to the second.", count_units_batch, bind_length_unit,

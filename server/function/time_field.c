@@ -253,8 +253,7 @@ static bool month_name(Call *call, size_t row)
 static const Function functions[] = {
     {"EXTRACT", "unit, datetime -> bigint", extract, FUNCTION_CHEAP,
      "`EXTRACT(YEAR FROM t)`: one field. WEEK is the ISO week, DOW is 1 on Sunday, and units below SECOND count from "
-     "the "
-     "start of the minute.",
+     "the start of the minute.",
      extract_batch, bind_extract, .aliases = "DATE_PART DATEPART", .syntax = "EXTRACT(#1 FROM $2)"},
     {"EXTRACT", "unit, interval -> bigint", extract_from_interval, .bind = bind_extract,
      .syntax = "EXTRACT(#1 FROM $2)"},

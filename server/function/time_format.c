@@ -220,8 +220,7 @@ VECTORISED static bool make_dates(Call *call)
 static const Function functions[] = {
     {"TO_CHAR", "datetime, text -> text", write_moment, FUNCTION_FAILS,
      "The time written by a pattern: Java's `yyyy-MM-dd HH:mm:ss`, SQL's `YYYY-MM-DD HH24:MI:SS` or `%Y-%m-%d "
-     "%H:%M:%S`. "
-     "With no pattern, a CAST to VARCHAR.",
+     "%H:%M:%S`. With no pattern, a CAST to VARCHAR.",
      .aliases = "DATE_FORMAT STRFTIME"},
     {"TO_DATE", "text, text -> date", read_moment, FUNCTION_FAILS,
      "Text read by a pattern as TO_CHAR takes, or by CAST."},
