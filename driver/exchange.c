@@ -116,6 +116,14 @@ void exchange_end(Exchange *exchange)
         bytes_free(&exchange->body);
 }
 
+void exchange_presume_writes(const Exchange *exchange)
+{
+    Connection *connection = exchange->connection;
+    mutex_lock(&connection->shared_lock);
+    connection->session.in_transaction |= connection->manual_commit && exchange->number;
+    mutex_unlock(&connection->shared_lock);
+}
+
 static void note_end(const Exchange *exchange, const FrameEnd *end)
 {
     Connection *connection = exchange->connection;
@@ -141,9 +149,9 @@ static void report_lost_reply(Exchange *exchange, void *handle, const char *sqls
     log_failure(connection->log, sqlstate, message);
     mutex_lock(&connection->shared_lock);
     connection->session.broken = strcmp(sqlstate, SQLSTATE_LINK_FAILURE) == 0;
-    /* The statement may have written before its reply was lost. */
-    connection->session.in_transaction |= connection->manual_commit && exchange->number && !exchange->has_rows;
     mutex_unlock(&connection->shared_lock);
+    if (!exchange->has_rows) /* the statement may have written before its reply was lost */
+        exchange_presume_writes(exchange);
     exchange_end(exchange);
 }
 

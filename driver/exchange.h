@@ -20,6 +20,8 @@ typedef struct Exchange {
 
 /* A request that names a project runs outside the session. A `patience` of 0 seconds is endless. */
 bool exchange_begin(Exchange *exchange, void *handle, QueryRequest request, uint64_t patience);
+/* In manual-commit mode, takes a transaction to be open until an END says otherwise. */
+void exchange_presume_writes(const Exchange *exchange);
 /* The next frame. NULL after a failure, the server's included, which is recorded on `handle` and ends the exchange. */
 const Frame *exchange_take(Exchange *exchange, void *handle);
 /* The same without taking it. An END with an error is returned like any other frame. */

@@ -42,6 +42,14 @@ def test_rollback_and_disconnect_undo(accounts, manual):
     assert total(accounts) == 200
 
 
+@pytest.mark.parametrize(("ending", "expected"), [("commit", 201), ("rollback", 200)])
+def test_a_transaction_ends_while_later_results_are_unread(accounts, manual, ending, expected):
+    unread = manual.execute("INSERT INTO account VALUES (3, 1); SELECT 1")
+    getattr(manual, ending)()
+    assert (total(manual), total(accounts)) == (expected, expected)
+    unread.close()
+
+
 def test_a_failed_statement_leaves_the_transaction_as_it_was(accounts, manual):
     manual.execute("INSERT INTO account VALUES (3, 1)")
     with fails("23000"):
