@@ -79,6 +79,13 @@ static void drop_preamble(Chunker *chunker, Buffer *buffer)
     }
 }
 
+/* Holds the last record back if there are others, so that a file's last record is in the chunk that ends the file. */
+static size_t length_to_give(const CsvDialect *dialect, String text)
+{
+    size_t length = csv_whole_records(dialect, csv_trim_end(dialect, text));
+    return length > 0 ? length : csv_whole_records(dialect, text);
+}
+
 static bool cut(Context *cx, Chunker *chunker, Buffer *buffer, TextCursor *cursor)
 {
     static const char front[TEXT_FRONT_SLACK];
@@ -95,7 +102,7 @@ static bool cut(Context *cx, Chunker *chunker, Buffer *buffer, TextCursor *curso
         if (!context_check(cx) || !fill(cx, chunker, buffer, more))
             return false;
         drop_preamble(chunker, buffer);
-        whole = chunker->has_ended ? text_of(buffer).length : csv_whole_records(&chunker->dialect, text_of(buffer));
+        whole = chunker->has_ended ? text_of(buffer).length : length_to_give(&chunker->dialect, text_of(buffer));
     } while (whole == 0 && !chunker->has_ended);
 
     char *text = buffer->data + TEXT_FRONT_SLACK;

@@ -87,6 +87,16 @@ size_t csv_whole_records(const CsvDialect *dialect, String text)
     return (size_t)(last + 1 - text.data);
 }
 
+String csv_trim_end(const CsvDialect *dialect, String text)
+{
+    for (; text.length > 0; text.length--) {
+        char last = text.data[text.length - 1];
+        if (!ascii_is_blank(last) && last != dialect->delimiter && last != dialect->newline)
+            break;
+    }
+    return text;
+}
+
 /* A bit for each of the next WINDOW bytes that could end a field. */
 static ALWAYS_INLINE uint64_t find_stops(const char *text, char delimiter, char newline)
 {

@@ -17,6 +17,9 @@ typedef struct CsvDialect {
 /* The length of the whole records at the start of the text, which starts with one. */
 size_t csv_whole_records(const CsvDialect *dialect, String text);
 
+/* Without the blanks, delimiters and line ends that it ends in. */
+String csv_trim_end(const CsvDialect *dialect, String text);
+
 /* Fills the table with the next records that are not blank. */
 void csv_split(const CsvDialect *dialect, TextCursor *cursor, FieldTable *table);
 

@@ -48,6 +48,12 @@ static ptrdiff_t find_key(void *argument, String key, size_t expected)
     return found < 0 && source_may_ignore(&file->source, key) ? JSON_KEY_IGNORED : found;
 }
 
+static bool is_past_last_row(const TextFile *file, const TextCursor *cursor)
+{
+    String rest = {cursor->next, (size_t)(cursor->end - cursor->next)};
+    return cursor->ends_file && csv_trim_end(&file->dialect, rest).length == 0;
+}
+
 static void check_for_totals(const TextFile *file, FieldTable *table)
 {
     TotalsChoice choice = file->source.options.totals;
@@ -79,7 +85,7 @@ static bool visit_chunks(Context *cx, Pass *pass, size_t lane, Buffer *buffer, u
                 json_lines_split(pass->keys, &cursor, &table);
             else
                 csv_split(&file->dialect, &cursor, &table);
-            if (!file->is_json && cursor.ends_file && cursor.next == cursor.end)
+            if (!file->is_json && is_past_last_row(file, &cursor))
                 check_for_totals(file, &table);
             if (failed(cx) || (table.count > 0 && !pass->visit(cx, pass->argument, lane, &table, line)))
                 return false;

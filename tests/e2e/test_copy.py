@@ -148,6 +148,12 @@ def test_a_row_of_totals_is_not_data_unless_it_is_said_to_be(db, copy, labels):
     assert scalar(db, "SELECT SUM(amount) FROM c") == 11
 
 
+@pytest.mark.parametrize("count", [2000, 1 << 18], ids=["ending a batch", "ending a chunk"])
+def test_a_row_of_totals_is_found_at_a_boundary(db, copy, count):
+    copy("k,amount\n" + "a,1\n" * count + f"Total,{count}\n\n", "CREATE, TOTALS skip", "c")
+    assert scalar(db, "SELECT SUM(amount) FROM c") == count
+
+
 def test_rows_that_only_resemble_totals_or_units_load(db, copy):
     copy("firm,town,amount\nBP,London,5\nTotal,Paris,6\n", "CREATE", "c")
     copy("firm,amount\nTotal,7\n", "TOTALS load", "c")
