@@ -268,7 +268,8 @@ SIMD_CLONES static size_t read_quickly(Type type, const Spelling *spelling, cons
     QuickReader reader = {type, type_table[type.id].minimum, type_table[type.id].maximum, spelling->decimal_mark};
     if (!reader.mark && spelling->prefers_point)
         reader.mark = '.';
-    bool null_looks_plain = spelling->null_text && strpbrk(spelling->null_text, "0123456789aA");
+    /* A number or a date has a digit, NaN an a, and Infinity an f. */
+    bool null_looks_plain = spelling->null_text && strpbrk(spelling->null_text, "0123456789aAfF");
     if (!null_looks_plain && physical_of(type) != PHYSICAL_INT128) {
         if (type_is_integer(type))
             return read_short_integers(fields, count, reader.max, values)

@@ -110,6 +110,13 @@ def test_a_large_file_is_cut_between_records(db, copy):
         copy(text.replace('\n70000,"a', '\nx,"a').replace('\n110000,"a', '\ny,"a'))
 
 
+@pytest.mark.parametrize("word", ["-1", "NaN", "inf"])
+def test_the_text_for_null_may_look_like_a_number(db, copy, word):
+    db.execute("CREATE TABLE d (id INTEGER, x DOUBLE)")
+    copy(f"id,x\n1,1.5\n2,{word}\n", f"NULL '{word}'", "d")
+    assert rows(db, "SELECT * FROM d ORDER BY id") == [(1, 1.5), (2, None)]
+
+
 def test_columns_by_name_and_defaults(db, copy):
     db.execute("CREATE TABLE k (id INTEGER PRIMARY KEY, name VARCHAR, kind VARCHAR DEFAULT 'new')")
     copy("name,id\na,1\nb,2\nc,1\n", table="k")
