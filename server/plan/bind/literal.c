@@ -126,7 +126,7 @@ static const Expr *interval_of_words(Context *cx, String text)
             return fail(cx, SQLSTATE_SYNTAX, "one interval cannot mix months with days");
         if (__builtin_add_overflow(total.integer, part->constant.integer, &total.integer))
             return fail(cx, SQLSTATE_INTERVAL_OVERFLOW, "the interval is out of range");
-    } while (text.length);
+    } while (ascii_trim(text).length);
     return expr_constant(cx, first->type, total);
 }
 
