@@ -1,16 +1,11 @@
 #include "sql/build.h"
 
-/* A query becomes several operators, each a level for the stages that recurse over plans. */
-enum {
-    LEVELS_PER_QUERY = 4
-};
-
 AstQuery *build_query(Parser *parser, Place *place, AstQuery query)
 {
     query.span = place->span;
     query.may_count_table_rows = parser->counts_table_rows;
     query.source = (const char *)parser->text;
-    return deepen(parser, place, LEVELS_PER_QUERY) ? arena_copy(parser->cx, &query, 1, sizeof query) : NULL;
+    return deepen(parser, place, SQL_QUERY_LEVELS) ? arena_copy(parser->cx, &query, 1, sizeof query) : NULL;
 }
 
 AstQuery *build_select_all(Parser *parser, Place *place, const AstTable *table)
@@ -42,9 +37,9 @@ AstQuery *build_set_operation(Parser *parser, Place *place, AstQueryKind kind, b
                               Place left_place, AstQuery *right, Place right_place)
 {
     if (left->kind == kind && left->all == all) {
-        place->depth = MAX(left_place.depth - LEVELS_PER_QUERY, right_place.depth);
+        place->depth = MAX(left_place.depth - SQL_QUERY_LEVELS, right_place.depth);
         left->span = place->span;
-        return deepen(parser, place, LEVELS_PER_QUERY) && list_push(parser->cx, &left->operands, right) ? left : NULL;
+        return deepen(parser, place, SQL_QUERY_LEVELS) && list_push(parser->cx, &left->operands, right) ? left : NULL;
     }
     AstQueryList operands = {0};
     list_push(parser->cx, &operands, left);

@@ -7,7 +7,8 @@ enum {
     SQL_MAX_STATEMENT_BYTES = 16 << 20,
     SQL_MAX_NAME_BYTES = 1024,
     /* Of any tree, so that later stages may recurse. Chains of AND, OR or UNION, and lists, count as one level. */
-    SQL_MAX_DEPTH = 1000
+    SQL_MAX_DEPTH = 1000,
+    SQL_QUERY_LEVELS = 4 /* a query becomes several operators, each a level for the stages that recurse over plans */
 };
 
 typedef enum NameCasing {

@@ -3,10 +3,6 @@
 #include "shared/type_table.h"
 #include "sql/parser.h"
 
-enum {
-    LEVELS_PER_QUERY = 4
-};
-
 const Expr *with_form_of(Context *cx, const Expr *expr, Type type)
 {
     bool is_same_kind = expr->type.id == type.id || (type_is_integer(expr->type) && type_is_integer(type)) ||
@@ -181,12 +177,12 @@ static const Rel *bind_body(Scope *scope, const AstQuery *query)
 const Rel *bind_nested_query(Scope *parent, const AstQuery *query)
 {
     Binder *binder = parent->binder;
-    if (!binder_descend(binder, query->span, LEVELS_PER_QUERY))
+    if (!binder_descend(binder, query->span, SQL_QUERY_LEVELS))
         return NULL;
     binder->marks_rows |= query->may_count_table_rows;
     Scope *scope = bind_with(parent, query);
     const Rel *rel = scope ? close_with(parent, scope, bind_body(scope, query)) : NULL;
-    binder_ascend(binder, LEVELS_PER_QUERY);
+    binder_ascend(binder, SQL_QUERY_LEVELS);
     place_error(binder->cx, query->span);
     return failed(binder->cx) ? NULL : rel;
 }
