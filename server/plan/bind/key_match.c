@@ -3,11 +3,6 @@
 #include "plan/bind/binding.h"
 #include "sql/parser.h"
 
-static bool same_name(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 static bool same_column(Scope *scope, AstPath a, AstPath b)
 {
     ColumnMatch first, second;
@@ -18,7 +13,7 @@ static bool same_column(Scope *scope, AstPath a, AstPath b)
     if (first.range && second.range)
         return range_column(first.range, first.index).id == range_column(second.range, second.index).id;
     for (size_t i = 0; i < a.count && a.count == b.count; i++)
-        if (!same_name(a.items[i].text, b.items[i].text))
+        if (!texts_equal(a.items[i].text, b.items[i].text))
             return false;
     return a.count == b.count;
 }
@@ -46,7 +41,7 @@ static bool same_details(Scope *scope, const AstExpr *a, const AstExpr *b)
     case AST_BINARY:
         return string_equal(a->text, b->text);
     case AST_INTERVAL:
-        return same_name(a->last_unit, b->last_unit);
+        return texts_equal(a->last_unit, b->last_unit);
     case AST_PARAMETER:
         return same_parameter(&scope->binder->options, a->parameter, b->parameter);
     case AST_DEFAULT:
@@ -66,7 +61,7 @@ static bool written_alike(Scope *scope, const AstExpr *a, const AstExpr *b)
     if (a == b)
         return true;
     if (a->kind != b->kind || a->flag != b->flag || a->arguments.count != b->arguments.count ||
-        !same_name(a->name, b->name) || !same_details(scope, a, b))
+        !texts_equal(a->name, b->name) || !same_details(scope, a, b))
         return false;
     for (size_t i = 0; i < a->arguments.count; i++)
         if (!written_alike(scope, a->arguments.items[i], b->arguments.items[i]))
