@@ -188,7 +188,7 @@ static const Info answers[] = {
     LARGE(SQL_UNION, SQL_U_UNION | SQL_U_UNION_ALL),
     LARGE(SQL_DATETIME_LITERALS, 0xFFFF), /* dates, times and all thirteen intervals */
 
-    /* Functions: all of ODBC's but SOUNDEX and DIFFERENCE. */
+    /* Functions: all of ODBC's. */
     LARGE(SQL_NUMERIC_FUNCTIONS, 0xFFFFFF),
     LARGE(SQL_STRING_FUNCTIONS, 0xFFFFFF),
     LARGE(SQL_SYSTEM_FUNCTIONS, SQL_FN_SYS_DBNAME | SQL_FN_SYS_IFNULL | SQL_FN_SYS_USERNAME),
