@@ -74,7 +74,7 @@ static bool start_request(Exchange *exchange, void *handle, QueryRequest *reques
     if (!write_request(exchange, handle, request, &post))
         return false;
     exchange->process_generation = connection->process_generation;
-    exchange->has_rows = false;
+    exchange->has_rows = exchange->may_write_late = false;
     exchange->client = exchange->body.failed ? NULL : borrow_client(connection);
     return (exchange->client && client_send(exchange->client, &post)) || reject_for_memory(handle);
 }
@@ -137,6 +137,7 @@ static void note_end(const Exchange *exchange, const FrameEnd *end)
         session->exists = end->has_session;
         session->in_transaction = end->in_transaction;
     }
+    session->in_transaction |= exchange->may_write_late && end->in_transaction;
     mutex_unlock(&connection->shared_lock);
 }
 

@@ -13,9 +13,10 @@ typedef struct Exchange {
     uint64_t number; /* among the session's requests; 0 for a request outside the session */
     unsigned process_generation;
     bool has_rows;
-    const Frame *ahead; /* looked at but not taken */
-    bool met_stranger;  /* the last reply was not in frames */
-    KylinReply kylin;   /* its `call` may be set after exchange_end, for the next request */
+    bool may_write_late; /* later statements run only as its rows are read */
+    const Frame *ahead;  /* looked at but not taken */
+    bool met_stranger;   /* the last reply was not in frames */
+    KylinReply kylin;    /* its `call` may be set after exchange_end, for the next request */
 } Exchange;
 
 /* A request that names a project runs outside the session. A `patience` of 0 seconds is endless. */

@@ -73,6 +73,7 @@ static SQLRETURN run(Statement *statement, const QueryRequest *request)
         return succeed_with_nothing(statement);
     if (!exchange_begin(&cursor->exchange, statement, *request, statement_patience(statement)))
         return SQL_ERROR;
+    cursor->exchange.may_write_late = statement->shape.several_statements;
     if (statement->shape.several_statements) /* a commit may come while their END waits behind unread rows */
         exchange_presume_writes(&cursor->exchange);
     SQLRETURN result = cursor_next_result(statement);

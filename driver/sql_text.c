@@ -73,12 +73,20 @@ size_t sql_find_marker(String sql)
     return offset;
 }
 
+/* The options of a source or a stream hold logins, in any kind of quotes or none. */
 void sql_mask_secrets(String sql, Bytes *out)
 {
+    bool defines = false, has_logins = false;
     for (size_t offset = 0; offset < sql.length;) {
         size_t start = offset;
         if (has_at(sql, offset, STRING("PASSWORD"))) {
             bytes_append_text(out, "PASSWORD ...");
+            return;
+        }
+        defines |= has_at(sql, offset, STRING("CREATE")) || has_at(sql, offset, STRING("ALTER"));
+        has_logins |= defines && (has_at(sql, offset, STRING("SOURCE")) || has_at(sql, offset, STRING("STREAM")));
+        if (has_logins && sql.data[offset] == '(') {
+            bytes_append_text(out, "(...");
             return;
         }
         PieceKind kind = next_piece(sql, &offset);

@@ -160,21 +160,22 @@ static char *split_quoted(const CsvDialect *dialect, TextCursor *cursor, char *q
     return stop;
 }
 
-static bool is_blank_row(const FieldTable *table, size_t row)
+static bool is_blank_row(const CsvDialect *dialect, const FieldTable *table, size_t row)
 {
     const Record *record = &table->records[row];
     for (size_t column = 0; column < table->column_count; column++) {
         String field = field_column(table, column)[row];
-        if (ascii_trim(field).length > 0 || (record->width == 1 && field_was_quoted(field)))
+        if (ascii_trim(field).length > 0 ||
+            ((record->width == 1 || dialect->quotes_only_at_need) && field_was_quoted(field)))
             return false;
     }
     return record->flaw == FLAW_NONE;
 }
 
-static ALWAYS_INLINE bool has_content(const FieldTable *table, size_t row)
+static ALWAYS_INLINE bool has_content(const CsvDialect *dialect, const FieldTable *table, size_t row)
 {
     String first = table->fields[row];
-    return (first.length > 0 && !ascii_is_blank(first.data[0])) || !is_blank_row(table, row);
+    return (first.length > 0 && !ascii_is_blank(first.data[0])) || !is_blank_row(dialect, table, row);
 }
 
 /* Where the search for the ends of fields has got to. */
@@ -234,7 +235,7 @@ static ALWAYS_INLINE void split_records(const CsvDialect *dialect, TextCursor *c
     Stops stops = {next - WINDOW, 0};
     for (table->count = 0; next < cursor->end && table->count < table->capacity;) {
         next = split_record(dialect, cursor, next, &stops, *table, skips_spaces);
-        table->count += has_content(table, table->count);
+        table->count += has_content(dialect, table, table->count);
     }
     cursor->next = next;
 }
@@ -284,7 +285,7 @@ SIMD_CLONES static bool split_plain_records(const CsvDialect *dialect, TextCurso
     for (size_t row = 0; row < rows; row++) {
         String *last = &field_column(table, width - 1)[row];
         table->records[row] = (Record){cursor->line + row, (uint32_t)width};
-        if (last->data[last->length] != dialect->newline || !has_content(table, row))
+        if (last->data[last->length] != dialect->newline || !has_content(dialect, table, row))
             return false;
         last->length -= last->length > 0 && last->data[last->length - 1] == '\r';
     }

@@ -8,10 +8,11 @@ enum {
 
 typedef struct CsvDialect {
     char delimiter;
-    char newline;      /* a carriage return before a line feed is dropped too */
-    int quote, escape; /* as unsigned bytes, or CSV_NO_CHARACTER */
-    bool skips_spaces; /* before each field */
-    bool has_guards;   /* as in csv_text.h */
+    char newline;             /* a carriage return before a line feed is dropped too */
+    int quote, escape;        /* as unsigned bytes, or CSV_NO_CHARACTER */
+    bool skips_spaces;        /* before each field */
+    bool has_guards;          /* as in csv_text.h */
+    bool quotes_only_at_need; /* so "","" is a row of empty texts, and not padding */
 } CsvDialect;
 
 /* The length of the whole records at the start of the text, which starts with one. */

@@ -78,6 +78,27 @@ static String after_comments(String text)
     }
 }
 
+static bool is_in_plain_words(char byte, bool is_first)
+{
+    return ascii_is_letter(byte) || ascii_is_digit(byte) || byte == '_' || (byte == ' ' && !is_first);
+}
+
+/* Whether some field is plain words in quotes, as from a program that quotes every field. */
+static bool has_needless_quotes(String text, int quote)
+{
+    for (size_t open = 0; open + 1 < text.length; open++) {
+        if ((unsigned char)text.data[open] != quote || (open > 0 && text.data[open - 1] == text.data[open]))
+            continue;
+        size_t close = open + 1;
+        while (close < text.length && is_in_plain_words(text.data[close], close == open + 1))
+            close++;
+        bool is_closed = close > open + 1 && close < text.length && text.data[close] == text.data[open];
+        if (is_closed && (close + 1 == text.length || text.data[close + 1] != text.data[open]))
+            return true;
+    }
+    return false;
+}
+
 bool text_layout_start(Context *cx, TextFile *file)
 {
     const FileOptions *options = &file->source.options;
@@ -90,6 +111,7 @@ bool text_layout_start(Context *cx, TextFile *file)
     file->first_line = options->skipped_lines + 1;
     if (!read_sample(cx, file))
         return false;
+    file->dialect.quotes_only_at_need = !file->sheet && !has_needless_quotes(sample_text(file), file->dialect.quote);
     bool may_be_json = options->format == FORMAT_JSON_LINES || (!options->format && !options->delimiter);
     if (may_be_json && starts_like_json(sample_text(file), '['))
         return reject(cx, SQLSTATE_BAD_DATA,

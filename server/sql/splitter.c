@@ -13,11 +13,18 @@ static size_t skip_past(String text, size_t offset, String mark)
     return found ? (size_t)(found - text.data) + mark.length : text.length;
 }
 
+static size_t skip_line(String text, size_t offset)
+{
+    while (offset < text.length && text.data[offset] != '\n' && text.data[offset] != '\r')
+        offset++;
+    return MIN(offset + 1, text.length);
+}
+
 /* Returns `offset` itself if no comment starts there. */
 static size_t skip_comment(String text, size_t offset)
 {
     if (starts_with(text, offset, STRING("--")) || starts_with(text, offset, STRING("//")))
-        return skip_past(text, offset + 2, STRING("\n"));
+        return skip_line(text, offset);
     if (starts_with(text, offset, STRING("/*")))
         return skip_past(text, offset + 2, STRING("*/"));
     return offset;

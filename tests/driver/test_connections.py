@@ -171,6 +171,8 @@ def test_the_log_holds_no_password(server, connect, tmp_path):
     connection.rows("CREATE USER logged PASSWORD 'sesame-1234'")
     with fails("42000"):
         connection.rows("SELECT 'sesame' /* sesame */ 'sesame' FROM")
+    with fails("42000"):
+        connection.rows('CREATE SOURCE logged FROM TRINO (TOKEN "sesame") oops')
     log = (tmp_path / "log").read_text()
     assert "CREATE USER logged" in log and "42000" in log
     assert "sesame" not in log and server.password not in log

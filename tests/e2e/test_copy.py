@@ -27,6 +27,8 @@ SAVED = {
     "another order": 'sold_on,AMOUNT, id ,full_name\n20240325,1234.5,1.0,"Zoë, A"\n2024/4/3 00:00:00,-7e0,2,\n',
     "typed with spaces": 'id, full_name, amount, sold_on\n1, "Zoë, A", 1234.50, 2024-03-25\n2, , -7, 2024-04-03\n',
     "spaces, but not before quotes": 'id, full_name, amount, sold_on\n1,"Zoë, A", 1234.50, 2024-03-25\n2, , -7, 2024-04-03',
+    "all in quotes, and padded": '"id","full_name","amount","sold_on"\n"1","Zoë, A","1234.50","2024-03-25"\n'
+    '"2",,"-7","2024-04-03"\n"","","",""\n',
     "a row of units": PLAIN.replace("\n1", "\n-,,EUR,(ISO)\n1"),
     "row numbers": ',id,full_name,amount,sold_on\n0,1,"Zoë, A",1234.50,2024-03-25\n1,2,,-7,2024-04-03\n',
     "json lines": '{"id":1,"full_name":"Zo\\u00eb, A","amount":1234.5,"sold_on":"2024-03-25"}\n\n'
@@ -280,3 +282,14 @@ def test_what_is_written_loads_back(db, server, import_dir, extension):
     (server.export_dir / name).rename(import_dir / name)
     db.execute(f"COPY copied FROM '{import_dir / name}'")
     assert scalar(db, "SELECT COUNT(*) FROM (SELECT * FROM copied INTERSECT SELECT * FROM source)") == 3
+
+
+def test_rows_of_blank_text_load_back(db, server, import_dir):
+    written = [("", ""), ("", None), (None, " "), (None, None), ('say "hi" now', "x")]
+    db.execute("CREATE TABLE source (a VARCHAR, b VARCHAR); CREATE TABLE copied (a VARCHAR, b VARCHAR)")
+    db.cursor().executemany("INSERT INTO source VALUES (?, ?)", written)
+    name = f"{import_dir.name}.csv"
+    db.execute(f"COPY source TO '{name}'")
+    (server.export_dir / name).rename(import_dir / name)
+    db.execute(f"COPY copied FROM '{import_dir / name}'")
+    assert sorted(rows(db, "SELECT * FROM copied"), key=repr) == sorted(written, key=repr)

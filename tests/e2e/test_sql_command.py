@@ -120,3 +120,7 @@ def test_a_build_shows_its_progress(project, db, tmp_path):
     with terminal(project, tmp_path) as (_, enter):
         enter("", "> ")
         assert "WIDE [" in enter("BUILD MODEL wide;\n", "OK")
+
+
+def test_a_comment_ends_at_a_carriage_return(project):
+    assert project.ashlar("sql", "--format", "csv", "-c", "-- note\rSELECT 7 AS n;").stdout.split() == ["N", "7"]

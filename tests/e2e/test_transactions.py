@@ -5,6 +5,7 @@ from threading import Event
 
 import pytest
 
+from tests.support.nodes import numbers
 from tests.support.queries import fails, rows, scalar
 
 
@@ -48,6 +49,16 @@ def test_a_transaction_ends_while_later_results_are_unread(accounts, manual, end
     getattr(manual, ending)()
     assert (total(manual), total(accounts)) == (expected, expected)
     unread.close()
+
+
+def test_a_write_behind_unread_rows_is_committed_after_an_earlier_commit(accounts, manual):
+    cursor = manual.execute(f"SELECT n, RAND(), RAND() FROM {numbers(1_000_000)} t; INSERT INTO account VALUES (3, 1)")
+    manual.commit()
+    cursor.fetchall()
+    while cursor.nextset():
+        pass
+    manual.commit()
+    assert total(accounts) == 201
 
 
 def test_a_failed_statement_leaves_the_transaction_as_it_was(accounts, manual):

@@ -130,16 +130,24 @@ static const Expr *interval_of_words(Context *cx, String text)
     return expr_constant(cx, first->type, total);
 }
 
-static const Expr *interval_of(Context *cx, const Expr *quantity, const IntervalUnit *first, const IntervalUnit *last)
+/* With `is_try`, text that is no interval gives NULL. */
+static const Expr *interval_of(Context *cx, const Expr *quantity, const IntervalUnit *first, const IntervalUnit *last,
+                               bool is_try)
 {
-    if (!quantity)
+    if (!quantity || failed(cx))
         return NULL;
-    if (type_is_text(quantity->type) && quantity->kind == EXPR_CONSTANT && !quantity->constant.is_null)
-        return interval_of_text(cx, quantity->constant.string, first, last);
+    if (type_is_text(quantity->type) && quantity->kind == EXPR_CONSTANT && !quantity->constant.is_null) {
+        const Expr *interval = interval_of_text(cx, quantity->constant.string, first, last);
+        if (interval || !is_try || failed_with(cx, SQLSTATE_OUT_OF_MEMORY))
+            return interval;
+        context_clear_error(cx);
+        return expr_null(cx, interval_type(first));
+    }
+    const Expr *(*cast)(Context *, const Expr *, Type) = is_try ? expr_try_cast : expr_cast;
     if (first != last || type_is_interval(quantity->type))
-        return expr_cast(cx, quantity, interval_type(first));
+        return cast(cx, quantity, interval_type(first));
     if (!type_is_numeric(quantity->type))
-        quantity = expr_cast(cx, quantity, type_of(first->field == INTERVAL_FIELD_SECOND ? TYPE_DOUBLE : TYPE_BIGINT));
+        quantity = cast(cx, quantity, type_of(first->field == INTERVAL_FIELD_SECOND ? TYPE_DOUBLE : TYPE_BIGINT));
     Value one = {.integer = unit_length(first)};
     return expr_binary(cx, "*", expr_constant(cx, interval_type(first), one), quantity);
 }
@@ -156,7 +164,7 @@ static const Expr *bind_difference(Scope *scope, const AstExpr *ast, const Inter
                     ast->name);
     const IntervalUnit *unit = last->field == INTERVAL_FIELD_SECOND ? find_unit(cx, STRING("MICROSECOND")) : last;
     const Expr *arguments[] = {expr_text(cx, string_of(unit->name)), times.items[1], times.items[0]};
-    return interval_of(cx, expr_call(cx, "TIMESTAMPDIFF", arguments, COUNT_OF(arguments)), unit, unit);
+    return interval_of(cx, expr_call(cx, "TIMESTAMPDIFF", arguments, COUNT_OF(arguments)), unit, unit, false);
 }
 
 const Expr *bind_interval(Scope *scope, const AstExpr *ast)
@@ -176,8 +184,8 @@ const Expr *bind_interval(Scope *scope, const AstExpr *ast)
         return bind_difference(scope, ast, last);
     bool is_negated = quantity->kind == AST_OPERATOR && strcmp(quantity->name, "-") == 0 &&
                       quantity->arguments.count == 1 && quantity->arguments.items[0]->kind == AST_STRING;
-    const Expr *interval =
-        interval_of(cx, bind_operand(scope, is_negated ? quantity->arguments.items[0] : quantity), first, last);
+    const Expr *interval = interval_of(cx, bind_operand(scope, is_negated ? quantity->arguments.items[0] : quantity),
+                                       first, last, ast->flag);
     return is_negated ? expr_call(cx, "NEGATE", &interval, 1) : interval;
 }
 
@@ -217,7 +225,7 @@ static const Expr *drop_digits(Context *cx, const Expr *time, unsigned count)
     const Expr *microseconds = extract(cx, "MICROSECOND", time);
     const Expr *excess = expr_binary(cx, "MOD", microseconds, expr_bigint(cx, step));
     const IntervalUnit *unit = find_unit(cx, STRING("MICROSECOND"));
-    return expr_binary(cx, "-", time, interval_of(cx, excess, unit, unit));
+    return expr_binary(cx, "-", time, interval_of(cx, excess, unit, unit, false));
 }
 
 const Expr *bind_cast(Scope *scope, const AstExpr *ast)

@@ -2,8 +2,8 @@
 
 #include "exec/execution.h"
 #include "plan/plan_sql.h"
-#include "service/run.h"
 #include "plan/source_statement.h"
+#include "service/run.h"
 
 enum {
     MAX_STATEMENT_BYTES = 1000000 /* Trino's limit, as it is installed */
@@ -99,7 +99,8 @@ bool external_insert(Statement *statement, const WriteTarget *target, PositionLi
             break;
     }
     const char *rows = buffer_finish_text(cx, &values);
-    return rows && (!*rows || send_write(statement, source, (RemoteStatement){arena_printf(cx, "%s VALUES %s", heading, rows)}));
+    return rows && (!*rows ||
+                    send_write(statement, source, (RemoteStatement){arena_printf(cx, "%s VALUES %s", heading, rows)}));
 }
 
 bool external_change(Statement *statement, const WriteTarget *target, const Rel *rows)

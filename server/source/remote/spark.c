@@ -65,7 +65,8 @@ static bool start_spark(Context *cx, RemoteQuery *query, RemoteStatement stateme
     if (query->column_count == 0)
         return spark_job_run(cx, query, job, NULL, statement, &output);
     const char *url = arena_printf(cx, "file:%s", spark->directory), *target = url ? spark_literal(cx, url) : NULL;
-    statement.sql = target ? arena_printf(cx, "INSERT OVERWRITE DIRECTORY %s USING parquet %s", target, statement.sql) : NULL;
+    statement.sql =
+        target ? arena_printf(cx, "INSERT OVERWRITE DIRECTORY %s USING parquet %s", target, statement.sql) : NULL;
     return spark_job_run(cx, query, job, NULL, statement, &output) && list_results(cx, spark);
 }
 
@@ -201,7 +202,8 @@ static bool describe_spark(Context *cx, const Source *source, const char *schema
     String output;
     /* Without it a CHAR is listed as a string, though its values are padded and compare as if they were not. */
     const char *setting = "spark.sql.preserveCharVarcharTypeInfo=true";
-    char *listing = spark_job_run(cx, query, job, setting, (RemoteStatement){sql}, &output) ? arena_text(cx, output) : NULL;
+    char *listing =
+        spark_job_run(cx, query, job, setting, (RemoteStatement){sql}, &output) ? arena_text(cx, output) : NULL;
     return listing && read_listing(cx, (ExternalTable){source->id, catalog, schema}, listing, tables);
 }
 

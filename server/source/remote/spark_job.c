@@ -226,8 +226,8 @@ static bool report_failure(Context *cx, const char *directory)
     return reject(cx, state_of_failure(line), "its launcher failed: %.*s", (int)line.length, line.data);
 }
 
-bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting, RemoteStatement statement,
-                   String *output)
+bool spark_job_run(Context *cx, const RemoteQuery *query, const char *directory, const char *setting,
+                   RemoteStatement statement, String *output)
 {
     const char *script = checked_script(cx, statement);
     const char *script_path = path_join(cx, directory, STATEMENT_FILE),

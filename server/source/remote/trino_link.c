@@ -156,7 +156,8 @@ static bool back_off(Context *cx, const RemoteQuery *query, TrinoLink *link, int
     curl_off_t asked_seconds = 0;
     curl_easy_getinfo(link->easy, CURLINFO_RETRY_AFTER, &asked_seconds);
     int64_t asked = MIN(MAX(asked_seconds, 0), LONGEST_BACK_OFF_SECONDS) * MICROS_PER_SECOND;
-    int64_t until = clock_monotonic() + MAX(asked, ((int64_t)FIRST_BACK_OFF_MILLISECONDS << attempt) * MICROS_PER_MILLI);
+    int64_t until =
+        clock_monotonic() + MAX(asked, ((int64_t)FIRST_BACK_OFF_MILLISECONDS << attempt) * MICROS_PER_MILLI);
     while (clock_monotonic() < until && query_may_wait(cx, query))
         curl_multi_poll(link->multi, NULL, 0, REMOTE_POLL_MILLISECONDS, NULL);
     return !failed(cx);
