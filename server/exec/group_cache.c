@@ -67,9 +67,10 @@ static bool add_nullable_integers(const Vector *key, size_t count, Axis axis, ui
     const uint8_t *nulls = vector_nulls(key);
     bool fits = true;
     for (size_t i = 0; i < count; i++) {
-        uint64_t offset =
-            nulls[i * step] ? axis.integer_count : (uint64_t)key->integers[i * step] - (uint64_t)axis.lowest;
-        fits &= nulls[i * step] ? offset < axis.size : offset < axis.integer_count;
+        uint64_t is_null = nulls[i * step], null_mask = -is_null; /* no branch, as NULLs come at random */
+        uint64_t offset = (uint64_t)key->integers[i * step] - (uint64_t)axis.lowest;
+        offset = (offset & ~null_mask) | (axis.integer_count & null_mask);
+        fits &= offset < MIN(axis.integer_count + is_null, axis.size);
         places[i] = places[i] * (uint32_t)axis.size + (uint32_t)offset;
     }
     return fits;

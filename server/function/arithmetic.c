@@ -137,6 +137,27 @@ static ALWAYS_INLINE bool multiply_to_wide(const Call *call, bool a_is_wide, boo
     return !large;
 }
 
+enum {
+    BITS_WITHIN_38_DIGITS = 126
+};
+
+static int bit_length(UInt128 value)
+{
+    return value >> 64 ? 128 - __builtin_clzll((uint64_t)(value >> 64)) : 64 - __builtin_clzll((uint64_t)value | 1);
+}
+
+static bool multiply_wide(const Call *call)
+{
+    UInt128 a_bits = 0, b_bits = 0;
+    for (size_t row = 0; row < call->count; row++) {
+        Int128 a = exact_at(call, 0, row), b = exact_at(call, 1, row);
+        a_bits |= magnitude_of(a);
+        b_bits |= magnitude_of(b);
+        call->result.wides[row] = (Int128)((UInt128)a * (UInt128)b);
+    }
+    return bit_length(a_bits) + bit_length(b_bits) <= BITS_WITHIN_38_DIGITS;
+}
+
 VECTORISED static bool multiply_narrow_batch(Call *call)
 {
     bool is_int32 = call->type.id == TYPE_INTEGER;
@@ -148,7 +169,9 @@ static bool multiply_exact_batch(Call *call)
 {
     if (dropped_scale(call) > 0)
         return false;
-    return call->result.physical == PHYSICAL_INT128 ? WITH_WIDTHS(call, multiply_to_wide) : multiply_narrow_batch(call);
+    if (call->result.physical != PHYSICAL_INT128)
+        return multiply_narrow_batch(call);
+    return WITH_WIDTHS(call, multiply_to_wide) || multiply_wide(call);
 }
 
 /* Truncates. With operands of one scale it also gives the remainder of decimals. */
@@ -231,19 +254,20 @@ static bool divide_decimal(Call *call, size_t row)
     return fits ? give_exact(call, row, quotient) : call_overflow(call, row);
 }
 
-/* Operands of 63 bits and a shift to 18 digits keep every step within 128 bits and the quotient within its type. */
+/* Takes divisors of 63 bits, and dividends that are still under 38 digits when shifted. */
 static bool divide_decimal_batch(Call *call)
 {
     if (quotient_shift(call) > DECIMAL_MAX_NARROW_PRECISION)
         return false;
     const uint8_t *nulls = vector_nulls(&call->result);
     uint64_t factor = powers_of_ten[quotient_shift(call)];
+    UInt128 limit = ((UInt128)1 << BITS_WITHIN_38_DIGITS) / factor;
     for (size_t row = 0; row < call->count; row++) {
         Int128 a = nulls[row] ? 0 : exact_at(call, 0, row), b = nulls[row] ? 1 : exact_at(call, 1, row);
-        if (b == 0 || (magnitude_of(a) | magnitude_of(b)) >> 63)
+        if (b == 0 || magnitude_of(a) >= limit || magnitude_of(b) >> 63)
             return false;
         uint64_t divisor = (uint64_t)magnitude_of(b);
-        UInt128 dividend = (UInt128)(uint64_t)magnitude_of(a) * factor + divisor / 2;
+        UInt128 dividend = magnitude_of(a) * factor + divisor / 2;
         Int128 quotient = (Int128)(dividend >> 64 ? dividend / divisor : (uint64_t)dividend / divisor);
         exact_store(&call->result, row, (a < 0) != (b < 0) ? -quotient : quotient);
     }

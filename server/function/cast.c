@@ -88,10 +88,26 @@ static bool drop_places(Call *call, uint64_t divisor)
     return greatest <= (uint64_t)limit_of(call->type, 1);
 }
 
-/* Takes 64-bit values. */
+static bool drop_wide_places(Call *call, uint64_t divisor)
+{
+    const Int128 *in = call->arguments[0].wides;
+    uint64_t half = rounding_into(call->type) == ROUND_HALF_AWAY ? divisor / 2 : 0;
+    UInt128 greatest = 0;
+    for (size_t row = 0, count = call->count; row < count; row++) {
+        UInt128 size = (magnitude_of(in[row]) + half) / divisor;
+        greatest = MAX(greatest, size);
+        exact_store(&call->result, row, in[row] < 0 ? -(Int128)size : (Int128)size);
+    }
+    return exact_fits(call->type, (Int128)greatest);
+}
+
+/* Takes 64-bit values, and wider ones that lose a few places. */
 VECTORISED static bool exact_to_exact_batch(Call *call)
 {
     Type from = source_type(call), to = call->type;
+    if (physical_of(from) == PHYSICAL_INT128 && to.scale < from.scale &&
+        from.scale - to.scale <= DECIMAL_MAX_NARROW_PRECISION)
+        return drop_wide_places(call, powers_of_ten[from.scale - to.scale]);
     if (physical_of(from) != PHYSICAL_INT64 || to.scale - from.scale > DECIMAL_MAX_NARROW_PRECISION)
         return false;
     if (to.scale < from.scale)

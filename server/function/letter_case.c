@@ -5,6 +5,7 @@
 
 #include "function/search.h"
 #include "shared/utf8.h"
+#include "vector/vector.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
@@ -146,9 +147,16 @@ bool text_in_case(Context *cx, Arena *arena, String text, LetterCase wanted, Str
     return out && !failed(cx);
 }
 
-bool texts_in_case(Context *cx, Arena *arena, const String *texts, size_t count, LetterCase wanted, String *results)
+bool texts_in_case(Context *cx, Arena *arena, const String *texts, const uint8_t *nulls, size_t count,
+                   LetterCase wanted, String *results)
 {
     String span;
+    if (!strings_span(texts, count, &span)) {
+        Vector copies = {PHYSICAL_STRING, VECTOR_FLAT, {results}, (uint8_t *)nulls};
+        texts = memcpy(results, texts, count * sizeof *texts);
+        if (!vector_keep_strings(cx, arena, &copies, count))
+            return false;
+    }
     const char *whole = strings_span(texts, count, &span) ? convert_keeping_length(cx, arena, span, wanted) : NULL;
     for (size_t i = 0; i < count; i++) {
         if (whole)

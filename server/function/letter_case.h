@@ -10,6 +10,6 @@ typedef enum LetterCase {
 
 /* The result lies in the arena. */
 MUST_USE bool text_in_case(Context *cx, Arena *arena, String text, LetterCase wanted, String *result);
-/* Texts that lie one after another are converted in one pass, and still lie so afterwards. */
-MUST_USE bool texts_in_case(Context *cx, Arena *arena, const String *texts, size_t count, LetterCase wanted,
-                            String *results);
+/* Converts them in one pass, so that the results usually lie one after another. `nulls` may be NULL. */
+MUST_USE bool texts_in_case(Context *cx, Arena *arena, const String *texts, const uint8_t *nulls, size_t count,
+                            LetterCase wanted, String *results);

@@ -179,7 +179,9 @@ static const String *folded_texts(Call *call)
     if (!ignores_case(call))
         return texts;
     String *folded = scratch_array(call->cx, call->arena, String, call->count);
-    return folded && texts_in_case(call->cx, call->arena, texts, call->count, CASE_LOWER, folded) ? folded : NULL;
+    return folded && texts_in_case(call->cx, call->arena, texts, call->result.nulls, call->count, CASE_LOWER, folded)
+               ? folded
+               : NULL;
 }
 
 /* Patterns that come from a column often repeat, and then lie at the same address. */

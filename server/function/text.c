@@ -31,8 +31,8 @@ static bool byte_length(Call *call, size_t row)
 
 static bool change_case(Call *call)
 {
-    return texts_in_case(call->cx, call->arena, call->arguments[0].strings, call->count, call->function->variant,
-                         call->result.strings);
+    return texts_in_case(call->cx, call->arena, call->arguments[0].strings, call->result.nulls, call->count,
+                         call->function->variant, call->result.strings);
 }
 
 static bool concatenate(Call *call, size_t row)

@@ -189,6 +189,8 @@ size_t vector_string_bytes(const Vector *vector, size_t count)
 void vector_move_strings(const Vector *vector, size_t count, char *bytes)
 {
     for (size_t row = 0; row < count; row++) {
+        const size_t prefetch_distance = 16;
+        __builtin_prefetch(vector->strings[MIN(row + prefetch_distance, count - 1)].data);
         String *string = &vector->strings[row];
         size_t length = vector->nulls && vector->nulls[row] ? 0 : string->length;
         if (length)
