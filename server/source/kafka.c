@@ -26,7 +26,7 @@ struct KafkaReader {
     char trouble[TROUBLE_SIZE];
     bool was_out_of_touch; /* since the partitions were started */
     int64_t polled_at;     /* on clock_monotonic() */
-    size_t drained_bytes; /* since the queue was last empty */
+    size_t drained_bytes;  /* since the queue was last empty */
     size_t held_count;
     rd_kafka_message_t *held[KAFKA_POLL_CAPACITY];
     KafkaMessage messages[KAFKA_POLL_CAPACITY];

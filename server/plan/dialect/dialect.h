@@ -19,7 +19,7 @@ typedef enum DialectFeature {
     DIALECT_UNORDERED_RANKS = 1 << 8, /* ROW_NUMBER and the like without ORDER BY */
     DIALECT_HASHES_NULLS = 1 << 9,    /* a join on IS NOT DISTINCT FROM does not try every pair */
     DIALECT_OFFSET_FIRST = 1 << 10,
-    DIALECT_BARE_NULLS = 1 << 11, /* NULL is not cast, since the names of types are not known */
+    DIALECT_BARE_NULLS = 1 << 11,     /* NULL is not cast, since the names of types are not known */
     DIALECT_SILENT_OVERFLOW = 1 << 12 /* a DOUBLE that overflows becomes infinite, so the SQL must test for that */
 } DialectFeature;
 
@@ -39,7 +39,7 @@ typedef struct Dialect {
     /* For the types whose literals are not the standard's: %s stands for the value's text. */
     const char *literals[TYPE_COUNT];
     const char *unpadded; /* takes the blanks off the CHAR column that %s stands for */
-    const char *in_utc; /* for a column with time zones; NULL if its values arrive with their offsets */
+    const char *in_utc;   /* for a column with time zones; NULL if its values arrive with their offsets */
     /* Lists that end with a zeroed entry. The first entry that fits decides. */
     const Form *forms[2];
 } Dialect;

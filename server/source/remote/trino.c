@@ -7,7 +7,7 @@
 
 typedef struct TrinoQuery {
     TrinoLink *link;
-    Type *given; /* the result's types, as Trino states them */
+    Type *given;                 /* the result's types, as Trino states them */
     const RemoteNumber *numbers; /* what those must be, if it is a numbers_query */
     bool has_types;
     char *next_row; /* within the page's `data`; NULL once that is read */
@@ -80,7 +80,7 @@ static bool read_types(Context *cx, RemoteQuery *query, String columns)
             continue;
         trino->given[count] = remote_column_of(SOURCE_DIALECT_TRINO, "", spelling).type;
         if (trino->numbers ? !number_check_type(cx, trino->numbers[count], trino->given[count])
- : !query_check_type(cx, query, count, trino->given[count]))
+                           : !query_check_type(cx, query, count, trino->given[count]))
             return false;
     }
     trino->has_types = true;
