@@ -68,8 +68,10 @@ SQLRETURN statement_cancel(Statement *statement)
 {
     if (!handle_is(statement, SQL_HANDLE_STMT))
         return SQL_INVALID_HANDLE;
+    /* The lock is tried first, or the cancelled call could end in between and lose its diagnostics below. */
+    bool is_idle = mutex_try_lock(statement->handle.lock);
     exchange_cancel(&statement->cursor.exchange);
-    if (!mutex_try_lock(statement->handle.lock))
+    if (!is_idle)
         return SQL_SUCCESS;
     handle_clear_diagnostics(&statement->handle);
     statement->parameters.waiting = false;

@@ -48,7 +48,8 @@ static bool propose(Context *cx, Bucket *bucket, Head head, bool *is_stored)
         request.if_none_match = "*";
     String contents = head_encode(cx, &head);
     request.body = object_seal(cx, request.url, contents);
-    if (failed(cx))
+    /* Running out of memory once it is sent would leave the commit in doubt. */
+    if (failed(cx) || !buffer_reserve(cx, &bucket->head, contents.length))
         return false;
     int64_t sent_at = lease_clock();
     S3Outcome outcome = s3_send(cx, bucket->options.s3, &request);
