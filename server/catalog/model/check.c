@@ -83,7 +83,8 @@ static bool fields_are_sound(Roles roles, LiveFields *live)
 static bool index_is_sound(const ModelIndex *index, const LiveFields *live)
 {
     return field_set_includes(&live->all, &index->fields) && list_is_within(index->order, &live->dimensions) &&
-           list_is_within(index->order, &index->fields);
+           list_is_within(index->order, &index->fields) &&
+           (index->is_table || field_set_has(&index->fields, ROW_COUNT_FIELD));
 }
 
 static bool group_is_sound(const AggregateGroup *group, const LiveFields *live)
