@@ -4,7 +4,7 @@ import { h } from './dom.js';
 const BYTE_ORDER_MARK = '\ufeff'; // without it Excel does not read UTF-8
 
 // A spreadsheet would run text that starts like a formula, so it gets a leading apostrophe. Its own are doubled,
-// as in server/source/csv_text.h, so that it loads back.
+// as in server/source/text/csv_text.h, so that it loads back.
 function textField(text) {
   const isFormula = /^['\s]*[=+\-@]/.test(text) && !/^['\s]*[+-]\d*\.?\d*$/.test(text);
   const inert = isFormula ? `'${text.replaceAll("'", "''")}` : text;

@@ -3,7 +3,7 @@
  *
  * Locks are taken in this order: environment, connection or statement, then the connection's `shared_lock`. */
 #pragma once
-#include "driver/kylin.h"
+#include "driver/kylin/kylin.h"
 #include "driver/options.h"
 #include "driver/text.h"
 #include "shared/client.h"

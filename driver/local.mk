@@ -37,13 +37,13 @@ libashlarodbc_la_SOURCES = $(shared_sources) \
 	driver/get_data.c \
 	driver/handle.h \
 	driver/info.c \
-	driver/json_scan.c \
-	driver/json_scan.h \
-	driver/kylin.h \
-	driver/kylin_catalog.c \
-	driver/kylin_reply.c \
-	driver/kylin_request.c \
-	driver/kylin_rows.c \
+	driver/kylin/json_scan.c \
+	driver/kylin/json_scan.h \
+	driver/kylin/kylin.h \
+	driver/kylin/kylin_catalog.c \
+	driver/kylin/kylin_reply.c \
+	driver/kylin/kylin_request.c \
+	driver/kylin/kylin_rows.c \
 	driver/listing.c \
 	driver/listing.h \
 	driver/log.c \

@@ -8,7 +8,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(ASHLAR_
 CPPFLAGS = -I$(ROOT) -isystem $(SOURCES)/curl/include -isystem $(SOURCES)/lz4/lib -DPACKAGE_VERSION='"$(VERSION)"' \
 	-DCURL_STATICLIB -DWIN32_LEAN_AND_MEAN -D_POSIX_THREAD_SAFE_FUNCTIONS -D__USE_MINGW_ANSI_STDIO -MMD
 
-sources := $(filter-out %_posix.c,$(wildcard $(ROOT)/shared/*.c $(ROOT)/driver/*.c $(ROOT)/driver/windows/*.c))
+sources := $(filter-out %_posix.c,$(wildcard $(ROOT)/shared/*.c $(ROOT)/driver/*.c $(ROOT)/driver/*/*.c))
 objects := $(sources:$(ROOT)/%.c=%.o)
 
 ashlarodbc.dll: exports.def $(objects) dialog.o lz4.o curl/lib/libcurl.a

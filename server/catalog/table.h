@@ -2,7 +2,7 @@
  * It is an object whose parent is its schema, or its project if it is temporary. */
 #pragma once
 #include "catalog/object.h"
-#include "storage/scanner.h"
+#include "storage/scan/scanner.h"
 
 enum {
     TABLE_MAX_COLUMNS = 4096

@@ -8,7 +8,7 @@
 
 #include "shared/json_text.h"
 #include "shared/utf8.h"
-#include "source/csv_text.h"
+#include "source/text/csv_text.h"
 
 enum {
     MEASURED_ROWS = 1000

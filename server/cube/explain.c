@@ -1,6 +1,6 @@
 #include "cube/explain.h"
 
-#include "cube/model_text.h"
+#include "cube/design/model_text.h"
 #include "expr/expr_text.h"
 #include "shared/time_text.h"
 #include "sql/parser.h"

@@ -9,14 +9,20 @@ libashlar_a_SOURCES += \
 	server/cube/coverage.h \
 	server/cube/cube.c \
 	server/cube/cube.h \
-	server/cube/cuboids.c \
-	server/cube/cuboids.h \
-	server/cube/design.c \
-	server/cube/design.h \
-	server/cube/design_index.c \
-	server/cube/design_index.h \
-	server/cube/design_joins.c \
-	server/cube/design_joins.h \
+	server/cube/design/cuboids.c \
+	server/cube/design/cuboids.h \
+	server/cube/design/design.c \
+	server/cube/design/design.h \
+	server/cube/design/design_index.c \
+	server/cube/design/design_index.h \
+	server/cube/design/design_joins.c \
+	server/cube/design/design_joins.h \
+	server/cube/design/model_edit.c \
+	server/cube/design/model_edit.h \
+	server/cube/design/model_text.c \
+	server/cube/design/model_text.h \
+	server/cube/design/size_estimate.c \
+	server/cube/design/size_estimate.h \
 	server/cube/dictionary_answer.c \
 	server/cube/dictionary_answer.h \
 	server/cube/explain.c \
@@ -29,12 +35,8 @@ libashlar_a_SOURCES += \
 	server/cube/join_match.h \
 	server/cube/key_code.c \
 	server/cube/key_code.h \
-	server/cube/model_edit.c \
-	server/cube/model_edit.h \
 	server/cube/model_rows.c \
 	server/cube/model_rows.h \
-	server/cube/model_text.c \
-	server/cube/model_text.h \
 	server/cube/piece_plan.c \
 	server/cube/piece_plan.h \
 	server/cube/proof_plan.c \
@@ -44,8 +46,6 @@ libashlar_a_SOURCES += \
 	server/cube/reader.h \
 	server/cube/rollup.c \
 	server/cube/rollup.h \
-	server/cube/size_estimate.c \
-	server/cube/size_estimate.h \
 	server/cube/star.c \
 	server/cube/star.h \
 	server/cube/uncovered.c \

@@ -1,34 +1,34 @@
 libashlar_a_SOURCES += \
-	server/exec/aggregate.c \
 	server/exec/compile.c \
 	server/exec/compile.h \
 	server/exec/execution.c \
 	server/exec/execution.h \
 	server/exec/filter.c \
-	server/exec/group_cache.c \
-	server/exec/group_cache.h \
-	server/exec/grouping.c \
-	server/exec/grouping.h \
-	server/exec/grouping_merge.c \
-	server/exec/join.c \
-	server/exec/join.h \
-	server/exec/join_bounds.c \
-	server/exec/join_bounds.h \
-	server/exec/join_plan.c \
-	server/exec/join_plan.h \
-	server/exec/join_probe.c \
-	server/exec/join_probe.h \
-	server/exec/join_search.c \
-	server/exec/join_search.h \
-	server/exec/join_table.c \
-	server/exec/join_table.h \
-	server/exec/join_tail.c \
-	server/exec/kept_tables.c \
-	server/exec/kept_tables.h \
-	server/exec/key_packer.c \
-	server/exec/key_packer.h \
-	server/exec/lane_groups.c \
-	server/exec/lane_groups.h \
+	server/exec/group/aggregate.c \
+	server/exec/group/group_cache.c \
+	server/exec/group/group_cache.h \
+	server/exec/group/grouping.c \
+	server/exec/group/grouping.h \
+	server/exec/group/grouping_merge.c \
+	server/exec/group/key_packer.c \
+	server/exec/group/key_packer.h \
+	server/exec/group/lane_groups.c \
+	server/exec/group/lane_groups.h \
+	server/exec/join/join.c \
+	server/exec/join/join.h \
+	server/exec/join/join_bounds.c \
+	server/exec/join/join_bounds.h \
+	server/exec/join/join_plan.c \
+	server/exec/join/join_plan.h \
+	server/exec/join/join_probe.c \
+	server/exec/join/join_probe.h \
+	server/exec/join/join_search.c \
+	server/exec/join/join_search.h \
+	server/exec/join/join_table.c \
+	server/exec/join/join_table.h \
+	server/exec/join/join_tail.c \
+	server/exec/join/kept_tables.c \
+	server/exec/join/kept_tables.h \
 	server/exec/limit.c \
 	server/exec/operator.c \
 	server/exec/operator.h \
@@ -40,11 +40,11 @@ libashlar_a_SOURCES += \
 	server/exec/runtime.c \
 	server/exec/runtime.h \
 	server/exec/scan.c \
-	server/exec/sort.c \
-	server/exec/sort_merge.c \
-	server/exec/sort_merge.h \
-	server/exec/sorted_buckets.c \
-	server/exec/sorted_buckets.h \
+	server/exec/sort/sort.c \
+	server/exec/sort/sort_merge.c \
+	server/exec/sort/sort_merge.h \
+	server/exec/sort/sorted_buckets.c \
+	server/exec/sort/sorted_buckets.h \
 	server/exec/splitter.c \
 	server/exec/splitter.h \
 	server/exec/spool.c \
@@ -53,15 +53,15 @@ libashlar_a_SOURCES += \
 	server/exec/stream.h \
 	server/exec/union.c \
 	server/exec/values.c \
-	server/exec/window.c \
-	server/exec/window_aggregate.c \
-	server/exec/window_frames.c \
-	server/exec/window_framing.c \
-	server/exec/window_framing.h \
-	server/exec/window_navigate.c \
-	server/exec/window_rank.c \
-	server/exec/window_rows.c \
-	server/exec/window_rows.h \
-	server/exec/window_sweep.c \
-	server/exec/window_tree.c \
+	server/exec/window/window.c \
+	server/exec/window/window_aggregate.c \
+	server/exec/window/window_frames.c \
+	server/exec/window/window_framing.c \
+	server/exec/window/window_framing.h \
+	server/exec/window/window_navigate.c \
+	server/exec/window/window_rank.c \
+	server/exec/window/window_rows.c \
+	server/exec/window/window_rows.h \
+	server/exec/window/window_sweep.c \
+	server/exec/window/window_tree.c \
 	server/exec/with.c

@@ -1,7 +1,7 @@
 /* WITH RECURSIVE: a source that runs its seed, then its step over each round's new rows until a round has none.
  * Rows are yielded as they come, so a LIMIT above ends an endless recursion. */
 #include "exec/compile.h"
-#include "exec/kept_tables.h"
+#include "exec/join/kept_tables.h"
 #include "exec/spool.h"
 #include "exec/stream.h"
 #include "vector/key_table.h"

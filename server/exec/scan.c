@@ -2,7 +2,7 @@
 #include "catalog/table.h"
 #include "exec/compile.h"
 #include "storage/part.h"
-#include "storage/text_lengths.h"
+#include "storage/scan/text_lengths.h"
 
 enum {
     FEW_TEXTS = 1 << 17,

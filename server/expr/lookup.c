@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "expr/node.h"
-#include "function/time_unit.h"
+#include "function/time/time_unit.h"
 #include "shared/type_table.h"
 
 enum {

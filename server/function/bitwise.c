@@ -1,5 +1,5 @@
 /* Functions and aggregates on the bits of integers, in two's complement. */
-#include "function/accumulate.h"
+#include "function/aggregate/accumulate.h"
 
 typedef enum BitOperation {
     BITS_AND,

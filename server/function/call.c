@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "function/decimal.h"
-#include "function/search.h"
+#include "function/text/search.h"
 #include "shared/type_table.h"
 #include "shared/utf8.h"
 

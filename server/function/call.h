@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "function/coercion.h"
 #include "function/function.h"
-#include "function/time_unit.h"
+#include "function/time/time_unit.h"
 #include "vector/vector.h"
 
 typedef struct Argument {

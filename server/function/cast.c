@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "function/decimal.h"
-#include "function/moment.h"
-#include "function/time_zone.h"
+#include "function/time/moment.h"
+#include "function/time/time_zone.h"
 #include "shared/utf8.h"
 #include "shared/value_text.h"
 

@@ -1,6 +1,6 @@
 /* Functions that pick among values which they all evaluate. */
+#include "function/aggregate/order_key.h"
 #include "function/call.h"
-#include "function/order_key.h"
 #include "function/registry.h"
 
 static bool null_if(Call *call, size_t row)

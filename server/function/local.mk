@@ -1,74 +1,74 @@
 libashlar_a_SOURCES += \
-	server/function/accumulate.c \
-	server/function/accumulate.h \
 	server/function/aggregate.h \
+	server/function/aggregate/accumulate.c \
+	server/function/aggregate/accumulate.h \
+	server/function/aggregate/bitmap.c \
+	server/function/aggregate/bitmap.h \
+	server/function/aggregate/count.c \
+	server/function/aggregate/distinct_set.c \
+	server/function/aggregate/extreme.c \
+	server/function/aggregate/histogram.c \
+	server/function/aggregate/hyperloglog.c \
+	server/function/aggregate/listagg.c \
+	server/function/aggregate/moments.c \
+	server/function/aggregate/order_key.h \
+	server/function/aggregate/percentile.c \
+	server/function/aggregate/percentile.h \
+	server/function/aggregate/real_sum.c \
+	server/function/aggregate/real_sum.h \
+	server/function/aggregate/sum.c \
+	server/function/aggregate/total.c \
+	server/function/aggregate/total.h \
+	server/function/aggregate/value_set.c \
+	server/function/aggregate/value_set.h \
+	server/function/aggregate/weighted.c \
+	server/function/aggregate/weighted.h \
 	server/function/arithmetic.c \
 	server/function/arithmetic_type.c \
 	server/function/arithmetic_type.h \
-	server/function/bitmap.c \
-	server/function/bitmap.h \
 	server/function/bitwise.c \
 	server/function/bucket.c \
 	server/function/call.c \
 	server/function/call.h \
 	server/function/cast.c \
 	server/function/cast.h \
-	server/function/characters.h \
 	server/function/coercion.c \
 	server/function/coercion.h \
 	server/function/conditional.c \
-	server/function/count.c \
 	server/function/decimal.c \
 	server/function/decimal.h \
 	server/function/degrees.c \
-	server/function/distinct_set.c \
-	server/function/extreme.c \
 	server/function/function.h \
-	server/function/histogram.c \
-	server/function/hyperloglog.c \
-	server/function/instant.c \
-	server/function/letter_case.c \
-	server/function/letter_case.h \
-	server/function/like.c \
-	server/function/listagg.c \
 	server/function/math.c \
-	server/function/moment.h \
-	server/function/moments.c \
-	server/function/number_format.c \
-	server/function/order_key.h \
-	server/function/percentile.c \
-	server/function/percentile.h \
-	server/function/real_sum.c \
-	server/function/real_sum.h \
-	server/function/regex.c \
-	server/function/regex.h \
 	server/function/registry.c \
 	server/function/registry.h \
-	server/function/search.c \
-	server/function/search.h \
 	server/function/signature.c \
 	server/function/signature.h \
-	server/function/sum.c \
 	server/function/system.c \
-	server/function/text.c \
-	server/function/text_encoding.c \
-	server/function/text_regex.c \
-	server/function/text_search.c \
-	server/function/time_arithmetic.c \
-	server/function/time_field.c \
-	server/function/time_format.c \
-	server/function/time_pattern.c \
-	server/function/time_pattern.h \
-	server/function/time_unit.c \
-	server/function/time_unit.h \
-	server/function/time_zone.c \
-	server/function/time_zone.h \
-	server/function/total.c \
-	server/function/total.h \
-	server/function/url.c \
-	server/function/value_set.c \
-	server/function/value_set.h \
-	server/function/weighted.c \
-	server/function/weighted.h \
-	server/function/zone_rule.c \
-	server/function/zone_rule.h
+	server/function/text/characters.h \
+	server/function/text/letter_case.c \
+	server/function/text/letter_case.h \
+	server/function/text/like.c \
+	server/function/text/number_format.c \
+	server/function/text/regex.c \
+	server/function/text/regex.h \
+	server/function/text/search.c \
+	server/function/text/search.h \
+	server/function/text/text.c \
+	server/function/text/text_encoding.c \
+	server/function/text/text_regex.c \
+	server/function/text/text_search.c \
+	server/function/text/url.c \
+	server/function/time/instant.c \
+	server/function/time/moment.h \
+	server/function/time/time_arithmetic.c \
+	server/function/time/time_field.c \
+	server/function/time/time_format.c \
+	server/function/time/time_pattern.c \
+	server/function/time/time_pattern.h \
+	server/function/time/time_unit.c \
+	server/function/time/time_unit.h \
+	server/function/time/time_zone.c \
+	server/function/time/time_zone.h \
+	server/function/time/zone_rule.c \
+	server/function/time/zone_rule.h

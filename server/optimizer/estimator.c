@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "catalog/table.h"
-#include "function/time_unit.h"
+#include "function/time/time_unit.h"
 #include "optimizer/selectivity.h"
 #include "optimizer/tree.h"
 #include "shared/calendar.h"

@@ -9,7 +9,7 @@
  * expressions of a projection, and keep every other list and array that they are given. */
 #pragma once
 #include "expr/expr.h"
-#include "storage/scanner.h"
+#include "storage/scan/scanner.h"
 
 typedef struct Source Source;
 typedef struct Table Table;

@@ -3,7 +3,7 @@
  * fields are used under its lock. */
 #pragma once
 #include "catalog/transaction.h"
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 
 enum {
     SESSION_NAME_MAX_BYTES = 64

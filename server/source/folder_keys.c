@@ -2,7 +2,7 @@
 
 #include "shared/utf8.h"
 #include "shared/value_text.h"
-#include "source/survey.h"
+#include "source/text/survey.h"
 
 static const Spelling plain_spelling = {.decimal_mark = '.', .null_text = "__HIVE_DEFAULT_PARTITION__"};
 

@@ -1,34 +1,20 @@
 libashlar_a_SOURCES += \
 	server/source/bundle.c \
 	server/source/bundle.h \
-	server/source/chunker.c \
-	server/source/chunker.h \
 	server/source/confine.c \
 	server/source/confine.h \
-	server/source/convert.c \
-	server/source/convert.h \
-	server/source/csv.c \
-	server/source/csv.h \
-	server/source/csv_text.c \
-	server/source/csv_text.h \
-	server/source/csv_writer.c \
-	server/source/fields.h \
 	server/source/file_options.h \
 	server/source/file_writer.h \
 	server/source/folder_keys.c \
 	server/source/folder_keys.h \
 	server/source/input.c \
 	server/source/input.h \
-	server/source/json_lines.c \
-	server/source/json_lines.h \
-	server/source/kafka.c \
-	server/source/kafka.h \
-	server/source/margin_rows.c \
-	server/source/margin_rows.h \
-	server/source/message_fields.c \
-	server/source/message_fields.h \
-	server/source/message_rows.c \
-	server/source/message_rows.h \
+	server/source/kafka/kafka.c \
+	server/source/kafka/kafka.h \
+	server/source/kafka/message_fields.c \
+	server/source/kafka/message_fields.h \
+	server/source/kafka/message_rows.c \
+	server/source/kafka/message_rows.h \
 	server/source/parquet/column.h \
 	server/source/parquet/encodings.c \
 	server/source/parquet/format.h \
@@ -56,23 +42,37 @@ libashlar_a_SOURCES += \
 	server/source/remote/values.c \
 	server/source/s3_files.c \
 	server/source/s3_files.h \
-	server/source/sheet_text.c \
 	server/source/source_file.c \
 	server/source/source_file.h \
 	server/source/source_open.c \
-	server/source/spelling.h \
-	server/source/spelling_number.c \
-	server/source/spelling_time.c \
-	server/source/survey.c \
-	server/source/survey.h \
-	server/source/text_file.c \
-	server/source/text_file.h \
-	server/source/text_layout.c \
-	server/source/text_pass.c \
-	server/source/workbook.c \
-	server/source/workbook.h \
-	server/source/xlsx.c \
-	server/source/xlsx.h \
-	server/source/xlsx_writer.c \
-	server/source/xml_member.c \
-	server/source/xml_member.h
+	server/source/text/chunker.c \
+	server/source/text/chunker.h \
+	server/source/text/convert.c \
+	server/source/text/convert.h \
+	server/source/text/csv.c \
+	server/source/text/csv.h \
+	server/source/text/csv_text.c \
+	server/source/text/csv_text.h \
+	server/source/text/csv_writer.c \
+	server/source/text/fields.h \
+	server/source/text/json_lines.c \
+	server/source/text/json_lines.h \
+	server/source/text/margin_rows.c \
+	server/source/text/margin_rows.h \
+	server/source/text/spelling.h \
+	server/source/text/spelling_number.c \
+	server/source/text/spelling_time.c \
+	server/source/text/survey.c \
+	server/source/text/survey.h \
+	server/source/text/text_file.c \
+	server/source/text/text_file.h \
+	server/source/text/text_layout.c \
+	server/source/text/text_pass.c \
+	server/source/xlsx/sheet_text.c \
+	server/source/xlsx/workbook.c \
+	server/source/xlsx/workbook.h \
+	server/source/xlsx/xlsx.c \
+	server/source/xlsx/xlsx.h \
+	server/source/xlsx/xlsx_writer.c \
+	server/source/xlsx/xml_member.c \
+	server/source/xlsx/xml_member.h

@@ -1,7 +1,7 @@
 /* Tells a file's format from its bytes, and opens the reader for it. */
 #include "source/parquet/parquet.h"
-#include "source/text_file.h"
-#include "source/xlsx.h"
+#include "source/text/text_file.h"
+#include "source/xlsx/xlsx.h"
 
 static bool has_parquet_tail(const SourceFile *file)
 {

@@ -12,10 +12,6 @@ libashlar_a_SOURCES += \
 	server/storage/distinct_sketch.h \
 	server/storage/double_image.c \
 	server/storage/double_image.h \
-	server/storage/image_test.c \
-	server/storage/image_test.h \
-	server/storage/pair_test.c \
-	server/storage/pair_test.h \
 	server/storage/part.c \
 	server/storage/part.h \
 	server/storage/part_cache.c \
@@ -31,27 +27,31 @@ libashlar_a_SOURCES += \
 	server/storage/part_summary.c \
 	server/storage/part_writer.c \
 	server/storage/part_writer.h \
-	server/storage/range_set.c \
-	server/storage/range_set.h \
-	server/storage/row_reader.c \
-	server/storage/row_reader.h \
-	server/storage/scan_access.c \
-	server/storage/scan_cutoff.c \
-	server/storage/scan_cutoff.h \
-	server/storage/scan_plan.c \
-	server/storage/scan_plan.h \
-	server/storage/scanner.c \
-	server/storage/scanner.h \
-	server/storage/seek.c \
-	server/storage/seek.h \
-	server/storage/selection.h \
-	server/storage/sieve.c \
-	server/storage/sieve.h \
+	server/storage/scan/image_test.c \
+	server/storage/scan/image_test.h \
+	server/storage/scan/pair_test.c \
+	server/storage/scan/pair_test.h \
+	server/storage/scan/range_set.c \
+	server/storage/scan/range_set.h \
+	server/storage/scan/row_reader.c \
+	server/storage/scan/row_reader.h \
+	server/storage/scan/scan_access.c \
+	server/storage/scan/scan_cutoff.c \
+	server/storage/scan/scan_cutoff.h \
+	server/storage/scan/scan_plan.c \
+	server/storage/scan/scan_plan.h \
+	server/storage/scan/scanner.c \
+	server/storage/scan/scanner.h \
+	server/storage/scan/seek.c \
+	server/storage/scan/seek.h \
+	server/storage/scan/selection.h \
+	server/storage/scan/sieve.c \
+	server/storage/scan/sieve.h \
+	server/storage/scan/text_lengths.c \
+	server/storage/scan/text_lengths.h \
 	server/storage/string_pool.c \
 	server/storage/string_pool.h \
 	server/storage/symbols.c \
-	server/storage/symbols.h \
-	server/storage/text_lengths.c \
-	server/storage/text_lengths.h
+	server/storage/symbols.h
 
 check_PROGRAMS += tests/unit/test_scanner

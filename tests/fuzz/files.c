@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "source/message_rows.h"
+#include "source/kafka/message_rows.h"
 #include "source/source_file.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,7 +2,7 @@
 #include "tests/fuzz/part.h"
 
 #include "storage/part.h"
-#include "storage/scanner.h"
+#include "storage/scan/scanner.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -227,7 +227,7 @@ TARGETS: dict[str, tuple[Callable[[Server], Seeds], str]] = {
     "log": (log, ""),
     "sql": (sql, words("server/sql/keywords.[ch]", "docs/functions.md")),
     "frames": (frames, ""),
-    "csv": (csv, words("server/source/spelling*.c")),
+    "csv": (csv, words("server/source/text/spelling*.c")),
     "json": (json_lines, ""),
     "parquet": (parquet, ""),
     "xlsx": (xlsx, words("server/source/**/workbook.c", "server/source/**/sheet_text.c")),

@@ -105,7 +105,7 @@ def test_small_parts_lie_in_the_checkpoint_and_in_the_log():
 
 def test_every_state_of_an_aggregate_is_stored():
     """A model names the partial aggregates that it keeps. Those of the server's own start with a dollar sign."""
-    source = "".join(path.read_text() for path in (ROOT / "server/function").glob("*.c"))
+    source = "".join(path.read_text() for path in (ROOT / "server/function").rglob("*.c"))
     states = set(re.findall(r'\{\{"(\$\w+)"\}', source) + re.findall(r'"(\$(?:SUM_\w+|\w*MOMENTS))"', source))
     stored = b"".join(checkpoint_records())
     assert {"$SET", "$SKETCH", "$SUM_WIDE"} < states

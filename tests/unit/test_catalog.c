@@ -8,7 +8,7 @@
 #include "catalog/table_deleter.h"
 #include "catalog/table_writer.h"
 #include "cube/cube.h"
-#include "cube/model_edit.h"
+#include "cube/design/model_edit.h"
 #include "cube/model_rows.h"
 #include "io/file.h"
 #include "tests/unit/unit.h"

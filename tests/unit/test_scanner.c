@@ -9,7 +9,7 @@
 #include "expr/evaluator.h"
 #include "storage/part_format.h"
 #include "storage/part_writer.h"
-#include "storage/scanner.h"
+#include "storage/scan/scanner.h"
 #include "vector/sort.h"
 
 #include "tests/unit/unit.h"

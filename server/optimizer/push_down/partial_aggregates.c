@@ -1,7 +1,7 @@
 /* An aggregate that cannot go whole may still have a source shrink its input, also below filters and joins that run
  * here. The source groups by the values that are needed here, and gives the partial results that an index would store.
  * They are rolled up and finished here. A join repeats a partial result as often as it would have repeated its rows. */
-#include "function/weighted.h"
+#include "function/aggregate/weighted.h"
 #include "optimizer/estimator.h"
 #include "optimizer/push_down/placer.h"
 

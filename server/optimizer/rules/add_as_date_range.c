@@ -1,6 +1,6 @@
 /* YEAR(d) = 1997 => d >= DATE '1997-01-01' AND d < DATE '1998-01-01', which prunes blocks and needs no arithmetic.
  * The same goes for DATE_TRUNC, and for casts between DATE and TIMESTAMP, under = < <= > >=. */
-#include "function/time_unit.h"
+#include "function/time/time_unit.h"
 #include "optimizer/rules/rules.h"
 #include "optimizer/tree.h"
 #include "optimizer/value_ranges.h"

@@ -1,5 +1,5 @@
 /* Projects and schemas. */
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/ddl/support.h"
 
 typedef struct SettingRule {

@@ -1,7 +1,7 @@
 /* ACCELERATE: designs what a query needs, builds it, and commits the definitions together with the segments. */
 #include "service/model/accelerate.h"
-#include "cube/design.h"
-#include "cube/model_text.h"
+#include "cube/design/design.h"
+#include "cube/design/model_text.h"
 #include "optimizer/optimizer.h"
 #include "plan/binder.h"
 #include "service/model/statements.h"

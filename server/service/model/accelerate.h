@@ -1,6 +1,6 @@
 /* accelerate.h: builds what has been designed for queries. */
 #pragma once
-#include "cube/design.h"
+#include "cube/design/design.h"
 #include "service/build/jobs.h"
 #include "service/statement.h"
 

@@ -1,7 +1,7 @@
 #include "service/model/advice.h"
 
 #include "cube/coverage.h"
-#include "cube/size_estimate.h"
+#include "cube/design/size_estimate.h"
 #include "optimizer/push_down/push_down.h"
 #include "service/model/accelerate.h"
 #include "service/small_plan.h"

@@ -1,7 +1,7 @@
 /* advice.h: picks indexes for the queries of a project's history, by the time that those took for each byte that their
  * indexes would. */
 #pragma once
-#include "cube/design.h"
+#include "cube/design/design.h"
 #include "service/model/past_queries.h"
 
 /* New indexes that some queries need, all of them. */

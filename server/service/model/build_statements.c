@@ -1,6 +1,6 @@
 /* BUILD MODEL, REFRESH MODEL, MERGE SEGMENTS, DROP SEGMENTS and CANCEL JOB. */
 #include "cube/coverage.h"
-#include "cube/model_edit.h"
+#include "cube/design/model_edit.h"
 #include "expr/evaluator.h"
 #include "plan/binder.h"
 #include "service/build/jobs.h"

@@ -1,7 +1,7 @@
 /* CREATE, ALTER, DROP and SHOW CREATE MODEL. */
 #include "cube/coverage.h"
-#include "cube/model_edit.h"
-#include "cube/model_text.h"
+#include "cube/design/model_edit.h"
+#include "cube/design/model_text.h"
 #include "service/build/jobs.h"
 #include "service/model/scope.h"
 #include "service/model/statements.h"

@@ -1,7 +1,7 @@
 /* CREATE and DROP of indexes and aggregate groups. These change definitions only: BUILD MODEL builds what is new, and
  * the pieces of what is dropped are removed in the background. */
-#include "cube/cuboids.h"
-#include "cube/model_edit.h"
+#include "cube/design/cuboids.h"
+#include "cube/design/model_edit.h"
 #include "service/model/scope.h"
 #include "service/model/statements.h"
 

@@ -1,6 +1,6 @@
 /* Finds and stores models on behalf of a statement's caller. */
 #include "cube/coverage.h"
-#include "cube/model_edit.h"
+#include "cube/design/model_edit.h"
 #include "service/model/statements.h"
 
 bool statement_sees_model(const Statement *statement, const Model *model)

@@ -1,6 +1,6 @@
 /* RECOMMEND INDEXES: what to build, and then what no query of the history has used. It changes nothing. */
+#include "cube/design/model_text.h"
 #include "cube/explain.h"
-#include "cube/model_text.h"
 #include "service/model/advice.h"
 #include "service/model/statements.h"
 #include "service/monitor.h"

@@ -1,8 +1,8 @@
 #include "service/model/scope.h"
 
-#include "cube/design_joins.h"
-#include "cube/model_edit.h"
-#include "cube/model_text.h"
+#include "cube/design/design_joins.h"
+#include "cube/design/model_edit.h"
+#include "cube/design/model_text.h"
 #include "optimizer/simplify.h"
 #include "sql/parser.h"
 

@@ -1,6 +1,6 @@
 /* SYSTEM.MODEL_JOINS and MODEL_FIELDS: what models are made of, for tools that cannot read SHOW CREATE MODEL. */
 #include "cube/coverage.h"
-#include "cube/model_text.h"
+#include "cube/design/model_text.h"
 #include "service/model/statements.h"
 #include "service/system/system_view.h"
 

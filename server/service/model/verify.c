@@ -1,7 +1,7 @@
 /* VERIFY. A query may differ for reasons that SQL leaves open, such as a tie under an inner LIMIT, so an index is
  * blamed only after all its own rows have been compared with the tables. */
 #include "cube/cube.h"
-#include "cube/model_edit.h"
+#include "cube/design/model_edit.h"
 #include "cube/proof_plan.h"
 #include "optimizer/optimizer.h"
 #include "plan/binder.h"

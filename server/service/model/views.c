@@ -1,6 +1,6 @@
 /* SYSTEM.MODELS, INDEXES, SEGMENTS and JOBS. */
 #include "cube/coverage.h"
-#include "cube/model_text.h"
+#include "cube/design/model_text.h"
 #include "service/build/jobs.h"
 #include "service/model/statements.h"
 #include "service/system/system_view.h"

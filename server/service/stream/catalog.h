@@ -2,7 +2,7 @@
  * of the definition, and is put in the same transaction as the rows, so that each message counts exactly once. */
 #pragma once
 #include "catalog/transaction.h"
-#include "source/message_rows.h"
+#include "source/kafka/message_rows.h"
 
 typedef struct FieldMapping {
     StoredColumnId column;

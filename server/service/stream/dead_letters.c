@@ -1,7 +1,7 @@
 #include "service/stream/dead_letters.h"
 
 #include "base/clock.h"
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/write/copy_table.h"
 #include "shared/utf8.h"
 

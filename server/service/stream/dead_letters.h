@@ -2,7 +2,7 @@
 #pragma once
 #include "catalog/table_writer.h"
 #include "service/statement.h"
-#include "source/kafka.h"
+#include "source/kafka/kafka.h"
 
 enum {
     DEAD_LETTER_COLUMNS = 6

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/ddl/support.h"
 #include "service/options.h"
 #include "shared/ascii.h"

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "catalog/table_deleter.h"
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/stream/session.h"
 
 static Scanner *scan_older_rows(Context *cx, const Table *table, size_t time_column, int64_t cutoff)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/stream/dead_letters.h"
 #include "shared/calendar.h"
 

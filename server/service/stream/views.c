@@ -1,7 +1,7 @@
 /* What SYSTEM.STREAMS and the metrics show of streams. Neither shows a user's name, a password or a key. */
 #include <inttypes.h>
 
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "service/stream/catalog.h"
 #include "service/stream/streams.h"
 #include "service/system/system_view.h"

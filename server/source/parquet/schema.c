@@ -1,4 +1,4 @@
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "shared/type_table.h"
 #include "shared/utf8.h"
 #include "shared/value_text.h"

@@ -3,7 +3,7 @@
 
 #include "base/base64.h"
 #include "shared/number_text.h"
-#include "source/json_lines.h"
+#include "source/text/json_lines.h"
 
 typedef struct TrinoQuery {
     TrinoLink *link;

@@ -1,6 +1,6 @@
 /* A source's values, from their text into vectors. */
 #include "base/buffer.h"
-#include "function/time_zone.h"
+#include "function/time/time_zone.h"
 #include "shared/utf8.h"
 #include "shared/value_text.h"
 #include "source/remote/connector.h"
