@@ -68,8 +68,7 @@ static bool read_frame(Context *cx, void *recovery, const char *path, String con
     return recovery_replay(cx, recovery, path, contents);
 }
 
-/* Such a model is left unused, like one that cannot be read, and the rest of the data opens. */
-static bool mark_unsound_models(Context *cx, const Snapshot *snapshot)
+bool recovery_mark_unsound_models(Context *cx, const Snapshot *snapshot)
 {
     ObjectList objects = {0};
     if (!snapshot_objects(cx, snapshot, &objects))
@@ -91,7 +90,7 @@ const Snapshot *recovery_load(Context *cx, Database *database)
         draft_forget_touched(recovery.draft);
         database->checkpointed = recovery.draft->commit;
         loaded = commit_log_read(cx, database->log_directory, &(LogReader){start_file, read_frame, &recovery}) &&
-                 mark_unsound_models(cx, recovery.draft);
+                 recovery_mark_unsound_models(cx, recovery.draft);
     }
     counted_release(recovery.replay.files);
     database->last_id = recovery.last_id;

@@ -16,6 +16,10 @@ typedef struct Recovery {
 /* Applies the commits of a frame, which was read from `path`, unless the draft has them already. */
 MUST_USE bool recovery_replay(Context *cx, Recovery *recovery, const char *path, String contents);
 
+/* For a snapshot that is not yet shared. A model that names a table or column which it lacks is left unused, like one
+ * that cannot be read, and the rest of the data opens. */
+MUST_USE bool recovery_mark_unsound_models(Context *cx, const Snapshot *snapshot);
+
 /* Reads the checkpoint and replays the log. Released with cx. */
 MUST_USE const Snapshot *recovery_load(Context *cx, Database *database);
 

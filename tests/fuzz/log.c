@@ -1,5 +1,8 @@
 /* The contents of a log frame, with true checksums: the service recovers from it, and then uses what it found. From
  * any "ALOG" on, the input goes into the file as it is, as the remains of a later frame. */
+#include <stdio.h>
+
+#include "service/system/system_view.h"
 #include "storage/commit_log.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/part.h"
@@ -11,13 +14,12 @@ static const char *const statements[] = {
     "SELECT twice(shop) FROM dear",
     ("SELECT town, SUM(price), COUNT(DISTINCT note), APPROX_COUNT_DISTINCT(shop), PERCENTILE_APPROX(price, 0.5) "
      "FROM sales s JOIN shops h ON s.shop = h.id GROUP BY town"),
-    "SELECT * FROM information_schema.columns WHERE table_schema = 'DEFAULT'",
-    "SELECT * FROM system.indexes",
-    "SELECT * FROM system.segments",
-    "SELECT * FROM system.users",
-    "SELECT * FROM system.row_policies",
     "UPSERT INTO shops (id) VALUES (2), (4)",
+    "INSERT INTO sales VALUES (1, DATE '2024-01-06', 1, 'nib')",
     "BUILD MODEL takings",
+    "ALTER STREAM feed SET (SECURITY_PROTOCOL 'plaintext')",
+    "DROP USER clerk",
+    "DROP TABLE shops CASCADE",
 };
 
 static void write_log(Context *cx, const char *directory, uint64_t first_commit, String input)
@@ -37,6 +39,17 @@ static void write_log(Context *cx, const char *directory, uint64_t first_commit,
     buffer_free(&frame);
 }
 
+static void use_everything(Sandbox *sandbox)
+{
+    for (size_t i = 0; i < system_view_count; i++) {
+        char query[128];
+        snprintf(query, sizeof query, "SELECT * FROM %s.\"%s\"", system_views[i]->schema, system_views[i]->name);
+        sandbox_run(sandbox, (Request){string_of(query)});
+    }
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        sandbox_run(sandbox, (Request){string_of(statements[i])});
+}
+
 void fuzz_log(String input)
 {
     static uint64_t first_commit;
@@ -52,7 +65,6 @@ void fuzz_log(String input)
     write_log(&cx, path_join(&cx, sandbox->config.data_directory, "log"), first_commit, input);
     context_free(&cx);
     if (sandbox_open(sandbox))
-        for (size_t i = 0; i < COUNT_OF(statements); i++)
-            sandbox_run(sandbox, (Request){string_of(statements[i])});
+        use_everything(sandbox);
     sandbox_restore(sandbox);
 }

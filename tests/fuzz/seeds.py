@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import re
+import socket
 import struct
 import subprocess
 import sys
@@ -28,6 +29,18 @@ from tests.support.server import Server
 Seeds = Iterator[bytes]
 
 SHOP = sql_script.parse((ROOT / "tests/fuzz/shop.test").read_text())
+OTHER_OBJECTS = """
+CREATE SCHEMA s;
+CREATE TABLE s.events (at TIMESTAMP, n INTEGER);
+CREATE STREAM feed INTO s.events FROM KAFKA
+    (BROKERS '127.0.0.1:{port}', TOPIC 't', TIME_COLUMN at, RETENTION '1 day', FIELD.n 'a.b');
+PAUSE STREAM feed;
+CREATE GROUP staff;
+ALTER GROUP staff ADD USER clerk;
+GRANT READ (shop) ON sales TO staff;
+CREATE TOKEN till FOR clerk;
+CREATE AGGREGATE GROUP cuboids ON takings (town, sold_in, sold) HIERARCHY (sold_in, sold) MAX DIMENSIONS 1
+"""
 NUMBERS = "WITH RECURSIVE r (n) AS (VALUES 1 UNION ALL SELECT n + 1 FROM r WHERE n < {}) "
 # Between them, they take each form and encoding of a part's columns.
 COLUMNS = [
@@ -65,8 +78,10 @@ def logged(server: Server, statements: Iterable[str]) -> Seeds:
 
 def log(server: Server) -> Seeds:
     """It also makes the tables that the others read."""
-    for contents in logged(server, (record.sql for record in SHOP)):
-        yield from (contents, contents + b"ALOG" + bytes(40))
+    with socket.create_server(("127.0.0.1", 0)) as silent_broker:
+        others = OTHER_OBJECTS.format(port=silent_broker.getsockname()[1])
+        for contents in logged(server, [*(record.sql for record in SHOP), others]):
+            yield from (contents, contents + b"ALOG" + bytes(40))
 
 
 def sql(_: Server) -> Seeds:

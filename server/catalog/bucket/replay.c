@@ -71,7 +71,7 @@ const Snapshot *bucket_replay(Context *cx, Bucket *bucket, const Head *head, con
     Recovery recovery = {{.cache = bucket->cache}, draft_new(cx, from)};
     if (!recovery.draft ||
         (!from && head->snapshot.number && !replay_snapshot(cx, bucket, &recovery, head->snapshot)) ||
-        !replay_log(cx, bucket, &recovery, head))
+        !replay_log(cx, bucket, &recovery, head) || (!from && !recovery_mark_unsound_models(cx, recovery.draft)))
         return NULL;
     if (!is_follower(bucket)) {
         bucket->database->last_id = recovery.last_id;

@@ -86,6 +86,8 @@ bool model_segments(Context *cx, const Snapshot *snapshot, const Model *model, S
         const Segment *segment = object_decoded(cx, objects.items[i], decode_segment);
         if (!segment)
             return false;
+        if (segment->region.column != model->partition)
+            return reject(cx, SQLSTATE_DATA_DAMAGED, "a segment of model \"%s\" is damaged", model->name);
         items[i] = *segment;
         items[i].parts = (PartList){objects.items[i]->parts.items, objects.items[i]->parts.count};
     }

@@ -2,6 +2,7 @@
 
 #include "catalog/secret.h"
 #include "io/codec.h"
+#include "service/stream/dead_letters.h"
 
 #define PROGRESS_NAME "progress"
 
@@ -34,7 +35,27 @@ bool stream_definition_put(Context *cx, Transaction *transaction, const StreamDe
     return transaction_put_encoded(cx, transaction, object, &payload);
 }
 
-bool stream_definition_read(Context *cx, const Object *object, StreamDefinition *stream)
+static bool is_sound(const StreamDefinition *stream, const Snapshot *snapshot)
+{
+    const Table *table = snapshot_table(snapshot, stream->table);
+    const Table *letters = snapshot_table(snapshot, stream->dead_letters);
+    if (!table || !letters || !stream_can_write_to(table) || !dead_letters_fit(letters))
+        return false;
+    for (size_t i = 0; i < stream->mappings.count; i++)
+        if (table_column_by_id(table, stream->mappings.items[i].column) < 0)
+            return false;
+    return stream->kafka.values[KAFKA_BROKERS] && stream->kafka.values[KAFKA_TOPIC] && stream->retention >= 0 &&
+           stream->retention <= MAX_RETENTION &&
+           (!stream->retention || stream_time_type(stream, table) == TYPE_TIMESTAMP);
+}
+
+TypeId stream_time_type(const StreamDefinition *stream, const Table *table)
+{
+    ptrdiff_t place = table_column_by_id(table, stream->time_column);
+    return place < 0 ? TYPE_NULL : table->columns.items[place].type.id;
+}
+
+bool stream_definition_read(Context *cx, const Snapshot *snapshot, const Object *object, StreamDefinition *stream)
 {
     Decoder in = {{arena_text(cx, object->payload), object->payload.length}};
     *stream = (StreamDefinition){object->id, object->parent, .name = arena_text(cx, string_of(object->name))};
@@ -55,6 +76,7 @@ bool stream_definition_read(Context *cx, const Object *object, StreamDefinition 
     stream->retention = decode_signed(&in);
     stream->from_latest = decode_number(&in);
     stream->is_paused = decode_number(&in);
+    in.is_damaged |= !is_sound(stream, snapshot);
     return check_decoded(cx, &in);
 }
 
@@ -91,6 +113,8 @@ bool stream_progress_put(Context *cx, Transaction *transaction, ObjectId stream,
 bool stream_progress_read(Context *cx, const Snapshot *snapshot, ObjectId stream, StreamProgress *progress)
 {
     const Object *object = snapshot_find(snapshot, OBJECT_STREAM_PROGRESS, stream, PROGRESS_NAME);
+    if (!object)
+        return check_decoded(cx, &(Decoder){.is_damaged = true});
     Decoder in = {object->payload};
     *progress = (StreamProgress){object->id};
     for (size_t count = decode_count(&in); count > 0; count--) {
@@ -115,12 +139,8 @@ MessageRows *stream_message_rows(Context *cx, const StreamDefinition *stream, co
     }
     if (!columns || failed(cx))
         return NULL;
-    for (size_t i = 0; i < stream->mappings.count; i++) {
-        ptrdiff_t place = table_column_by_id(table, stream->mappings.items[i].column);
-        if (place < 0)
-            return fail(cx, SQLSTATE_DATA_DAMAGED, "stream \"%s\" names a column that is missing", stream->name);
-        columns[place].path = stream->mappings.items[i].path;
-    }
+    for (size_t i = 0; i < stream->mappings.count; i++)
+        columns[table_column_by_id(table, stream->mappings.items[i].column)].path = stream->mappings.items[i].path;
     ptrdiff_t time_column = table_column_by_id(table, stream->time_column);
     return message_rows_new(cx, (MessageLayout){columns, table->columns.count, time_column, stream->epoch_unit});
 }

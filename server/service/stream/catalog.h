@@ -2,7 +2,10 @@
  * of the definition, and is put in the same transaction as the rows, so that each message counts exactly once. */
 #pragma once
 #include "catalog/transaction.h"
+#include "shared/calendar.h"
 #include "source/kafka/message_rows.h"
+
+#define MAX_RETENTION (36500 * MICROS_PER_DAY)
 
 typedef struct FieldMapping {
     StoredColumnId column;
@@ -29,8 +32,17 @@ typedef struct StreamProgress {
     bool skips_lost;           /* the next start may pass over messages that Kafka no longer has */
 } StreamProgress;
 
-/* Both results are copies in cx, which outlive the snapshot. */
-MUST_USE bool stream_definition_read(Context *cx, const Object *object, StreamDefinition *stream);
+static inline bool stream_can_write_to(const Table *table)
+{
+    return !table->view_text && !table->is_temporary && !table_is_external(table);
+}
+
+/* TYPE_NULL if the stream has no time column. */
+TypeId stream_time_type(const StreamDefinition *stream, const Table *table);
+
+/* Both results are copies in cx, which outlive the snapshot. That has each table and column which they name. */
+MUST_USE bool stream_definition_read(Context *cx, const Snapshot *snapshot, const Object *object,
+                                     StreamDefinition *stream);
 MUST_USE bool stream_progress_read(Context *cx, const Snapshot *snapshot, ObjectId stream, StreamProgress *progress);
 
 MUST_USE bool stream_definition_put(Context *cx, Transaction *transaction, const StreamDefinition *stream,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "function/time/time_zone.h"
+#include "service/stream/catalog.h"
 #include "service/write/copy_table.h"
 #include "shared/utf8.h"
 
@@ -15,9 +16,9 @@ static const SourceColumn letter_columns[DEAD_LETTER_COLUMNS] = {
     {"MESSAGE", {TYPE_VARCHAR, .nullable = true}},       {"REASON", {TYPE_VARCHAR, .nullable = true}},
 };
 
-static bool suits_dead_letters(const Table *table)
+bool dead_letters_fit(const Table *table)
 {
-    if (table->columns.count != DEAD_LETTER_COLUMNS || table->view_text || table->is_temporary || table->key.count)
+    if (table->columns.count < DEAD_LETTER_COLUMNS || !stream_can_write_to(table) || table->key.count)
         return false;
     for (size_t i = 0; i < DEAD_LETTER_COLUMNS; i++)
         if (!type_equal(table->columns.items[i].type, letter_columns[i].type))
@@ -32,7 +33,7 @@ const Table *dead_letters_open(Statement *statement, AstPath name)
     if (!copy_table_exists(statement, name, &exists) || (!exists && !copy_create_table(statement, name, columns)))
         return NULL;
     const Table *table = statement_find_table(statement, name);
-    if (!table || suits_dead_letters(table))
+    if (!table || (table->columns.count == DEAD_LETTER_COLUMNS && dead_letters_fit(table)))
         return table;
     return fail(statement->cx, SQLSTATE_BAD_ARGUMENT,
                 "table \"%s\" cannot take dead letters: name a new table with DEAD_LETTERS", table->name);

@@ -8,7 +8,10 @@ enum {
     DEAD_LETTER_COLUMNS = 6
 };
 
-/* The table of that name, which is created if need be. Its first columns must be those of dead letters. */
+/* Whether its first columns are those of dead letters. More may have been added since a stream took it. */
+bool dead_letters_fit(const Table *table);
+
+/* The table of that name, which is created if need be. */
 MUST_USE const Table *dead_letters_open(Statement *statement, AstPath name);
 
 MUST_USE TableWriter *dead_letters_writer(Context *cx, Transaction *transaction, const Table *table);

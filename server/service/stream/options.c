@@ -12,7 +12,6 @@
 
 #define FIELD_PREFIX "FIELD."
 #define TOPIC_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
-#define MAX_RETENTION (36500 * MICROS_PER_DAY)
 
 enum {
     MAX_TOPIC_LENGTH = 249
@@ -136,13 +135,13 @@ static bool check_definition(Context *cx, const Table *table, StreamDefinition *
     const char *topic = stream->kafka.values[KAFKA_TOPIC];
     if (!topic || !stream->kafka.values[KAFKA_BROKERS])
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "a stream needs the options BROKERS and TOPIC");
-    ptrdiff_t time = table_column_by_id(table, stream->time_column);
-    TypeId time_type = time < 0 ? TYPE_NULL : table->columns.items[time].type.id;
+    TypeId time_type = stream_time_type(stream, table);
     return options_require(cx, strlen(topic) <= MAX_TOPIC_LENGTH && !topic[strspn(topic, TOPIC_CHARACTERS)],
                            "a topic's name has up to 249 letters, digits, dots, underscores and hyphens") &&
-           options_require(
-               cx, time < 0 || time_type == TYPE_TIMESTAMP || time_type == TYPE_BIGINT || time_type == TYPE_VARCHAR,
-               "the TIME_COLUMN must be a TIMESTAMP, a BIGINT or a VARCHAR") &&
+           options_require(cx,
+                           !stream->time_column || time_type == TYPE_TIMESTAMP || time_type == TYPE_BIGINT ||
+                               time_type == TYPE_VARCHAR,
+                           "the TIME_COLUMN must be a TIMESTAMP, a BIGINT or a VARCHAR") &&
            options_require(cx, !stream->retention || time_type == TYPE_TIMESTAMP,
                            "RETENTION needs a TIME_COLUMN that is a TIMESTAMP") &&
            settle_security(cx, &stream->kafka) && kafka_check_settings(cx, &stream->kafka) &&

@@ -190,7 +190,7 @@ static bool open_session(Session *session, const Snapshot *snapshot, ObjectId id
     Context *cx = session->cx;
     StreamDefinition *stream = &session->stream;
     const Object *object = snapshot_object(snapshot, id);
-    if (!object || object->version != session->version || !stream_definition_read(cx, object, stream) ||
+    if (!object || object->version != session->version || !stream_definition_read(cx, snapshot, object, stream) ||
         !stream_secrets_open(cx, key_file, &stream->kafka) ||
         !stream_progress_read(cx, snapshot, id, &session->progress) ||
         (stream->zone && !time_zone_find(cx, string_of(stream->zone), &cx->control->zone)))

@@ -10,7 +10,7 @@
 static const Table *find_target(Statement *statement)
 {
     const Table *table = statement_find_table(statement, statement->ast->stream_table);
-    if (table && (table->view_text || table->is_temporary || table_is_external(table)))
+    if (table && !stream_can_write_to(table))
         return fail(statement->cx, SQLSTATE_NOT_SUPPORTED,
                     "a stream cannot write to a view, a temporary table or an external one");
     return table;
@@ -72,7 +72,8 @@ bool run_alter_stream(Statement *statement)
     if (!object)
         return !failed(statement->cx);
     StreamDefinition stream;
-    return stream_definition_read(statement->cx, object, &stream) && stream_login_change(statement, &stream.kafka) &&
+    return stream_definition_read(statement->cx, statement->snapshot, object, &stream) &&
+           stream_login_change(statement, &stream.kafka) &&
            stream_definition_put(statement->cx, statement->transaction, &stream, object->dependencies);
 }
 
@@ -80,7 +81,7 @@ bool run_alter_stream(Statement *statement)
 static bool put_paused(Statement *statement, const Object *object, bool is_paused)
 {
     StreamDefinition stream;
-    if (!object || !stream_definition_read(statement->cx, object, &stream))
+    if (!object || !stream_definition_read(statement->cx, statement->snapshot, object, &stream))
         return false;
     stream.is_paused = is_paused;
     return stream_definition_put(statement->cx, statement->transaction, &stream, object->dependencies);

@@ -91,7 +91,7 @@ static uint64_t look_up(Context *cx, const Consumer *consumer, StreamDefinition 
     const Snapshot *snapshot = database_acquire(consumer->streams->service->database);
     const Object *object = snapshot_object(snapshot, consumer->stream);
     uint64_t version = object ? object->version : 0;
-    if (object && cx && !stream_definition_read(cx, object, stream))
+    if (object && cx && !stream_definition_read(cx, snapshot, object, stream))
         log_failure(cx, "cannot read a stream's definition");
     snapshot_release(snapshot);
     return version;

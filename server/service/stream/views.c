@@ -17,7 +17,7 @@ static StreamReport *read_reports(Context *cx, Service *service, const Snapshot 
     StreamReport *reports = arena_array(cx, StreamReport, streams.count);
     for (size_t i = 0; reports && i < streams.count; i++) {
         StreamReport *report = &reports[i];
-        if (!stream_definition_read(cx, streams.items[i], &report->stream) ||
+        if (!stream_definition_read(cx, snapshot, streams.items[i], &report->stream) ||
             !stream_progress_read(cx, snapshot, report->stream.id, &report->progress))
             return NULL;
         report->status = streams_status(service->streams, report->stream.id);
