@@ -35,13 +35,21 @@ static void add_name(Run *run, const char **list, const char *qualifier, const c
     *list = longer ? longer : *list;
 }
 
+/* Rows that are stored or exported are as old as those that are shown, so every kind of statement says so. */
+static void note_oldest_build(Run *run, IndexOutcomeList outcomes)
+{
+    uint64_t *oldest = &run->record.figures.as_of;
+    for (size_t i = 0; i < outcomes.count; i++) {
+        uint64_t as_of = (uint64_t)outcomes.items[i].as_of;
+        if (as_of && (!*oldest || as_of < *oldest))
+            *oldest = as_of;
+    }
+}
+
 static void note_outcome(Run *run, const IndexOutcome *outcome)
 {
     run->record.figures.segments_read += outcome->segments_read;
     run->record.figures.segments_pruned += outcome->segments_pruned;
-    uint64_t *as_of = &run->record.figures.as_of;
-    if (outcome->as_of && (!*as_of || (uint64_t)outcome->as_of < *as_of))
-        *as_of = (uint64_t)outcome->as_of;
     if (outcome->index)
         add_name(run, &run->record.indexes, outcome->model, outcome->index);
     else
@@ -80,6 +88,7 @@ static const Rel *match_indexes(Run *run, const Rel *plan)
         search.model_priority = (AstNameList){&forced, 1};
     IndexOutcomeList outcomes = {0};
     plan = cube_apply_indexes(statement->cx, &search, plan, &outcomes);
+    note_oldest_build(run, outcomes);
     for (size_t i = 0; is_read && i < MIN(outcomes.count, (size_t)MAX_NOTED_OUTCOMES); i++)
         note_outcome(run, &outcomes.items[i]);
     if (plan && forced.text && ast->kind == STATEMENT_QUERY && !run->record.indexes)
