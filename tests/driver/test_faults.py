@@ -1,15 +1,17 @@
 """Servers and links that misbehave."""
 
 import ctypes as c
+import os
 import signal
 import struct
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.driver import mock as m
-from tests.driver.api import SQL, fails
+from tests.driver.api import SQL, call, fails
 from tests.support.server import free_port
 
 START = m.schema(m.INTEGER) + m.batch(1, 2)
@@ -157,6 +159,30 @@ def test_cancel_interrupts_a_waiting_fetch_and_closes_the_socket(mock, connect):
         statement.Fetch()
     canceller.join()
     assert mock.hung_up.wait(10)
+
+
+def test_a_cancel_leaves_the_diagnostics_of_the_call_that_it_ends(mock, connect):
+    """On one processor, a canceller of idle priority is overtaken by the call that it wakes."""
+    statement = connect(mock.connection_string(), direct=True).statement()
+    processor = {min(os.sched_getaffinity(0))}
+
+    def cancel(handler):
+        os.sched_setaffinity(0, processor)
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        call(statement.library, "Cancel", statement)
+        handler.wait_for_hang_up()
+
+    def execute():
+        os.sched_setaffinity(0, processor)
+        return call(statement.library, "ExecDirect", statement, "SELECT 1", SQL.NTS)
+
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(3):
+            mock.hung_up.clear()
+            mock.replies.append(cancel)
+            assert pool.submit(execute).result() == SQL.ERROR
+            assert mock.hung_up.wait(60)
+            assert [state for state, _ in statement.diagnostics()] == ["HY008"]
 
 
 def test_limits_and_switches_travel_as_toggles(mock, connect):
