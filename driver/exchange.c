@@ -124,11 +124,12 @@ void exchange_presume_writes(const Exchange *exchange)
     mutex_unlock(&connection->shared_lock);
 }
 
-static void note_end(const Exchange *exchange, const FrameEnd *end)
+static void note_end(Exchange *exchange, const FrameEnd *end)
 {
     Connection *connection = exchange->connection;
     Session *session = &connection->session;
     log_end(connection->log, end);
+    exchange->provenance = (Provenance){!end->sqlstate[0], end->is_pushed_down, end->as_of};
     mutex_lock(&connection->shared_lock);
     session->broken = strcmp(end->sqlstate, SQLSTATE_SESSION_LOST) == 0;
     /* The END of a result may have waited in the socket while later statements changed the session. */

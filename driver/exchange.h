@@ -4,6 +4,13 @@
 #include "driver/connection.h"
 #include "shared/query_request.h"
 
+/* What a successful END said of its last statement's rows. */
+typedef struct Provenance {
+    bool is_known;
+    bool is_pushed_down;
+    uint64_t as_of; /* as in FrameEnd */
+} Provenance;
+
 /* Zero but for `connection` when new. It can be used again and again. */
 typedef struct Exchange {
     Connection *connection;
@@ -13,10 +20,11 @@ typedef struct Exchange {
     uint64_t number; /* among the session's requests; 0 for a request outside the session */
     unsigned process_generation;
     bool has_rows;
-    bool may_write_late; /* later statements run only as its rows are read */
-    const Frame *ahead;  /* looked at but not taken */
-    bool met_stranger;   /* the last reply was not in frames */
-    KylinReply kylin;    /* its `call` may be set after exchange_end, for the next request */
+    bool may_write_late;   /* later statements run only as its rows are read */
+    const Frame *ahead;    /* looked at but not taken */
+    bool met_stranger;     /* the last reply was not in frames */
+    Provenance provenance; /* outlasts exchange_end */
+    KylinReply kylin;      /* its `call` may be set after exchange_end, for the next request */
 } Exchange;
 
 /* A request that names a project runs outside the session. A `patience` of 0 seconds is endless. */

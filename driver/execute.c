@@ -11,6 +11,7 @@ static bool close_results(Statement *statement)
         return reject(statement, STATE_BAD_CURSOR_STATE, "the statement's cursor is still open");
     cursor_close(statement);
     exchange_forget_cancel(&statement->cursor.exchange);
+    statement->cursor.exchange.provenance = (Provenance){0};
     statement->catalog.length = 0;
     return true;
 }

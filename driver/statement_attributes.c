@@ -1,5 +1,11 @@
 #include "driver/statement.h"
 
+/* The driver's own, in the range that ODBC 3.8 sets aside for them. Applications copy the numbers from docs/odbc.md. */
+enum {
+    ATTRIBUTE_PUSHED_DOWN = 0x4A00,
+    ATTRIBUTE_AS_OF = 0x4A01
+};
+
 /* Attributes that are other names for a descriptor's header field. NULL for the rest. */
 static Descriptor *find_alias(Statement *statement, SQLINTEGER attribute, SQLSMALLINT *field)
 {
@@ -102,6 +108,19 @@ static SQLRETURN output_unsigned(Output output, SQLULEN value)
     return output_number(output, (int64_t)value, sizeof value);
 }
 
+static SQLRETURN output_provenance(Statement *statement, SQLINTEGER attribute, Output output)
+{
+    const Provenance *provenance = &statement->cursor.exchange.provenance;
+    if (!provenance->is_known)
+        return fail(statement, STATE_SEQUENCE_ERROR,
+                    "statement attribute %d is known only once a statement has succeeded and its rows have all been "
+                    "fetched",
+                    (int)attribute);
+    if (attribute == ATTRIBUTE_PUSHED_DOWN)
+        return output_unsigned(output, provenance->is_pushed_down);
+    return output_unsigned(output, (SQLULEN)(provenance->as_of / MICROS_PER_SECOND));
+}
+
 SQLRETURN statement_get_attribute(Statement *statement, SQLINTEGER attribute, Output output)
 {
     SQLSMALLINT field;
@@ -130,6 +149,9 @@ SQLRETURN statement_get_attribute(Statement *statement, SQLINTEGER attribute, Ou
     case SQL_ATTR_ROW_NUMBER:
         return output_unsigned(
             output, statement->cursor.edge == CURSOR_ON_ROWS ? (SQLULEN)statement->cursor.rowset_start + 1 : 0);
+    case ATTRIBUTE_PUSHED_DOWN:
+    case ATTRIBUTE_AS_OF:
+        return output_provenance(statement, attribute, output);
     default:
         return fail_for_attribute(statement, attribute);
     }

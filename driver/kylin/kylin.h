@@ -31,7 +31,7 @@ typedef struct KylinReply {
     bool has_envelope; /* outlasts kylin_reply_free */
 
     unsigned depth; /* of the objects that have been entered */
-    bool is_in_rows, has_ended, is_exception;
+    bool is_in_rows, has_ended, is_exception, is_pushed_down;
     FrameWriter writer;
     Bytes fields;  /* FrameField */
     Bytes columns; /* KylinColumn: the rows that are not yet in a frame */

@@ -46,6 +46,8 @@ static void note_outcome(KylinReply *reply, String name, String value)
 {
     if (json_is_name(name, "isException"))
         reply->is_exception |= string_equal(value, STRING("true"));
+    else if (json_is_name(name, "pushDown"))
+        reply->is_pushed_down = string_equal(value, STRING("true"));
     else if (json_is_name(name, "code"))
         reply->is_exception |= !json_is_name(value, "000");
     else if (json_is_name(name, "exceptionMessage") || json_is_name(name, "exception") || json_is_name(name, "msg"))

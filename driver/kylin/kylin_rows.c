@@ -17,7 +17,7 @@ void kylin_end(KylinReply *reply, const char *sqlstate, String message)
     if (reply->has_ended)
         return;
     reply->has_ended = true;
-    FrameEnd end = {.message = message};
+    FrameEnd end = {.message = message, .is_pushed_down = reply->is_pushed_down};
     (void)snprintf(end.sqlstate, sizeof end.sqlstate, "%s", sqlstate);
     if (frame_write_end(&reply->writer, &end) != FRAME_WRITTEN)
         reply->writer.out.failed = true;

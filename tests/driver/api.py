@@ -10,6 +10,7 @@ from tests.driver.constants import SQL
 from tests.support.paths import DRIVER
 
 LEN = c.c_ssize_t
+PUSHED_DOWN, AS_OF = 0x4A00, 0x4A01  # the driver's own statement attributes
 
 
 def structure(**fields):
@@ -207,6 +208,9 @@ class Statement(Handle):
 
     def descriptor(self, attribute):
         return Handle(self.library, SQL.HANDLE_DESC, pointer=c.c_void_p(self.read("GetStmtAttr", attribute)))
+
+    def provenance(self):
+        return self.read("GetStmtAttr", PUSHED_DOWN), self.read("GetStmtAttr", AS_OF)
 
     def result(self, function, ctype=c.c_short):
         value = ctype()

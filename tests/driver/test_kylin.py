@@ -47,6 +47,15 @@ def result(code, *cells, scale=0):
     return json.dumps({"columnMetas": [column], "results": [[cell] for cell in cells], "isException": False}).encode()
 
 
+def test_kylin_says_what_it_pushed_down(mock, connect):
+    mock.RequestHandlerClass = KylinHandler
+    statement = connect(mock.connection_string()).statement()
+    for flag, expected in ((b"true", 1), (b"false", 0)):
+        mock.replies.append((200, result(4, "7")[:-1] + b', "pushDown": ' + flag + b"}"))
+        assert statement.run("SELECT 7").rows() == [("7",)]
+        assert statement.provenance() == (expected, 0)
+
+
 def test_our_own_json(project, db):
     db.execute("CREATE TABLE t (l BIGINT, n DECIMAL(30, 10), f DOUBLE, v VARCHAR(9), d DATE, ts TIMESTAMP, b BOOLEAN)")
     values = (2**63 - 1, Decimal("12345678901234567890.0123456789"), 1e300, '中😀"\n', date(2020, 1, 2))

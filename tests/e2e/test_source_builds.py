@@ -1,9 +1,11 @@
 """External tables and the models over them, with another Ashlar as the source, through ODBC."""
 
 import datetime
+from contextlib import closing
 
 import pytest
 
+from tests.driver import api
 from tests.support import odbc, rest, shop
 from tests.support.queries import fails, plan, rows, scalar
 from tests.support.rest import wait_until
@@ -83,6 +85,34 @@ def test_a_range_that_is_not_built_is_pushed_down(origin, reader, db):
     reply = rest.query(reader, COUNT).json
     assert reply["pushDown"] and reply["asOf"]
     assert not rest.query(reader, f"{COUNT} WHERE sold_on = DATE '2024-01-01'").json["pushDown"]
+
+
+def test_odbc_applications_can_ask_where_an_answer_came_from(reader, db):
+    reader.execute(shop.MODEL, "BUILD MODEL shop FROM DATE '2024-01-01' TO DATE '2024-01-02'")
+    built_at = int(scalar(db, "SELECT built_at FROM system.segments").replace(tzinfo=datetime.UTC).timestamp())
+    expected = {
+        f"{COUNT} WHERE sold_on = DATE '2024-01-01'": (0, built_at),
+        COUNT: (1, built_at),
+        "SELECT * FROM shop.sales": (1, 0),
+        "SELECT 1": (0, 0),
+    }
+    with closing(api.Connection()) as connection:
+        connection.open(reader.connection_string())
+        statement = connection.statement()
+        for sql, provenance in expected.items():
+            assert statement.run(sql).states == []
+            with api.fails("HY010"):
+                statement.provenance()
+            statement.rows()
+            statement.CloseCursor()
+            assert statement.provenance() == provenance
+        statement.set(CURSOR_TYPE=api.SQL.CURSOR_STATIC)
+        for sql in (COUNT, f"CREATE TABLE kept AS {COUNT}", f"INSERT INTO kept {COUNT}", f"COPY ({COUNT}) TO 'n.csv'"):
+            assert statement.run(sql).provenance() == (1, built_at)
+        with api.fails("22012"):
+            statement.run("SELECT 1 / 0")
+        with api.fails("HY010"):
+            statement.provenance()
 
 
 def test_a_build_adds_the_latest_days_and_a_refresh_reads_all(origin, reader, db):
