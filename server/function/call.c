@@ -162,13 +162,6 @@ bool give_copy(Call *call, size_t row, String value)
     return room != NULL;
 }
 
-bool give_buffer(Call *call, size_t row, Buffer *buffer)
-{
-    bool given = !failed(call->cx) && give_copy(call, row, (String){buffer->data, buffer->length});
-    buffer_free(buffer);
-    return given;
-}
-
 bool give_null(Call *call, size_t row)
 {
     vector_set(&call->result, row, NULL_VALUE);

@@ -126,8 +126,6 @@ static inline bool give_text(Call *call, size_t row, String value)
 }
 
 bool give_copy(Call *call, size_t row, String value);
-/* Gives a copy of the buffer's bytes, and frees it. */
-bool give_buffer(Call *call, size_t row, Buffer *buffer);
 /* For functions that are FUNCTION_GIVES_NULL or FUNCTION_SEES_NULLS. */
 bool give_null(Call *call, size_t row);
 /* Checks the value against the range of the result's type, which is held as an integer of either width. */

@@ -165,3 +165,22 @@ def test_division_by_a_constant(db, divisor):
     for (a,), actual in evaluate(db, "a BIGINT", inputs, expressions):
         bits = a % 2**64
         assert actual == (*divmod(Decimal(a), divisor), float(a), a & 1023, a >> 5, bits.bit_count(), f"{bits:X}")
+
+
+@pytest.mark.parametrize("alphabet", ["ab ", "abé "])
+def test_editing_whole_batches_of_text(db, alphabet):
+    rng = random.Random(7)
+    inputs = [("".join(rng.choices(alphabet, k=rng.randrange(24))),) for _ in range(3000)]
+    swaps = [("a", ""), ("aa", "b"), ("aba", "X"), ("ab", "abab"), ("b", "-" * 9), (alphabet[2], "é"), ("abbab", "c")]
+    edits = {f"REPLACE(s, '{old}', '{new}')": lambda s, swap=(old, new): s.replace(*swap) for old, new in swaps} | {
+        "REPLACE(NULLIF(s, 'a'), 'a')": lambda s: None if s == "a" else s.replace("a", ""),
+        "REVERSE(s)": lambda s: s[::-1],
+        "TRIM(s)": lambda s: s.strip(" "),
+        "LTRIM(s, 'ab')": lambda s: s.lstrip("ab"),
+        "RTRIM(s, 'é ')": lambda s: s.rstrip("é "),
+        "REGEXP_REPLACE(s, 'a+')": lambda s: re.sub("a+", "", s),
+        "REGEXP_REPLACE(s, '(a)(b+)', '<$2$1>')": lambda s: re.sub("(a)(b+)", r"<\2\1>", s),
+        "REGEXP_REPLACE(s, '(*NO_JIT)b.', '#')": lambda s: re.sub("b.", "#", s),
+    }
+    for (text,), actual in evaluate(db, "s VARCHAR", inputs, ", ".join(edits)):
+        assert actual == tuple(edit(text) for edit in edits.values()), text

@@ -41,11 +41,6 @@ static inline String character_at(String text, size_t offset)
     return (String){text.data + offset, end - offset};
 }
 
-static inline char *append_string(char *out, String text)
-{
-    return text.length ? mempcpy(out, text.data, text.length) : out;
-}
-
 static inline bool give_joined(Call *call, size_t row, const String *parts, size_t count)
 {
     size_t length = 0;

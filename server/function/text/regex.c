@@ -15,7 +15,9 @@ enum {
 struct Regex {
     Context *cx;
     Buffer source; /* the pattern, then the options */
+    Buffer scratch;
     size_t pattern_length, searches;
+    bool is_native; /* the JIT compiler has taken it */
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
@@ -27,6 +29,7 @@ static void forget_pattern(Regex *regex)
     pcre2_code_free(regex->code);
     regex->match = NULL;
     regex->code = NULL;
+    regex->is_native = false;
     regex->source.length = regex->searches = 0;
 }
 
@@ -36,6 +39,7 @@ static void free_regex(void *argument)
     forget_pattern(regex);
     pcre2_match_context_free(regex->limits);
     buffer_free(&regex->source);
+    buffer_free(&regex->scratch);
 }
 
 Regex *regex_new(Context *cx)
@@ -43,7 +47,7 @@ Regex *regex_new(Context *cx)
     Regex *regex = arena_new(cx, Regex);
     if (!regex || !context_defer(cx, free_regex, regex))
         return NULL;
-    *regex = (Regex){cx, buffer_for(cx), .limits = pcre2_match_context_create(NULL)};
+    *regex = (Regex){cx, buffer_for(cx), buffer_for(cx), .limits = pcre2_match_context_create(NULL)};
     if (!regex->limits) {
         context_record_out_of_memory(cx);
         return NULL;
@@ -51,6 +55,12 @@ Regex *regex_new(Context *cx)
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KILOBYTES);
     return regex;
+}
+
+Buffer *regex_scratch(Regex *regex)
+{
+    regex->scratch.length = 0;
+    return &regex->scratch;
 }
 
 static void append_literal(Context *cx, Buffer *out, String character)
@@ -147,22 +157,21 @@ bool regex_use(Regex *regex, RegexSyntax syntax, String pattern, String options)
     uint32_t flags = 0;
     if (syntax == REGEX_PERL)
         return read_options(cx, options, &flags) && compile(regex, pattern, flags);
-    Buffer translated = buffer_for(cx);
-    bool compiled = buffer_append_text(cx, &translated, "\\A(?:") &&
-                    translate_similar(cx, pattern, options, &translated) &&
-                    buffer_append_text(cx, &translated, ")\\z") &&
-                    compile(regex, (String){translated.data, translated.length}, PCRE2_DOTALL);
-    buffer_free(&translated);
-    return compiled;
+    Buffer *translated = regex_scratch(regex);
+    return buffer_append_text(cx, translated, "\\A(?:") && translate_similar(cx, pattern, options, translated) &&
+           buffer_append_text(cx, translated, ")\\z") &&
+           compile(regex, (String){translated->data, translated->length}, PCRE2_DOTALL);
 }
 
 bool regex_find(Regex *regex, String text, size_t offset)
 {
     if (++regex->searches == SEARCHES_BEFORE_JIT)
-        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE); /* without it, the interpreter goes on */
+        regex->is_native = pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0;
     PCRE2_SPTR subject = (PCRE2_SPTR)(text.length ? text.data : "");
-    int status = pcre2_match(regex->code, subject, text.length, offset, 0, regex->match, regex->limits);
-    if (status == PCRE2_ERROR_JIT_STACKLIMIT)
+    int status = regex->is_native
+                     ? pcre2_jit_match(regex->code, subject, text.length, offset, 0, regex->match, regex->limits)
+                     : PCRE2_ERROR_JIT_BADOPTION;
+    if (status == PCRE2_ERROR_JIT_BADOPTION || status == PCRE2_ERROR_JIT_STACKLIMIT)
         status = pcre2_match(regex->code, subject, text.length, offset, PCRE2_NO_JIT, regex->match, regex->limits);
     if (status >= 0 || status == PCRE2_ERROR_NOMATCH)
         return context_check(regex->cx) && status >= 0;

@@ -1,7 +1,7 @@
 /* regex.h: regular expressions, on PCRE2. A Regex belongs to one thread and recompiles only when its pattern changes.
  */
 #pragma once
-#include "base/context.h"
+#include "base/buffer.h"
 
 typedef struct Regex Regex;
 
@@ -23,3 +23,6 @@ uint32_t regex_group_count(const Regex *regex);
 
 /* A group of the latest match, 0 being all of it. False if the group took no part. */
 bool regex_group(const Regex *regex, String text, uint32_t number, String *group);
+
+/* An empty buffer that keeps its room from row to row. The next regex_use may overwrite it. */
+Buffer *regex_scratch(Regex *regex);

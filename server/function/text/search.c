@@ -84,11 +84,13 @@ SIMD_CLONES static void flag_candidates(const char *text, size_t count, String n
         flags[i] = (text[i] == a) & (text[i + middle] == b) & (text[i + last] == c);
 }
 
-void strings_find(const String *texts, size_t count, String span, String needle, int64_t *found)
+/* Tells `take` of each place where the needle may start, in order, that leaves it room within one text. */
+static inline __attribute__((always_inline)) void for_candidates(const String *texts, String span, String needle,
+                                                                 void (*take)(void *, size_t row, const char *start),
+                                                                 void *argument)
 {
     uint8_t flags[4096];
     size_t row = 0, starts = span.length < needle.length ? 0 : span.length - needle.length + 1;
-    memset(found, 0, count * sizeof *found);
     for (size_t first = 0; first < starts; first += sizeof flags) {
         size_t length = MIN(starts - first, sizeof flags);
         flag_candidates(span.data + first, length, needle, flags);
@@ -96,8 +98,58 @@ void strings_find(const String *texts, size_t count, String span, String needle,
             const char *start = span.data + first + (flag - flags);
             while (texts[row].data + texts[row].length < start + needle.length)
                 row++;
-            if (start >= texts[row].data && !found[row])
-                found[row] = memcmp(start, needle.data, needle.length) == 0;
+            if (start >= texts[row].data)
+                take(argument, row, start);
         }
+    }
+}
+
+typedef struct Finding {
+    String needle;
+    int64_t *found;
+} Finding;
+
+static void note_row(void *argument, size_t row, const char *start)
+{
+    const Finding *finding = argument;
+    if (!finding->found[row])
+        finding->found[row] = memcmp(start, finding->needle.data, finding->needle.length) == 0;
+}
+
+void strings_find(const String *texts, size_t count, String span, String needle, int64_t *found)
+{
+    memset(found, 0, count * sizeof *found);
+    for_candidates(texts, span, needle, note_row, &(Finding){needle, found});
+}
+
+typedef struct Replacing {
+    String needle, other;
+    const char *copied; /* the span is in the output up to here */
+    char *out;
+    String *results; /* whose lengths follow the replacements */
+} Replacing;
+
+static void replace_match(void *argument, size_t row, const char *start)
+{
+    Replacing *replacing = argument;
+    if (start < replacing->copied || memcmp(start, replacing->needle.data, replacing->needle.length) != 0)
+        return;
+    replacing->out = mempcpy(replacing->out, replacing->copied, (size_t)(start - replacing->copied));
+    replacing->out = append_string(replacing->out, replacing->other);
+    replacing->copied = start + replacing->needle.length;
+    replacing->results[row].length += replacing->other.length - replacing->needle.length;
+}
+
+void strings_replace(const String *texts, size_t count, String span, String needle, String other, char *out,
+                     String *results)
+{
+    memcpy(results, texts, count * sizeof *results);
+    Replacing replacing = {needle, other, span.data, out, results};
+    for_candidates(texts, span, needle, replace_match, &replacing);
+    memcpy(replacing.out, replacing.copied, (size_t)(span.data + span.length - replacing.copied));
+    ptrdiff_t shift = 0;
+    for (size_t row = 0; row < count; row++) {
+        results[row].data = out + (texts[row].data - span.data + shift);
+        shift += (ptrdiff_t)results[row].length - (ptrdiff_t)texts[row].length;
     }
 }

@@ -16,6 +16,16 @@ bool strings_span(const String *texts, size_t count, String *span);
  * span costs much less than a search of each text. */
 void strings_find(const String *texts, size_t count, String span, String needle, int64_t *found);
 
+/* Likewise, gives each text with `other` for the needle. `out` takes their bytes, and must have room for the span with
+ * every replacement that could be made. */
+void strings_replace(const String *texts, size_t count, String span, String needle, String other, char *out,
+                     String *results);
+
+static inline char *append_string(char *out, String text)
+{
+    return text.length ? mempcpy(out, text.data, text.length) : out;
+}
+
 static inline String string_from(String text, size_t offset)
 {
     return offset ? (String){text.data + offset, text.length - offset} : text;

@@ -147,6 +147,27 @@ static bool trim(Call *call, size_t row)
     return give_text(call, row, text);
 }
 
+/* Takes a constant set of ASCII characters, which no byte of a longer character can equal. */
+static bool trim_batch(Call *call)
+{
+    String set = text_or(call, 1, 0, STRING(" "));
+    if ((call->argument_count == 2 && !is_constant(call, 1)) || !utf8_is_ascii(set))
+        return false;
+    bool is_trimmed[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < set.length; i++)
+        is_trimmed[(uint8_t)set.data[i]] = true;
+    bool at_start = call->function->variant & AT_START, at_end = call->function->variant & AT_END;
+    for (size_t row = 0; row < call->count; row++) {
+        String text = text_at(call, 0, row);
+        while (at_start && text.length > 0 && is_trimmed[(uint8_t)text.data[0]])
+            text = string_from(text, 1);
+        while (at_end && text.length > 0 && is_trimmed[(uint8_t)text.data[text.length - 1]])
+            text.length--;
+        give_text(call, row, text);
+    }
+    return true;
+}
+
 /* Saturates just past the limit on values. */
 static size_t repeated_length(String text, int64_t times)
 {
@@ -194,17 +215,30 @@ static bool reverse(Call *call, size_t row)
     String text = text_at(call, 0, row);
     char *out = call_text_room(call, row, text.length);
     for (size_t offset = 0; out && offset < text.length;) {
-        if (call->is_ascii) {
-            out[text.length - 1 - offset] = text.data[offset];
-            offset++;
-            continue;
-        }
         String character = character_at(text, offset);
         offset += character.length;
         for (size_t i = 0; i < character.length; i++)
             out[text.length - offset + i] = character.data[i];
     }
     return out != NULL;
+}
+
+/* Reversing the span that single-byte texts lie in reverses each of them. */
+VECTORISED static bool reverse_batch(Call *call)
+{
+    const String *texts = call->arguments[0].strings;
+    String span;
+    if (!call->is_ascii || !strings_span(texts, call->count, &span))
+        return false;
+    char *restrict out = scratch_array(call->cx, call->arena, char, span.length);
+    if (!out)
+        return false;
+    const char *end = span.data + span.length;
+    for (size_t i = 0; i < span.length; i++)
+        out[i] = span.data[span.length - 1 - i];
+    for (size_t row = 0; row < call->count; row++)
+        give_text(call, row, (String){out + (end - texts[row].data) - texts[row].length, texts[row].length});
+    return true;
 }
 
 static bool splice(Call *call, size_t row, String inserted, Int128 start, int64_t length)
@@ -264,17 +298,18 @@ static const Function functions[] = {
     {"RIGHT", "text, integer -> first", take_end, FUNCTION_COUNTS_CHARACTERS, "The last so many characters.",
      .variant = AT_END},
     {"TRIM", "text, text? -> first", trim, 0,
-     "Without blanks, or the given characters, at either end; also `TRIM(LEADING 'x' FROM s)`.", .aliases = "BTRIM",
-     .variant = AT_START | AT_END},
-    {"LTRIM", "text, text? -> first", trim, 0, "TRIM, at the start only.", .variant = AT_START},
-    {"RTRIM", "text, text? -> first", trim, 0, "TRIM, at the end only.", .variant = AT_END},
+     "Without blanks, or the given characters, at either end; also `TRIM(LEADING 'x' FROM s)`.", trim_batch,
+     .aliases = "BTRIM", .variant = AT_START | AT_END},
+    {"LTRIM", "text, text? -> first", trim, 0, "TRIM, at the start only.", trim_batch, .variant = AT_START},
+    {"RTRIM", "text, text? -> first", trim, 0, "TRIM, at the end only.", trim_batch, .variant = AT_END},
     {"LPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS,
      "Filled at the start, or cut, to a length.", .variant = AT_START},
     {"RPAD", "text, integer, text? -> text", pad, FUNCTION_FAILS | FUNCTION_COUNTS_CHARACTERS,
      "Filled at the end, or cut, to a length.", .variant = AT_END},
     {"REPEAT", "text, integer -> text", repeat, FUNCTION_FAILS, "The text so many times."},
     {"SPACE", "integer -> text", repeat, FUNCTION_FAILS, "So many blanks."},
-    {"REVERSE", "text -> first", reverse, FUNCTION_COUNTS_CHARACTERS, "The characters in reverse order."},
+    {"REVERSE", "text -> first", reverse, FUNCTION_COUNTS_CHARACTERS, "The characters in reverse order.",
+     reverse_batch},
     {"OVERLAY", "text, text, integer, integer? -> text", overlay, FUNCTION_FAILS,
      "`OVERLAY(s PLACING t FROM a FOR n)`: s with n characters from position a replaced by t."},
     {"OVERLAY", "binary, binary, integer, integer? -> binary", overlay, FUNCTION_FAILS},

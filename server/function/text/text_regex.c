@@ -126,18 +126,18 @@ static bool replace(Call *call, size_t row)
     Matches matches;
     if (!start_matches(call, row, options, has_position ? integer_at(call, 3, row) : 1, &matches))
         return false;
-    Buffer out = buffer_for(call->cx);
+    Buffer *out = regex_scratch(matches.regex);
     size_t copied = 0;
     for (bool found = skip_to_match(&matches, MAX(wanted, 1)); found; found = wanted <= 0 && next_match(&matches)) {
-        if (!buffer_append(call->cx, &out, matches.text.data + copied, match_offset(&matches) - copied) ||
-            !append_replacement(call, &matches, text_or(call, 2, row, STRING("")), &out))
-            break;
+        if (!buffer_append(call->cx, out, matches.text.data + copied, match_offset(&matches) - copied) ||
+            !append_replacement(call, &matches, text_or(call, 2, row, STRING("")), out))
+            return false;
         copied = match_offset(&matches) + matches.match.length;
     }
-    if (!out.data)
+    if (out->length == 0)
         return give_text(call, row, string_from(matches.text, copied)) && !failed(call->cx);
-    buffer_append(call->cx, &out, matches.text.data + copied, matches.text.length - copied);
-    return give_buffer(call, row, &out);
+    String parts[] = {{out->data, out->length}, string_from(matches.text, copied)};
+    return !failed(call->cx) && give_joined(call, row, parts, COUNT_OF(parts));
 }
 
 enum {

@@ -4,6 +4,7 @@
 
 #include "function/registry.h"
 #include "function/text/characters.h"
+#include "shared/type_table.h"
 
 static bool position(Call *call, size_t row)
 {
@@ -53,6 +54,25 @@ static bool replace(Call *call, size_t row)
         at = found + needle.length;
     }
     return out && append_string(out, string_from(text, at));
+}
+
+/* Takes constants, and a span of texts that cannot grow by much. */
+static bool replace_batch(Call *call)
+{
+    enum {
+        MOST_GROWTH = 4,
+        LONGEST_NEEDLE = 64 /* a longer one could be compared at length at every start */
+    };
+    String needle = text_at(call, 1, 0), other = text_or(call, 2, 0, STRING("")), span;
+    if (!is_constant(call, 1) || !is_constant(call, call->argument_count - 1) || needle.length == 0 ||
+        needle.length > LONGEST_NEEDLE || other.length > MOST_GROWTH * needle.length ||
+        !strings_span(call->arguments[0].strings, call->count, &span))
+        return false;
+    size_t room = MAX(span.length, span.length / needle.length * other.length + needle.length);
+    char *out = room <= VALUE_MAX_BYTES ? scratch_array(call->cx, call->arena, char, room) : NULL;
+    if (out)
+        strings_replace(call->arguments[0].strings, call->count, span, needle, other, out, call->result.strings);
+    return out != NULL;
 }
 
 static bool translate(Call *call, size_t row)
@@ -212,7 +232,8 @@ static const Function functions[] = {
      "-1, 0 or 1, as the first comes before, with or after the second."},
     {"LEVENSHTEIN", "text, text -> integer", edit_distance, 0,
      "The fewest characters to insert, delete or replace to turn one text into the other."},
-    {"REPLACE", "text, text, text? -> text", replace, 0, "With each match of the second text replaced by the third."},
+    {"REPLACE", "text, text, text? -> text", replace, 0, "With each match of the second text replaced by the third.",
+     replace_batch},
     {"TRANSLATE", "text, text, text -> first", translate, FUNCTION_COUNTS_CHARACTERS,
      "With each character of the second text replaced by the one at its place in the third, or dropped.",
      translate_batch},
