@@ -26,3 +26,12 @@ MUST_USE static inline bool file_writer_put(Context *cx, FileWriter *writer, Str
     writer->size += bytes.length;
     return !failed(cx) && file_write_at(cx, writer->file, writer->size - bytes.length, bytes);
 }
+
+static inline bool row_is_all_null(const Batch *batch, size_t row)
+{
+    for (size_t i = 0; i < batch->column_count; i++) {
+        if (!vector_get(&batch->columns[i], row).is_null)
+            return false;
+    }
+    return true;
+}

@@ -1,6 +1,9 @@
 """COPY: files as people save them, bad files, and the paths that SQL may use."""
 
+import bz2
 import gzip
+import io
+import lzma
 import zipfile
 from datetime import date, datetime
 from decimal import Decimal
@@ -148,6 +151,54 @@ def test_create_infers_types(db, copy):
     ]
 
 
+@pytest.mark.parametrize(
+    ("fields", "values"),
+    [
+        (["192.168.100.200", "10.100.200.123"], ["192.168.100.200", "10.100.200.123"]),
+        (["1.200.100.200", "1.999.000"], [1200100200, 1999000]),
+        (["$5", "6 €"], ["$5", "6 €"]),
+        (["$5", "6"], [5, 6]),
+        (["1.123456789012345678", "2"], [Decimal("1.123456789012345678"), 2]),
+        (["0.0012345678901234567", "2.500000000000000000"], [0.0012345678901234567, 2.5]),
+    ],
+)
+def test_a_new_column_keeps_what_its_values_mean(db, copy, fields, values):
+    copy("n,x\n" + "".join(f"{n},{field}\n" for n, field in enumerate(fields)), "CREATE", "c")
+    assert [value for (value,) in rows(db, "SELECT x FROM c ORDER BY n")] == values
+
+
+def test_addresses_say_nothing_of_the_decimal_mark(db, copy):
+    copy("client,seconds\n192.168.100.200,1.250\n", "CREATE", "c")
+    assert rows(db, "SELECT * FROM c") == [("192.168.100.200", Decimal("1.25"))]
+
+
+@pytest.mark.parametrize("header", ["land,2022,2023", "land,2023,2022", ",2022,2023", "land,2024-01-31,2024-02-29"])
+def test_years_and_dates_head_columns(db, copy, header):
+    copy(f"{header}\nPeru,1,2\nChad,3,4\n", "CREATE", "c")
+    assert rows(db, f'SELECT COUNT(*), SUM("{header.split(",")[2]}") FROM c') == [(2, 6)]
+
+
+def test_years_over_years_are_data(db, copy):
+    copy("Ann,2022,2023\nBob,2001,\nCy,2001,2019\n", "CREATE", "c")
+    assert scalar(db, "SELECT COUNT(*) FROM c") == 3
+
+
+def test_files_of_other_kinds_are_named(copy):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("rows.csv", PLAIN)
+    for content, sqlstate, kind in [
+        (bz2.compress(PLAIN.encode()), "0A000", "bzip2"),
+        (lzma.compress(PLAIN.encode()), "0A000", "xz"),
+        ("<html>\n<table><tr><td>1</td></tr></table>\n</html>\n", "0A000", "a web page"),
+        (archive.getvalue(), "22000", "a zip archive"),
+        ('{\n  "id": 1\n}\n', "22000", "jq -c"),
+    ]:
+        with fails(sqlstate, kind):
+            copy(content, "CREATE", "c")
+    assert copy("<html>\n", "CREATE, FORMAT csv, HEADER false", "c").rowcount == 1
+
+
 @pytest.mark.parametrize("labels", [("1", "2", "Total"), ("east", "west", "Grand total:"), ("东", "西", "合计")])
 def test_a_row_of_totals_is_not_data_unless_it_is_said_to_be(db, copy, labels):
     text = "k,note,amount\n{},a,5\n{},b,6\n{},,11\n,,\n".format(*labels)
@@ -204,14 +255,15 @@ def test_workbooks(db, copy, import_dir):
             + "</row>"
         )
 
-    strings = ["id", "full_name", "amount", "sold_on", "Zoë, A"]
+    strings = ["id", "full_name", "amount", "sold_on", "Zoë, A", ""]
     data = row(2, *[(at, 't="s"', i) for i, at in enumerate("BCDE")])
     data += row(3, ("B", "", 1), ("C", 't="s"', 4), ("D", "", 1234.4999999999998), ("E", 's="1"', 45376))
-    data += row(5, ("B", "", 2), ("D", "", -7), ("E", 's="1"', 45385))
+    data += row(4, ("B", 't="str" s="2"', ""), ("C", 't="s" s="2"', 5))  # formulas gave "", and one was pasted
+    data += row(5, ("B", "", 2), ("C", 't="s"', 5), ("D", "", -7), ("E", 's="1"', 45385))
     members = {
         "workbook": '<w xmlns:r="r"><sheet name="Cover" r:id="a"/><sheet name="Data" r:id="b"/></w>',
         "sharedStrings": "<sst>" + "".join(f"<si><t>{text}</t></si>" for text in strings) + "</sst>",
-        "styles": '<s><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></s>',
+        "styles": '<s><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="49"/></cellXfs></s>',
         "a": "<sheetData>" + row(1, ("A", 't="str"', "Read me")) + "</sheetData>",
         "b": f"<sheetData>{data}</sheetData>",
     }
@@ -272,8 +324,6 @@ def test_what_is_written_loads_back(db, server, import_dir, extension):
          X'00FF', DATE '0001-01-01', TIME '23:59:59.999999', TIMESTAMP '1969-12-31 23:59:59.5'),
         (FALSE, 0, 0, 0, 0, 0, 0, '', X'', DATE '2024-02-29', TIME '00:00:00', TIMESTAMP '2024-02-29 00:00:00')""")
     db.execute("INSERT INTO source (a) VALUES (NULL)")
-    if extension == "xlsx":  # a sheet has no empty text, and no row of nothing
-        db.execute("UPDATE source SET h = NULLIF(h, ''), b = COALESCE(b, 1)")
     name = f"{import_dir.name}.{extension}"
     assert db.execute(f"COPY source TO '{name}'").rowcount == 3
     with fails("42710", "OVERWRITE"):
@@ -284,11 +334,12 @@ def test_what_is_written_loads_back(db, server, import_dir, extension):
     assert scalar(db, "SELECT COUNT(*) FROM (SELECT * FROM copied INTERSECT SELECT * FROM source)") == 3
 
 
-def test_rows_of_blank_text_load_back(db, server, import_dir):
+@pytest.mark.parametrize("extension", ["csv", "xlsx"])
+def test_rows_of_blank_text_load_back(db, server, import_dir, extension):
     written = [("", ""), ("", None), (None, " "), (None, None), ('say "hi" now', "x")]
     db.execute("CREATE TABLE source (a VARCHAR, b VARCHAR); CREATE TABLE copied (a VARCHAR, b VARCHAR)")
     db.cursor().executemany("INSERT INTO source VALUES (?, ?)", written)
-    name = f"{import_dir.name}.csv"
+    name = f"{import_dir.name}.{extension}"
     db.execute(f"COPY source TO '{name}'")
     (server.export_dir / name).rename(import_dir / name)
     db.execute(f"COPY copied FROM '{import_dir / name}'")

@@ -41,7 +41,7 @@ def test_csv_guards_formulas_and_nothing_else(db, server, import_dir):
 
 @pytest.mark.parametrize(("extension", "options"), [("csv", ""), ("tsv", ""), ("csv", "(RAW_TEXT)"), ("xlsx", "")])
 def test_any_text_loads_back(db, server, import_dir, extension, options):
-    fill(db, [text for text in FORMULAS + HARMLESS + MIXTURES if (extension, text) != ("xlsx", "\\N")])
+    fill(db, FORMULAS + HARMLESS + MIXTURES + ["", "\x1d01\x1d\x1d", "a\x1eb\x1f"])
     db.execute(f"COPY copied FROM '{export(db, server, import_dir, extension, options)}' {options}")
     assert rows(db, "SELECT * FROM copied ORDER BY n") == rows(db, "SELECT * FROM t ORDER BY n")
 
@@ -71,6 +71,8 @@ def test_a_workbook_has_no_formula_and_refuses_what_excel_would_cut(db, server, 
     export(db, server, import_dir, "xlsx", query="SELECT REPEAT('é', 32767)").unlink()
     with fails("54001", "row 2, column LONG"):
         export(db, server, import_dir, "xlsx", query="SELECT REPEAT('😀', 16384) AS long")
+    with fails("22023", "only for CSV"):
+        export(db, server, import_dir, "xlsx", "(NULL 'none')")
     digits = "(WITH RECURSIVE r (n) AS (VALUES 1 UNION ALL SELECT n + 1 FROM r WHERE n < 1024) TABLE r)"
     with fails("54001", "1048576 rows"):
         export(db, server, import_dir, "xlsx", query=f"SELECT CAST(NULL AS INTEGER) FROM {digits} a, {digits} b")

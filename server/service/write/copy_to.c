@@ -54,6 +54,8 @@ static bool settle_format(Context *cx, const char *path, FileOptions *options)
         options->format = has_extension(path, "parquet") ? FORMAT_PARQUET
                           : has_extension(path, "xlsx")  ? FORMAT_XLSX
                                                          : FORMAT_CSV;
+    if (options->format != FORMAT_CSV && (options->delimiter || options->null_text) && !is_unwritten)
+        return reject(cx, SQLSTATE_BAD_ARGUMENT, "the options DELIMITER and NULL are only for CSV and TSV");
     if (!options->delimiter && has_extension(path, "tsv"))
         options->delimiter = '\t';
     return !is_unwritten ||

@@ -48,21 +48,12 @@ static bool flush(Context *cx, FileWriter *writer)
     return file_writer_put(cx, writer, bytes);
 }
 
-/* A row of nothing but delimiters would be read as a blank line. */
-static bool would_be_blank(const CsvWriter *csv, const Batch *batch, size_t row)
-{
-    for (size_t i = 0; i < batch->column_count; i++) {
-        if (!vector_get(&batch->columns[i], row).is_null)
-            return false;
-    }
-    return csv->style.null_text.length == 0;
-}
-
 static bool append_csv(Context *cx, FileWriter *writer, const Batch *batch)
 {
     CsvWriter *csv = (CsvWriter *)writer;
     for (size_t row = 0; row < batch->count; row++) {
-        if (would_be_blank(csv, batch, row))
+        /* A row of nothing but delimiters would be read as a blank line. */
+        if (csv->style.null_text.length == 0 && row_is_all_null(batch, row))
             buffer_append_text(cx, &csv->out, CSV_NULL_MARK);
         for (size_t i = 0; i < batch->column_count; i++) {
             put_value(cx, csv, writer->columns.items[i].type, vector_get(&batch->columns[i], row));

@@ -14,6 +14,7 @@ typedef struct PlainNumber {
     bool has_fraction; /* a digit after the point is not 0 */
     bool has_exponent;
     bool looks_like_code; /* 00123 or +4420 */
+    unsigned currency;    /* a bit for the sign that it has; 0 for none */
 } PlainNumber;
 
 /* Drops blanks, no-break spaces among them, from both ends. */

@@ -62,15 +62,28 @@ bool spelling_is_missing(String text)
     return false;
 }
 
+static unsigned take_currency(String *text)
+{
+    if (text->length == 0 || (ascii_is_digit(text->data[0]) && ascii_is_digit(text->data[text->length - 1])))
+        return 0;
+    for (unsigned i = 0; currencies[i]; i++) {
+        const char *const sign[] = {currencies[i], NULL};
+        if (take_front(text, sign) || take_back(text, sign))
+            return 1U << i;
+    }
+    return 0;
+}
+
 /* Strips the sign and the currency, and counts the ways in which the number was made negative. */
-static int strip_ornaments(String *text, bool *has_plus)
+static int strip_ornaments(String *text, bool *has_plus, unsigned *currency)
 {
     int negations = text->length > 2 && text->data[0] == '(' && text->data[text->length - 1] == ')';
     if (negations)
         *text = (String){text->data + 1, text->length - 2};
     negations += take_front(text, minus_signs);
     *has_plus = negations == 0 && take_character(text, '+');
-    if (take_front(text, currencies) || take_back(text, currencies)) {
+    *currency = take_currency(text);
+    if (*currency) {
         *text = spelling_trim(*text);
         negations += take_front(text, minus_signs);
     }
@@ -121,7 +134,7 @@ static bool copy_exponent(String *text, PlainNumber *number)
 bool spelling_read_number(String text, char decimal_mark, PlainNumber *number)
 {
     bool has_plus;
-    int negations = strip_ornaments(&text, &has_plus);
+    int negations = strip_ornaments(&text, &has_plus, &number->currency);
     if (negations > 1 || text.length >= PLAIN_NUMBER_SIZE)
         return false;
     number->text[0] = '-';

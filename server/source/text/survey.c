@@ -1,5 +1,7 @@
 #include "source/text/survey.h"
 
+#include <arpa/inet.h>
+
 #include "shared/ascii.h"
 #include "shared/number_text.h"
 #include "source/text/margin_rows.h"
@@ -7,9 +9,31 @@
 
 enum {
     LONGEST_NON_TEXT = 64,
-    MAX_INFERRED_SCALE = 9, /* more digits than this were printed from a double */
+    MAX_INFERRED_SCALE = 9, /* more digits than this were printed from a double, if one could have given them */
+    DOUBLE_DIGITS = 17,
     SPARE_DIGITS = 2
 };
+
+/* Zeros at either end do not count. */
+static bool passes_double(String text)
+{
+    size_t count = 0, through_last = 0;
+    for (size_t i = 0; text.length > DOUBLE_DIGITS && i < text.length; i++) {
+        bool is_significant = text.data[i] >= '1' && text.data[i] <= '9';
+        count += is_significant || (count > 0 && text.data[i] == '0');
+        through_last = is_significant ? count : through_last;
+    }
+    return through_last > DOUBLE_DIGITS;
+}
+
+static bool is_address(String text)
+{
+    char terminated[INET_ADDRSTRLEN] = "";
+    if (text.length >= sizeof terminated)
+        return false;
+    memcpy(terminated, text.data, text.length);
+    return inet_pton(AF_INET, terminated, &(struct in_addr){0}) == 1;
+}
 
 static void add_reading(NumberSurvey *survey, const PlainNumber *number, bool is_only)
 {
@@ -17,6 +41,7 @@ static void add_reading(NumberSurvey *survey, const PlainNumber *number, bool is
     survey->only_valid += is_only;
     survey->whole_digits = MAX(survey->whole_digits, number->whole_digits);
     survey->fraction_digits = MAX(survey->fraction_digits, number->fraction_digits);
+    survey->currencies |= number->currency;
     survey->needs_double |= number->has_exponent;
 }
 
@@ -32,6 +57,7 @@ static bool add_number(Survey *survey, Type type, String text)
         add_reading(&survey->point, &point, !with_comma);
     if (with_comma)
         add_reading(&survey->comma, has_mark ? &comma : &point, !with_point);
+    survey->addresses += type.id == TYPE_NULL && with_comma && !with_point && is_address(text);
     survey->two_way_numbers += has_mark && with_point && with_comma;
     survey->has_codes |= with_point ? point.looks_like_code : with_comma && comma.looks_like_code;
     double special;
@@ -81,10 +107,16 @@ static void add_plain_number(Survey *survey, const PlainNumber *number)
     add_reading(&survey->comma, number, false);
 }
 
-bool survey_shows_text(const Survey *survey)
+/* Further values cannot change this. */
+static bool fits_no_other_type(const Survey *survey)
 {
     return survey->values >
            MAX(MAX(survey->point.valid, survey->comma.valid), MAX(survey->dates, MAX(survey->times, survey->booleans)));
+}
+
+bool survey_shows_text(const Survey *survey)
+{
+    return fits_no_other_type(survey) || (survey->values > 0 && survey->addresses == survey->values);
 }
 
 /* Most values of most files, which need none of the tests above: digits, and perhaps a point that groups none. */
@@ -102,6 +134,7 @@ static bool add_plain_digits(Survey *survey, String text)
     number.whole_digits = whole;
     number.fraction_digits = has_point ? end - whole - 1 : 0;
     number.has_exponent = false;
+    number.currency = 0;
     survey->values++;
     survey->has_codes |= whole > 1 && text.data[0] == '0';
     add_reading(&survey->point, &number, has_point);
@@ -115,6 +148,7 @@ static void add_field(Survey *survey, Type type, const Spelling *spelling, Strin
     PlainNumber number;
     if (field_is_null(spelling, field))
         return;
+    survey->passes_double |= passes_double(field);
     if (spelling->quotes_numbers && field_was_quoted(field) && spelling_read_number(field, '.', &number)) {
         add_plain_number(survey, &number);
     } else if (type_is_datetime(type) || !add_plain_digits(survey, field)) {
@@ -129,7 +163,7 @@ void survey_add(Survey *survey, Type type, const Spelling *spelling, const Strin
 {
     if (type.id != TYPE_NULL && !type_is_numeric(type) && !type_is_datetime(type))
         return;
-    for (size_t row = 0; row < count && !(type.id == TYPE_NULL && survey_shows_text(survey)); row++)
+    for (size_t row = 0; row < count && !(type.id == TYPE_NULL && fits_no_other_type(survey)); row++)
         add_field(survey, type, spelling, fields[row]);
 }
 
@@ -139,6 +173,7 @@ static void merge_numbers(NumberSurvey *into, const NumberSurvey *from)
     into->only_valid += from->only_valid;
     into->whole_digits = MAX(into->whole_digits, from->whole_digits);
     into->fraction_digits = MAX(into->fraction_digits, from->fraction_digits);
+    into->currencies |= from->currencies;
     into->needs_double |= from->needs_double;
 }
 
@@ -148,12 +183,14 @@ void survey_merge(Survey *into, const Survey *from)
     merge_numbers(&into->point, &from->point);
     merge_numbers(&into->comma, &from->comma);
     into->two_way_numbers += from->two_way_numbers;
+    into->addresses += from->addresses;
     into->dates += from->dates;
     into->times += from->times;
     into->booleans += from->booleans;
     into->dates_needing_order += from->dates_needing_order;
     for (size_t order = 0; order < COUNT_OF(into->valid_in_order); order++)
         into->valid_in_order[order] += from->valid_in_order[order];
+    into->passes_double |= from->passes_double;
     into->has_codes |= from->has_codes;
     into->has_time_of_day |= from->has_time_of_day;
 }
@@ -195,10 +232,11 @@ bool survey_settle(const Survey *column, const Survey *file, Spelling *spelling)
            (spelling->date_order || column->dates_needing_order == 0);
 }
 
-static Type number_type(const NumberSurvey *numbers)
+static Type number_type(const Survey *survey, const NumberSurvey *numbers)
 {
     size_t digits = numbers->whole_digits + numbers->fraction_digits;
-    if (numbers->needs_double || numbers->fraction_digits > MAX_INFERRED_SCALE)
+    bool needs_decimal = survey->passes_double && digits <= DECIMAL_MAX_PRECISION;
+    if (numbers->needs_double || (numbers->fraction_digits > MAX_INFERRED_SCALE && !needs_decimal))
         return type_of(TYPE_DOUBLE);
     if (digits > DECIMAL_MAX_PRECISION)
         return type_of(TYPE_VARCHAR);
@@ -212,10 +250,10 @@ static Type number_type(const NumberSurvey *numbers)
 Type survey_type(const Survey *survey, const Spelling *spelling)
 {
     const NumberSurvey *numbers = spelling->decimal_mark == ',' ? &survey->comma : &survey->point;
-    if (survey->values == 0)
+    if (survey->values == 0 || survey_shows_text(survey))
         return type_of(TYPE_VARCHAR);
-    if (numbers->valid == survey->values && !survey->has_codes)
-        return number_type(numbers);
+    if (numbers->valid == survey->values && !survey->has_codes && __builtin_popcount(numbers->currencies) <= 1)
+        return number_type(survey, numbers);
     if (survey->dates == survey->values)
         return type_of(survey->has_time_of_day ? TYPE_TIMESTAMP : TYPE_DATE);
     if (survey->times == survey->values)

@@ -1,4 +1,5 @@
 #include "shared/ascii.h"
+#include "shared/number_text.h"
 #include "source/text/margin_rows.h"
 #include "source/text/spelling.h"
 #include "source/text/survey.h"
@@ -7,7 +8,9 @@
 enum {
     SAMPLE_ROWS = 100,
     SAMPLE_BYTES = 64 << 10,
-    MAX_TITLE_ROWS = 30
+    MAX_TITLE_ROWS = 30,
+    FIRST_YEAR = 1800,
+    LAST_YEAR = 2199
 };
 
 /* The file's first records, as one dialect splits them. */
@@ -78,6 +81,13 @@ static String after_comments(String text)
     }
 }
 
+static String first_line_of(String text)
+{
+    text = ascii_trim(text);
+    const char *end = memchr(text.data, '\n', text.length);
+    return end ? ascii_trim((String){text.data, (size_t)(end - text.data)}) : text;
+}
+
 static bool is_in_plain_words(char byte, bool is_first)
 {
     return ascii_is_letter(byte) || ascii_is_digit(byte) || byte == '_' || (byte == ' ' && !is_first);
@@ -111,7 +121,7 @@ bool text_layout_start(Context *cx, TextFile *file)
     file->first_line = options->skipped_lines + 1;
     if (!read_sample(cx, file))
         return false;
-    file->dialect.quotes_only_at_need = !file->sheet && !has_needless_quotes(sample_text(file), file->dialect.quote);
+    file->dialect.quotes_only_at_need = file->sheet || !has_needless_quotes(sample_text(file), file->dialect.quote);
     bool may_be_json = options->format == FORMAT_JSON_LINES || (!options->format && !options->delimiter);
     if (may_be_json && starts_like_json(sample_text(file), '['))
         return reject(cx, SQLSTATE_BAD_DATA,
@@ -122,6 +132,10 @@ bool text_layout_start(Context *cx, TextFile *file)
                     (may_be_json && starts_like_json(after_comments(sample_text(file)), '{'));
     if (file->is_json && file->dialect.newline == '\r')
         return reject(cx, SQLSTATE_BAD_DATA, "%s: its lines end in carriage returns, and JSON Lines needs line feeds",
+                      file->source.name);
+    if (file->is_json && string_equal(first_line_of(sample_text(file)), STRING("{")))
+        return reject(cx, SQLSTATE_BAD_DATA,
+                      "%s: an object takes several lines, and JSON Lines has one on each line. `jq -c .` converts it",
                       file->source.name);
     if (file->is_json)
         file->dialect = (CsvDialect){.newline = '\n', .quote = CSV_NO_CHARACTER};
@@ -281,10 +295,32 @@ static size_t first_full_row(const Trial *trial)
     return row < MIN(trial->rows.count, (size_t)MAX_TITLE_ROWS) ? row : 0;
 }
 
-/* Headings are words, though a few may be years or dates. */
+/* 0 for a field that is none. */
+static int64_t year_at(const Trial *trial, size_t row, size_t column)
+{
+    int64_t year;
+    bool is_number = parse_integer(field_at(trial, row, column), &year) == PARSE_OK;
+    return is_number && year >= FIRST_YEAR && year <= LAST_YEAR ? year : 0;
+}
+
+/* Two years in sequence, side by side, over values that are mostly not years. */
+static bool has_years_as_headings(const Trial *trial, size_t row, size_t column)
+{
+    int64_t left = column > 0 ? year_at(trial, row, column - 1) : 0, right = year_at(trial, row, column);
+    if (!left || (right != left + 1 && right != left - 1))
+        return false;
+    size_t values = 0, years = 0;
+    while (++row < trial->rows.count) {
+        values += !spelling_is_missing(field_at(trial, row, column));
+        years += year_at(trial, row, column) != 0;
+    }
+    return 2 * years < values;
+}
+
+/* Headings are words. They may be years or dates too, if some heading is unlike the values under it. */
 static bool looks_like_header(const Trial *trial, size_t row)
 {
-    size_t words = 0, others = 0, words_over_values = 0;
+    size_t words = 0, others = 0, unlike_values = 0;
     for (size_t column = 0; column < trial->rows.column_count; column++) {
         const String *fields = field_column(&trial->rows, column);
         Spelling spelling = {0};
@@ -297,9 +333,11 @@ static bool looks_like_header(const Trial *trial, size_t row)
             heading.point.valid + heading.comma.valid + heading.dates + heading.times + heading.booleans == 0;
         words += is_word;
         others += heading.values > 0 && !is_word;
-        words_over_values += is_word && !type_is_text(survey_type(&below, &spelling));
+        Type type = survey_type(&below, &spelling);
+        unlike_values += (is_word && !type_is_text(type)) || (heading.dates > 0 && type_is_numeric(type)) ||
+                         has_years_as_headings(trial, row, column);
     }
-    return words > 0 && (others == 0 || words_over_values > 0);
+    return (words > 0 && others == 0) || unlike_values > 0;
 }
 
 static bool take_header(Context *cx, TextFile *file, const Trial *trial, size_t row)

@@ -2,6 +2,7 @@
 
 #include "shared/ascii.h"
 #include "shared/value_text.h"
+#include "source/text/csv_text.h"
 #include "source/xlsx/xml_member.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct SheetText {
     int64_t rows, column, next_column;
     char type; /* of the cell: s(hared), b(oolean), n(umber), or t for any text */
     CellStyle style;
+    bool is_exact; /* its text is never NULL */
     bool in_phonetics;
 } SheetText;
 
@@ -60,6 +62,8 @@ static void start_cell(SheetText *sheet, const char **attributes)
     sheet->type = !type ? 'n' : type[0] && !type[1] && strchr("sbn", type[0]) ? type[0] : 't';
     sheet->style =
         (size_t)style < sheet->workbook->styles.count ? sheet->workbook->styles.items[style] : (CellStyle){0};
+    /* As xlsx_writer.c writes text. Other empty strings are what formulas leave in cells that look blank. */
+    sheet->is_exact = sheet->style.is_text && type && strcmp(type, "inlineStr") == 0;
     sheet->member.text.length = 0;
 }
 
@@ -90,12 +94,9 @@ static size_t format_serial(const SheetText *sheet, double serial, char *out)
 }
 
 /* A file has 17 digits, such as 4.3499999999999996, where the sheet shows 4.35. */
-static String spell_number(const SheetText *sheet, String text, char *out)
+static String spell_number(const SheetText *sheet, String text, double number, char *out)
 {
-    double number;
     int64_t whole;
-    if (parse_double(text, &number) != PARSE_OK)
-        return text;
     size_t length = sheet->style.has_date || sheet->style.has_time ? format_serial(sheet, number, out) : 0;
     if (length > 0)
         return (String){out, length};
@@ -105,12 +106,43 @@ static String spell_number(const SheetText *sheet, String text, char *out)
                                                                           : format_double(number, out)};
 }
 
-static void end_cell(SheetText *sheet)
+static void put_number(SheetText *sheet, String stored, double number)
 {
     char spelled[VALUE_TEXT_SIZE];
+    String text = spell_number(sheet, stored, number, spelled);
+    repeat(sheet, SHEET_QUOTE, 1);
+    if (ascii_is_digit(text.data[0]) && !memchr(text.data, '.', text.length))
+        repeat(sheet, '0', sheet->style.least_digits - (int64_t)text.length);
+    buffer_append(sheet->member.cx, &sheet->out, text.data, text.length);
+    repeat(sheet, SHEET_QUOTE, 1);
+}
+
+static bool needs_quotes(const SheetText *sheet, String text)
+{
+    bool found = sheet->is_exact && (ascii_trim(text).length == 0 || string_equal(text, STRING(CSV_NULL_MARK)));
+    for (size_t i = 0; i < text.length; i++)
+        found |= text.data[i] >= SHEET_QUOTE && text.data[i] <= SHEET_CELL_END;
+    return found;
+}
+
+static void put_text(SheetText *sheet, String text)
+{
+    if (!needs_quotes(sheet, text)) {
+        buffer_append(sheet->member.cx, &sheet->out, text.data, text.length);
+        return;
+    }
+    repeat(sheet, SHEET_QUOTE, 1);
+    for (size_t i = 0; i < text.length; i++)
+        repeat(sheet, text.data[i], text.data[i] == SHEET_QUOTE ? 2 : 1);
+    repeat(sheet, SHEET_QUOTE, 1);
+}
+
+static void end_cell(SheetText *sheet)
+{
     String text = xml_member_text(&sheet->member);
-    int64_t index;
-    if (text.length == 0)
+    int64_t index = 0;
+    double number;
+    if (text.length == 0 && !sheet->is_exact)
         return;
     if (sheet->type == 's' &&
         (parse_integer(text, &index) != PARSE_OK || (uint64_t)index >= sheet->workbook->strings.count)) {
@@ -119,18 +151,14 @@ static void end_cell(SheetText *sheet)
     }
     repeat(sheet, SHEET_CELL_END, sheet->next_column - 1 - sheet->column);
     sheet->column = sheet->next_column - 1;
-    if (sheet->type == 's') {
-        text = sheet->workbook->strings.items[index];
-    } else if (sheet->type == 'b') {
-        text = text.data[0] == '0' || text.data[0] == 'f' ? STRING("FALSE") : STRING("TRUE");
-    } else if (sheet->type == 'n') {
-        text = spell_number(sheet, text, spelled);
-        repeat(sheet, SHEET_QUOTE, 1);
-        if (ascii_is_digit(text.data[0]) && !memchr(text.data, '.', text.length))
-            repeat(sheet, '0', sheet->style.least_digits - (int64_t)text.length);
-    }
-    buffer_append(sheet->member.cx, &sheet->out, text.data, text.length);
-    repeat(sheet, SHEET_QUOTE, sheet->type == 'n');
+    if (sheet->type == 's')
+        put_text(sheet, sheet->workbook->strings.items[index]);
+    else if (sheet->type == 'b')
+        put_text(sheet, text.data[0] == '0' || text.data[0] == 'f' ? STRING("FALSE") : STRING("TRUE"));
+    else if (sheet->type == 'n' && parse_double(text, &number) == PARSE_OK)
+        put_number(sheet, text, number);
+    else
+        put_text(sheet, text);
 }
 
 static void end_element(XmlMember *member, const char *element)

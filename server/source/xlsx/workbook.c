@@ -98,7 +98,7 @@ static CellStyle style_of_format(const Loader *loader, int64_t id)
     }
     bool is_time = (id >= 18 && id <= 21) || (id >= 45 && id <= 47) || id == 32 || id == 33;
     bool is_date = (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
-    return (CellStyle){id == 22 || (is_date && !is_time), id == 22 || is_time};
+    return (CellStyle){id == 22 || (is_date && !is_time), id == 22 || is_time, .is_text = id == 49};
 }
 
 static void start_in_styles(XmlMember *member, const char *element, const char **attributes)
@@ -156,6 +156,9 @@ const Workbook *workbook_open(Context *cx, const SourceFile *file)
     Workbook *workbook = arena_new(cx, Workbook);
     if (!workbook || !(workbook->archive = open_archive(cx, file)))
         return NULL;
+    if (zip_name_locate(workbook->archive, members[0].path, ZIP_FL_NOCASE) < 0)
+        return fail(cx, SQLSTATE_BAD_DATA,
+                    "%s is a zip archive, but not an .xlsx workbook: unpack it, or save it as .xlsx", file->name);
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         if (members[i].is_optional && zip_name_locate(workbook->archive, members[i].path, ZIP_FL_NOCASE) < 0)
             continue;

@@ -6,7 +6,7 @@
 
 #include "source/input.h"
 
-/* XML cannot hold these, so no text needs quotes. Instead, quotes mark the cells that hold numbers. */
+/* Quotes mark the cells that hold numbers. Text has them only if it holds one of these, or would be taken for NULL. */
 enum {
     SHEET_CELL_END = 0x1F,
     SHEET_ROW_END = 0x1E,
@@ -20,9 +20,9 @@ enum {
     MILLIS_PER_DAY = 86400000
 };
 
-/* What a cell's format says of its number. */
+/* What a cell's format says of its value. */
 typedef struct CellStyle {
-    bool has_date, has_time;
+    bool has_date, has_time, is_text;
     uint8_t least_digits; /* for a format such as 00000 */
 } CellStyle;
 

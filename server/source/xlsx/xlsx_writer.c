@@ -7,6 +7,7 @@
 #include "shared/utf8.h"
 #include "shared/value_text.h"
 #include "source/file_writer.h"
+#include "source/text/csv_text.h"
 #include "source/xlsx/workbook.h"
 
 #define PROLOGUE "<?xml version='1.0' encoding='UTF-8' standalone='yes'?>\n"
@@ -180,6 +181,13 @@ static void put_value(Context *cx, XlsxWriter *xlsx, Type type, Value value)
     }
 }
 
+/* An empty row would be skipped by a load. Out of the text format, the mark is NULL. */
+static void put_null_mark(Context *cx, XlsxWriter *xlsx)
+{
+    open_cell(cx, xlsx, STYLE_GENERAL, "inlineStr");
+    buffer_append_text(cx, &xlsx->out, "<is><t>" CSV_NULL_MARK "</t></is></c>");
+}
+
 static bool start_row(Context *cx, XlsxWriter *xlsx)
 {
     if (++xlsx->row > MAX_ROWS)
@@ -200,6 +208,8 @@ static bool append_xlsx(Context *cx, FileWriter *writer, const Batch *batch)
 {
     XlsxWriter *xlsx = (XlsxWriter *)writer;
     for (size_t row = 0; row < batch->count && !failed(cx) && start_row(cx, xlsx); row++) {
+        if (row_is_all_null(batch, row))
+            put_null_mark(cx, xlsx);
         for (; xlsx->column < batch->column_count; xlsx->column++) {
             Value value = vector_get(&batch->columns[xlsx->column], row);
             if (!value.is_null)

@@ -96,7 +96,7 @@ int64_t xml_number(const char **attributes, const char *name, int64_t fallback)
     return text && parse_integer(string_of(text), &number) == PARSE_OK && number >= 0 ? number : fallback;
 }
 
-/* Reads _xHHHH_. The characters that delimit a sheet's text stay escaped. */
+/* Reads _xHHHH_. */
 static bool read_escape(String text, uint16_t *unit)
 {
     unsigned char bytes[2];
@@ -104,7 +104,7 @@ static bool read_escape(String text, uint16_t *unit)
         parse_hex((String){text.data + 2, 4}, (char *)bytes) != PARSE_OK)
         return false;
     *unit = (uint16_t)(bytes[0] << 8 | bytes[1]);
-    return (*unit < SHEET_QUOTE || *unit > SHEET_CELL_END) && (*unit & 0xF800) != 0xD800;
+    return (*unit & 0xF800) != 0xD800;
 }
 
 String xml_member_text(XmlMember *member)
