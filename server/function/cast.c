@@ -19,12 +19,19 @@ static Rounding rounding_into(Type type)
     return type.id == TYPE_DECIMAL ? ROUND_HALF_AWAY : ROUND_TOWARD_ZERO;
 }
 
+/* -0 is written as 0: groups, joins and indexes let either stand for the other. */
+static size_t format_source(Type type, const void *value, char *out)
+{
+    static const double zero = 0;
+    return format_value(type, type_is_floating(type) && *(const double *)value == 0 ? &zero : value, out);
+}
+
 static String source_as_text(const Call *call, size_t row, char room[VALUE_TEXT_SIZE])
 {
     Value value = value_at(call, 0, row);
     if (physical_of(source_type(call)) == PHYSICAL_STRING)
         return value.string;
-    return (String){room, format_value(source_type(call), &value, room)};
+    return (String){room, format_source(source_type(call), &value, room)};
 }
 
 static bool refuse(Call *call, size_t row, const char *sqlstate, const char *problem)
@@ -375,7 +382,7 @@ static bool value_to_text_batch(Call *call)
     const uint8_t *nulls = vector_nulls(&call->result);
     size_t width = physical_width(physical_of(source_type(call))), longest = 0;
     for (size_t row = 0; out && row < call->count; row++) {
-        size_t length = nulls[row] ? 0 : format_value(source_type(call), in + row * width, out);
+        size_t length = nulls[row] ? 0 : format_source(source_type(call), in + row * width, out);
         call->result.strings[row] = (String){out, length};
         longest = MAX(longest, length);
         out += length;

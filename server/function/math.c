@@ -310,9 +310,10 @@ static bool logarithm(Call *call, size_t row)
     return give_finite(call, row, base > 0 ? log2(real_at(call, 1, row)) / log2(base) : NAN);
 }
 
+/* Adding 0 turns -0 into 0, which it equals. */
 static bool arc_tangent(Call *call, size_t row)
 {
-    return give_real(call, row, atan2(real_at(call, 0, row), real_at(call, 1, row)));
+    return give_real(call, row, atan2(real_at(call, 0, row) + 0.0, real_at(call, 1, row) + 0.0));
 }
 
 static bool hypotenuse(Call *call, size_t row)
