@@ -181,10 +181,24 @@ ptrdiff_t model_find_group(const Model *model, const char *name)
     return -1;
 }
 
+/* The cuboids of two groups never share a name, so only the indexes of no group are compared with the new ones. */
+static bool check_new_names(Context *cx, const Model *model, size_t first_new)
+{
+    for (size_t old = 0; old < first_new; old++) {
+        const ModelIndex *index = &model->indexes.items[old];
+        for (size_t i = first_new; !index->group && i < model->indexes.count; i++)
+            if (names_match(index->name, model->indexes.items[i].name))
+                return reject(cx, SQLSTATE_INDEX_EXISTS, "model \"%s\" already has \"%s\", the name of a cuboid",
+                              model->name, index->name);
+    }
+    return true;
+}
+
 bool model_add_group(Context *cx, Model *model, const AggregateGroup *group)
 {
+    size_t first_new = model->indexes.count;
     return check_rules(cx, model, group) && visit_cuboids(cx, model, group, add_if_new, NULL) &&
-           list_push(cx, &model->groups, *group);
+           check_new_names(cx, model, first_new) && list_push(cx, &model->groups, *group);
 }
 
 static bool take_over(Context *cx, Model *model, ModelIndex *cuboid, const ModelIndex *existing, void *dropped)

@@ -89,9 +89,14 @@ static void put_tables(ModelWriter *writer)
     }
 }
 
-static bool is_join_flag(const ModelField *field)
+static bool is_join_flag(const Model *model, const ModelField *field)
 {
-    return !field->name && field->expr->kind == EXPR_IS_NULL;
+    if (field->name || field->expr->kind != EXPR_IS_NULL || field->expr->operands[0]->kind != EXPR_COLUMN)
+        return false;
+    ColumnId column = field->expr->operands[0]->column;
+    size_t role = model_column_role(column);
+    const Expr *witness = model->tables.items[role].is_left ? model_match_witness(model, role) : NULL;
+    return witness && witness->column == column;
 }
 
 static void put_dimensions(ModelWriter *writer, FieldList fields)
@@ -99,7 +104,7 @@ static void put_dimensions(ModelWriter *writer, FieldList fields)
     const char *separator = "";
     for (size_t i = 0; i < fields.count; i++) {
         const ModelField *field = &writer->model->fields.items[fields.items[i]];
-        if (is_join_flag(field))
+        if (is_join_flag(writer->model, field))
             continue;
         put(writer, separator);
         if (field->name)
