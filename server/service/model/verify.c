@@ -66,6 +66,15 @@ static void suspect(Verification *verification, const Model *model, const ModelI
     list_push(verification->statement->cx, &verification->suspects, (Suspect){model, index});
 }
 
+static IndexOutcomeList hits_among(Context *cx, IndexOutcomeList outcomes)
+{
+    IndexOutcomeList hits = {0};
+    for (size_t i = 0; i < outcomes.count; i++)
+        if (outcomes.items[i].index)
+            list_push(cx, &hits, outcomes.items[i]);
+    return hits;
+}
+
 static bool is_faulty(const Verification *verification, Context *work, const Model *model, const ModelIndex *index)
 {
     const Snapshot *snapshot = verification->statement->snapshot;
@@ -77,11 +86,12 @@ static bool is_faulty(const Verification *verification, Context *work, const Mod
     const Rel *plain = optimizer_normalize(work, plan_index_contents(work, snapshot, model, index));
     const Rel *indexed =
         cube_apply_models(work, &(IndexSearch){snapshot}, (ModelList){(const Model *[]){&alone}, 1}, plain, &outcomes);
-    if (!indexed || !subject)
+    IndexOutcomeList hits = hits_among(work, outcomes);
+    if (failed(work))
         return false;
-    if (!outcomes.count)
+    if (!hits.count)
         report(verification, string_of(subject), "NOT IN USE", "it has no fresh segment");
-    if (!outcomes.count || !compare(verification, work, string_of(subject), indexed, plain))
+    if (!hits.count || !compare(verification, work, string_of(subject), indexed, plain))
         return false;
     if (model_external_roles(snapshot, model)) {
         report(verification, string_of(subject), "OUTDATED",
@@ -145,14 +155,17 @@ static void verify_query(Verification *verification, Context *work, String text,
     const Rel *plain = plan ? without_limit(work, plan) : NULL;
     const Rel *indexed =
         cube_apply_indexes(work, &(IndexSearch){statement->snapshot, statement->project->id}, plain, &outcomes);
-    if (indexed && !outcomes.count)
-        report(verification, text, "NO INDEX", "EXPLAIN gives the reason");
-    if (!indexed || !outcomes.count || !compare(verification, work, text, indexed, plain))
+    IndexOutcomeList hits = hits_among(work, outcomes);
+    if (!indexed || failed(work))
         return;
-    for (size_t i = 0; i < outcomes.count; i++) {
-        const Model *model = statement_find_model(statement, (AstPath){&(AstName){outcomes.items[i].model}, 1}, true);
+    if (!hits.count)
+        report(verification, text, "NO INDEX", "EXPLAIN gives the reason");
+    if (!hits.count || !compare(verification, work, text, indexed, plain))
+        return;
+    for (size_t i = 0; i < hits.count; i++) {
+        const Model *model = statement_find_model(statement, (AstPath){&(AstName){hits.items[i].model}, 1}, true);
         if (model)
-            suspect(verification, model, model_index_by_name(model, outcomes.items[i].index));
+            suspect(verification, model, model_index_by_name(model, hits.items[i].index));
     }
 }
 
