@@ -24,6 +24,8 @@ libashlar_a_SOURCES += \
 	server/service/build/cut.c \
 	server/service/build/dense_groups.c \
 	server/service/build/dense_groups.h \
+	server/service/build/designed.c \
+	server/service/build/designed.h \
 	server/service/build/job_build.c \
 	server/service/build/jobs.c \
 	server/service/build/jobs.h \
@@ -63,7 +65,6 @@ libashlar_a_SOURCES += \
 	server/service/metrics_page.c \
 	server/service/metrics_page.h \
 	server/service/model/accelerate.c \
-	server/service/model/accelerate.h \
 	server/service/model/advice.c \
 	server/service/model/advice.h \
 	server/service/model/build_statements.c \

@@ -57,6 +57,7 @@ CHANGES = {
     "drop table": ("CREATE TABLE u (a INTEGER)", "DROP TABLE u", TABLES),
     "create model": ("", MODEL, "SELECT COUNT(*) FROM system.models"),
     "build": (f"{MODEL}; {INDEX}", "BUILD MODEL m", "SELECT COUNT(*) FROM system.segments"),
+    "first build": (MODEL, "BUILD MODEL m", MODELS),
     "accelerate": ("", "ACCELERATE SELECT b, MAX(a) FROM t GROUP BY b", MODELS),
     "copy and reject": ("", "COPY t FROM '{files}/bad.csv' (REJECTS u)", ROWS),
     "policy": ("", "CREATE ROW POLICY p ON t TO clerk USING (a = 1)", "SELECT COUNT(*) FROM system.row_policies"),

@@ -125,6 +125,18 @@ def test_a_cancelled_build_leaves_the_old_segments(project, db, slow_model):
     assert is_wholly_indexed(db, BY_KIND)
 
 
+def test_a_first_build_keeps_what_was_defined_while_it_ran(project, db):
+    create_facts(db, 5)
+    db.execute("CREATE MODEL m FROM f DIMENSIONS (kind, SHA512(SHA512(id)) AS slow) MEASURES (SUM(x))")
+    job = scalar(db, "BUILD MODEL m ASYNC")
+    wait_until(lambda: job_state(db, job) != "WAITING")
+    db.execute("ALTER MODEL m ADD MEASURES (MAX(x) AS most)")
+    wait_until(lambda: job_state(db, job) == "FINISHED")
+    assert scalar(db, "SELECT COUNT(*) FROM system.model_fields WHERE field_name = 'MOST'") == 1
+    assert rows(db, "SELECT index_name, state FROM system.indexes") == [("BASE", "BUILT")]
+    check_exact(project, BY_KIND)
+
+
 def test_a_queued_build_outlasts_a_crash(start_server, slow_model):
     server = start_server()
     db = server.connect()

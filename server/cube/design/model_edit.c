@@ -213,6 +213,15 @@ bool model_append_index(Context *cx, Model *model, ModelIndex *index)
     return list_push(cx, &model->indexes, *index);
 }
 
+bool model_add_base_index(Context *cx, Model *model)
+{
+    ModelIndex index = {.name = "BASE", .fields = model_measure_fields(model)};
+    for (FieldId field = 0; field < model->fields.count; field++)
+        if (model->fields.items[field].name)
+            list_push(cx, &index.order, field);
+    return model_complete_index(cx, model, &index) && model_append_index(cx, model, &index);
+}
+
 static bool check_not_held(Context *cx, const Model *model, const FieldSet *fields, const char *what)
 {
     for (size_t i = 0; i < model->groups.count; i++) {

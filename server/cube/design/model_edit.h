@@ -33,6 +33,9 @@ MUST_USE bool model_complete_index(Context *cx, Model *model, ModelIndex *index)
 /* Gives a completed index its id. */
 MUST_USE bool model_append_index(Context *cx, Model *model, ModelIndex *index);
 
+/* Adds the index BASE, of all its dimensions and measures. */
+MUST_USE bool model_add_base_index(Context *cx, Model *model);
+
 /* These refuse, with 2BP01, what an index or a group holds. */
 MUST_USE bool model_drop_dimension(Context *cx, Model *model, FieldId dimension);
 MUST_USE bool model_drop_measure(Context *cx, Model *model, size_t measure);

@@ -51,6 +51,15 @@ bool build_in_memory(Context *cx, const Snapshot *snapshot, const Model *model, 
     return is_built;
 }
 
+bool build_put_draft(Context *cx, Transaction *transaction, const Snapshot *built_in, const Snapshot *latest,
+                     const Model *draft)
+{
+    const Object *then = snapshot_object(built_in, draft->id), *now = snapshot_object(latest, draft->id);
+    if (then && (!now || now->version != then->version))
+        return reject(cx, SQLSTATE_CONFLICT, "model \"%s\" was changed while its index was being built", draft->name);
+    return transaction_put_model(cx, transaction, draft);
+}
+
 bool build_put(Context *cx, Transaction *transaction, const BuildResult *result)
 {
     for (size_t i = 0; i < result->dropped.count; i++)

@@ -39,5 +39,9 @@ MUST_USE bool build_model(Context *cx, Database *database, const Snapshot *snaps
 MUST_USE bool build_in_memory(Context *cx, const Snapshot *snapshot, const Model *model, const ModelIndex *index,
                               RowRegion region, Segment *segment);
 
+/* Puts a model that was made or changed for a build, as of the snapshot `built_in`. 40001 if it has changed since. */
+MUST_USE bool build_put_draft(Context *cx, Transaction *transaction, const Snapshot *built_in, const Snapshot *latest,
+                              const Model *draft);
+
 /* Adds the result to a transaction in which the model exists. */
 MUST_USE bool build_put(Context *cx, Transaction *transaction, const BuildResult *result);

@@ -4,7 +4,7 @@
 
 bool scheduled_build(const Model *model, SegmentList segments, BuildRequest *request)
 {
-    if (!model_is_scheduled(model) || segments.count == 0)
+    if (!model_is_scheduled(model) || segments.count == 0 || model->indexes.count == 0)
         return false;
     int64_t now = clock_wall(), oldest = now;
     for (size_t i = 0; i < segments.count; i++)

@@ -1,59 +1,10 @@
 /* ACCELERATE: designs what a query needs, builds it, and commits the definitions together with the segments. */
-#include "service/model/accelerate.h"
-#include "cube/design/design.h"
 #include "cube/design/model_text.h"
 #include "optimizer/optimizer.h"
 #include "plan/binder.h"
+#include "service/build/designed.h"
 #include "service/model/statements.h"
 #include "service/run.h"
-
-typedef LIST(BuildResult) BuildResults;
-
-static bool is_built(BuildResults results, ObjectId model)
-{
-    for (size_t i = 0; i < results.count; i++)
-        if (results.items[i].model->id == model)
-            return true;
-    return false;
-}
-
-static bool put_draft(Context *cx, Transaction *transaction, const Design *design, const Snapshot *latest,
-                      const Model *draft)
-{
-    const Object *then = snapshot_object(design->snapshot, draft->id), *now = snapshot_object(latest, draft->id);
-    if (then && (!now || now->version != then->version))
-        return reject(cx, SQLSTATE_CONFLICT, "model \"%s\" was changed while its index was being built", draft->name);
-    return transaction_put_model(cx, transaction, draft);
-}
-
-static bool put_results(Context *cx, Transaction *transaction, const Design *design, BuildResults results)
-{
-    const Snapshot *latest = transaction_begin_statement(cx, transaction);
-    bool is_sound = latest != NULL;
-    for (size_t i = 0; is_sound && i < design->drafts.count; i++)
-        is_sound = put_draft(cx, transaction, design, latest, design->drafts.items[i]);
-    for (size_t i = 0; is_sound && i < results.count; i++)
-        is_sound = build_put(cx, transaction, &results.items[i]);
-    return is_sound;
-}
-
-bool build_design(Context *cx, Transaction *transaction, const Design *design, DesignedIndexes indexes, Job *job)
-{
-    BuildResults results = {0};
-    for (size_t i = 0; i < indexes.count; i++) {
-        const Model *model = design_model(cx, design, indexes.items[i].model);
-        BuildResult result;
-        if (!model)
-            return false;
-        if (!model->is_automatic || is_built(results, model->id))
-            continue;
-        BuildRequest everything = {BUILD_MISSING, INT64_MIN, INT64_MAX};
-        if (!build_model(cx, design->database, design->snapshot, model, everything, &job->progress, &result) ||
-            !list_push(cx, &results, result))
-            return false;
-    }
-    return put_results(cx, transaction, design, results);
-}
 
 static void report_index(Statement *statement, Rows *rows, DesignedIndex designed)
 {
@@ -102,7 +53,6 @@ static bool reads_table(const Rel *plan)
     return found;
 }
 
-/* The report is made before the commit, so that nothing can fail once the indexes are there. */
 /* Gives a statement that has written nothing the latest snapshot. */
 static bool move_to_latest(Statement *statement)
 {
@@ -110,6 +60,7 @@ static bool move_to_latest(Statement *statement)
     return transaction_begin_statement(statement->cx, statement->transaction) && statement_refresh(statement);
 }
 
+/* The report is made before the commit, so that nothing can fail once the indexes are there. */
 static bool accelerate(Statement *statement, Job *job)
 {
     Context *cx = statement->cx;

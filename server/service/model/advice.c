@@ -3,7 +3,7 @@
 #include "cube/coverage.h"
 #include "cube/design/size_estimate.h"
 #include "optimizer/push_down/push_down.h"
-#include "service/model/accelerate.h"
+#include "service/build/designed.h"
 #include "service/small_plan.h"
 
 #include <stdlib.h>

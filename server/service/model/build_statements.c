@@ -1,6 +1,5 @@
 /* BUILD MODEL, REFRESH MODEL, MERGE SEGMENTS, DROP SEGMENTS and CANCEL JOB. */
 #include "cube/coverage.h"
-#include "cube/design/model_edit.h"
 #include "expr/evaluator.h"
 #include "plan/binder.h"
 #include "service/build/jobs.h"
@@ -61,19 +60,6 @@ static bool bind_request(Statement *statement, const Model *model, BuildRequest 
     return true;
 }
 
-/* A model with no index would answer nothing, so it gets one of all its dimensions and measures. */
-static bool add_base_index(Statement *statement, const Model *old)
-{
-    Context *cx = statement->cx;
-    Model *model = model_copy(cx, old);
-    ModelIndex index = {.name = "BASE", .fields = model_measure_fields(old)};
-    for (FieldId field = 0; field < old->fields.count; field++)
-        if (old->fields.items[field].name)
-            list_push(cx, &index.order, field);
-    return model && model_complete_index(cx, model, &index) && model_append_index(cx, model, &index) &&
-           statement_put_model(statement, model);
-}
-
 static bool queue(Statement *statement, ObjectId id, const Model *model, BuildRequest request)
 {
     static const RowsColumn columns[] = {{"JOB_ID", TYPE_BIGINT}};
@@ -91,8 +77,6 @@ bool run_build_statement(Statement *statement)
     const Model *model = statement_find_model(statement, statement->ast->name, false);
     BuildRequest request;
     if (!model || !bind_request(statement, model, &request))
-        return false;
-    if (request.kind == BUILD_MISSING && !model->indexes.count && !add_base_index(statement, model))
         return false;
     ObjectId id = database_new_id(statement->service->database);
     if (statement->ast->segments.async)
