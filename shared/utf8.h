@@ -13,6 +13,13 @@ bool utf8_is_ascii(String text);
 /* The length of the longest valid start of the text. Overlong forms and surrogates are not valid. */
 size_t utf8_valid_length(String text);
 
+static inline String utf8_without_byte_order_mark(String text)
+{
+    const String mark = STRING("\xEF\xBB\xBF");
+    bool has_mark = text.length >= mark.length && memcmp(text.data, mark.data, mark.length) == 0;
+    return has_mark ? (String){text.data + mark.length, text.length - mark.length} : text;
+}
+
 static inline bool utf8_is_valid(String text)
 {
     return utf8_valid_length(text) == text.length;

@@ -6,8 +6,7 @@
 #include "base/buffer.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "shared/utf8.h"
 
 enum {
     READ_BYTES = 64 << 10
@@ -27,8 +26,7 @@ static String read_script(Context *cx, const char *path)
         fclose(file);
     size_t length = text.length;
     const char *script = buffer_finish_text(cx, &text);
-    size_t skipped = script && text_starts_with(script, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    return script ? (String){script + skipped, length - skipped} : (String){0};
+    return script ? utf8_without_byte_order_mark((String){script, length}) : (String){0};
 }
 
 static bool run_file(Context *cx, Console *console, const char *path)

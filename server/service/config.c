@@ -1,19 +1,22 @@
 #include "service/config.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "service/available_memory.h"
+#include "service/quantity.h"
 #include "shared/ascii.h"
 #include "shared/calendar.h"
 #include "shared/number_text.h"
+#include "shared/utf8.h"
 
 #define PROJECT_PREFIX "project."
+
+typedef LIST(const char *) LineList;
 
 typedef enum SettingKind {
     SETTING_TEXT,
@@ -87,38 +90,6 @@ static const Setting limit_settings[] = {
     {"cache", SETTING_FLAG, offsetof(Limits, cache)},
 };
 
-typedef struct Unit {
-    const char *name;
-    uint64_t factor;
-} Unit;
-
-static uint64_t within_limit_of(const char *group, uint64_t memory)
-{
-    char text[PATH_MAX + 32];
-    snprintf(text, sizeof text, "/sys/fs/cgroup%s/memory.max", group);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return memory;
-    uint64_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0; /* "max" reads as 0 */
-    (void)fclose(file);
-    return limit ? MIN(limit, memory) : memory;
-}
-
-/* The machine's, or the less that a container, a service or its slice has: the kernel kills what passes that. */
-static uint64_t available_memory(void)
-{
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    char line[PATH_MAX], group[PATH_MAX] = "";
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    while (file && fgets(line, sizeof line, file) && sscanf(line, "0::%[^\n]", group) != 1)
-        continue;
-    if (file)
-        (void)fclose(file);
-    for (char *slash; (slash = strrchr(group, '/')); *slash = '\0')
-        memory = within_limit_of(group, memory);
-    return within_limit_of("", memory);
-}
-
 void config_init(Config *config)
 {
     *config = (Config){
@@ -139,37 +110,6 @@ void config_init(Config *config)
         .history_size = 4 << 20,
         .limits = {.max_queued_queries = 100, .slow_query_time = 10 * MICROS_PER_SECOND, .cache = true},
     };
-}
-
-static bool parse_quantity(const char *text, const Unit *units, size_t unit_count, uint64_t *quantity)
-{
-    size_t length = strspn(text, " 0123456789.");
-    String unit = ascii_trim(string_of(text + length));
-    double number;
-    if (parse_double((String){text, length}, &number) != PARSE_OK)
-        return false;
-    for (size_t i = 0; i < unit_count; i++) {
-        double scaled = number * (double)units[i].factor;
-        if (ascii_equal_ignoring_case(unit, string_of(units[i].name)) && scaled < 0x1p62) {
-            *quantity = (uint64_t)scaled;
-            return *quantity > 0 || number == 0; /* a small limit must not turn into none */
-        }
-    }
-    return false;
-}
-
-bool parse_size(const char *text, uint64_t *bytes)
-{
-    static const Unit units[] = {{"", 1},         {"B", 1},        {"KB", 1 << 10},
-                                 {"MB", 1 << 20}, {"GB", 1 << 30}, {"TB", UINT64_C(1) << 40}};
-    return parse_quantity(text, units, COUNT_OF(units), bytes);
-}
-
-bool parse_duration(const char *text, uint64_t *micros)
-{
-    static const Unit units[] = {{"", MICROS_PER_SECOND},  {"ms", MICROS_PER_MILLI}, {"s", MICROS_PER_SECOND},
-                                 {"m", MICROS_PER_MINUTE}, {"h", MICROS_PER_HOUR},   {"d", MICROS_PER_DAY}};
-    return parse_quantity(text, units, COUNT_OF(units), micros);
 }
 
 static bool parse_choice(const char *choices, const char *text, int *number)
@@ -224,7 +164,9 @@ static bool store(Context *cx, const Setting *setting, void *base, const char *v
     case SETTING_CHOICE:
         return expect(cx, parse_choice(setting->choices, value, field), setting, value, setting->choices);
     }
-    return expect(cx, *value, setting, value, "some text") && !failed(cx);
+    return expect(cx, *value, setting, value, "some text") &&
+           expect(cx, !text_starts_with(value, "~/"), setting, value, "a full path, since only a shell expands ~") &&
+           !failed(cx);
 }
 
 static const Setting *find_setting(const Setting *settings, size_t count, const char *key)
@@ -286,37 +228,58 @@ static String without_comment(const char *line)
     return ascii_trim((String){line, length});
 }
 
-static bool read_line(Context *cx, Config *config, String line, bool for_projects)
+static bool unquote(Context *cx, String *value)
+{
+    if (value->length == 0 || (value->data[0] != '"' && value->data[0] != '\''))
+        return true;
+    if (value->length < 2 || value->data[value->length - 1] != value->data[0])
+        return reject(cx, SQLSTATE_BAD_ARGUMENT,
+                      "the value's quote is not closed before the comment or the line's end");
+    *value = (String){value->data + 1, value->length - 2};
+    return true;
+}
+
+static bool apply_line(Context *cx, Config *config, String line, bool for_projects)
 {
     const char *equals = memchr(line.data, '=', line.length);
     if (!equals)
         return line.length == 0 || reject(cx, SQLSTATE_BAD_ARGUMENT, "expected key = value");
     size_t key_length = (size_t)(equals - line.data);
-    const char *key = arena_text(cx, ascii_trim((String){line.data, key_length}));
-    const char *value = arena_text(cx, ascii_trim((String){equals + 1, line.length - key_length - 1}));
+    String written = ascii_trim((String){equals + 1, line.length - key_length - 1});
+    if (!unquote(cx, &written))
+        return false;
+    const char *key = arena_text(cx, ascii_trim((String){line.data, key_length})), *value = arena_text(cx, written);
     return key && value && (is_project_key(key) != for_projects || config_set(cx, config, key, value));
 }
 
-static bool read_lines(Context *cx, Config *config, FILE *file, const char *path, bool for_projects)
+static bool apply_lines(Context *cx, Config *config, LineList lines, const char *path, bool for_projects)
 {
+    for (size_t i = 0; i < lines.count && !failed(cx); i++)
+        if (!apply_line(cx, config, without_comment(lines.items[i]), for_projects))
+            context_prefix_error(cx, "%s:%zu", path, i + 1);
+    return !failed(cx);
+}
+
+/* The file may be a pipe, so it is read once. */
+static bool read_lines(Context *cx, const char *path, LineList *lines)
+{
+    FILE *file = fopen(path, "re");
     char *line = NULL;
     size_t capacity = 0;
-    for (unsigned number = 1; !failed(cx) && getline(&line, &capacity, file) >= 0; number++)
-        if (!read_line(cx, config, without_comment(line), for_projects))
-            context_prefix_error(cx, "%s:%u", path, number);
+    while (file && !failed(cx) && getline(&line, &capacity, file) >= 0)
+        list_push(cx, lines, arena_text(cx, utf8_without_byte_order_mark(string_of(line))));
+    if (!file || ferror(file))
+        context_record_error(cx, (Span){0}, SQLSTATE_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
     free(line);
-    if (ferror(file) || fseek(file, 0, SEEK_SET) != 0)
-        return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
+    if (file)
+        (void)fclose(file);
     return !failed(cx);
 }
 
 bool config_read_file(Context *cx, Config *config, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return reject(cx, SQLSTATE_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
+    LineList lines = {0};
     /* Projects come second, so that they inherit the server's limits wherever those stand in the file. */
-    bool is_read = read_lines(cx, config, file, path, false) && read_lines(cx, config, file, path, true);
-    fclose(file);
-    return is_read;
+    return read_lines(cx, path, &lines) && apply_lines(cx, config, lines, path, false) &&
+           apply_lines(cx, config, lines, path, true);
 }

@@ -61,8 +61,3 @@ MUST_USE bool config_set(Context *cx, Config *config, const char *key, const cha
 MUST_USE bool config_read_file(Context *cx, Config *config, const char *path);
 
 const Limits *config_limits(const Config *config, const char *project);
-
-/* Reads "500MB", "2 GB" or a number of bytes. Units are powers of 1024. */
-bool parse_size(const char *text, uint64_t *bytes);
-/* Reads "250ms", "30s", "5m", "8h" or a number of seconds. */
-bool parse_duration(const char *text, uint64_t *micros);

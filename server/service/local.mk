@@ -19,6 +19,8 @@ libashlar_a_SOURCES += \
 	server/service/access/views.c \
 	server/service/activity.c \
 	server/service/activity.h \
+	server/service/available_memory.c \
+	server/service/available_memory.h \
 	server/service/build/build.c \
 	server/service/build/build.h \
 	server/service/build/cut.c \
@@ -91,6 +93,8 @@ libashlar_a_SOURCES += \
 	server/service/options.c \
 	server/service/options.h \
 	server/service/planning.c \
+	server/service/quantity.c \
+	server/service/quantity.h \
 	server/service/query.c \
 	server/service/query.h \
 	server/service/query_log.c \

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "service/quantity.h"
 #include "service/run.h"
 #include "shared/number_text.h"
 
@@ -22,7 +23,9 @@ static SettingName find_name(Context *cx, AstName name)
         if (names_match(names[i], name.text))
             return i;
     context_record_error(cx, name.span, SQLSTATE_OBJECT_NOT_FOUND,
-                         "unknown setting \"%s\": there are TIMEZONE, CACHE, INDEXES and QUERY_TIMEOUT", name.text);
+                         "unknown setting \"%s\": there are TIMEZONE, CACHE, INDEXES and QUERY_TIMEOUT. "
+                         "To list objects, query a view such as SYSTEM.TABLES",
+                         name.text);
     return NAME_COUNT;
 }
 
@@ -71,7 +74,10 @@ bool run_set(Statement *statement)
 
 bool run_reset(Statement *statement)
 {
-    return assign(statement, path_last(statement->ast->name), (String){0});
+    if (statement->ast->name.count > 0)
+        return assign(statement, path_last(statement->ast->name), (String){0});
+    run_of(statement)->session->settings = (SessionSettings){0};
+    return true;
 }
 
 bool run_show(Statement *statement)
@@ -82,7 +88,7 @@ bool run_show(Statement *statement)
     const char *values[NAME_COUNT] = {time_zone_name(context_zone(cx)), toggles->no_cache ? "off" : "on",
                                       toggles->no_indexes ? "off" : "on",
                                       arena_printf(cx, "%" PRIu64 "ms", toggles->timeout / MICROS_PER_MILLI)};
-    bool shows_all = names_match(path_last(statement->ast->name).text, "ALL");
+    bool shows_all = statement->ast->name.count == 0;
     SettingName wanted = shows_all ? NAME_COUNT : find_name(cx, path_last(statement->ast->name));
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));
     for (SettingName i = 0; rows && i < NAME_COUNT; i++)

@@ -1024,12 +1024,14 @@ session_statement
     | COMMIT transaction { $$ = STATEMENT_COMMIT; }
     | ROLLBACK transaction { $$ = STATEMENT_ROLLBACK; }
     | SET session_setting { $$ = STATEMENT_SET; }
-    | RESET object { $$ = STATEMENT_RESET; }
-    | SHOW object { $$ = STATEMENT_SHOW; }
+    | RESET settings_named { $$ = STATEMENT_RESET; }
+    | SHOW settings_named { $$ = STATEMENT_SHOW; }
     | KILL QUERY literal_text { STATEMENT->text = $3; $$ = STATEMENT_KILL_QUERY; }
     ;
 
 transaction: %empty | TRANSACTION | WORK ;
+
+settings_named: object | ALL ; /* which leaves the statement without a name */
 
 session_setting
     : setting { PUSH(STATEMENT->options, *$1); }

@@ -9,7 +9,7 @@ import pytest
 from tests.support import rest
 from tests.support.paths import ROOT
 from tests.support.queries import fails, rows, scalar
-from tests.support.server import Server, run_ashlar
+from tests.support.server import HOST, Server, run_ashlar
 from tests.support.workloads import ENDLESS, create_numbers
 
 
@@ -39,6 +39,8 @@ def test_a_random_first_password_and_its_recovery(start_server):
         ("mode = fast", "all, query, job"),
         ("project.sales.threads = 2", "unknown project setting"),
         ("cache", "expected key = value"),
+        ('spill_dir = "/tmp/a # b"', "quote is not closed"),
+        ("spill_dir = ~/spill", "a full path"),
     ],
 )
 def test_a_bad_configuration_names_its_line(tmp_path, line, reason):
@@ -46,6 +48,35 @@ def test_a_bad_configuration_names_its_line(tmp_path, line, reason):
     path.write_text(f"# comment\nthreads = 2  # another\n{line}\n")
     done = run_ashlar("serve", "--data", tmp_path / "data", "--config", path)
     assert (done.returncode, f"{path}:3: " in done.stderr, reason in done.stderr) == (1, True, True)
+
+
+def test_a_configuration_as_people_write_it(start_server, tmp_path):
+    path = tmp_path / "ashlar.conf"
+    lines = [f'\ufeffspill_dir = "{tmp_path}/my spill"', "query_timeout = '2 minutes'", "query_memory = 1G"]
+    path.write_text("\r\n".join([*lines, "cache_size = 64 MiB"]))
+    server = start_server(args=["--config", path])
+    assert (tmp_path / "my spill").is_dir()
+    piped = run_ashlar("serve", "--config", "/dev/stdin", stdin=f"data_dir = {server.data_dir}\nlisten = {HOST}:0\n")
+    assert "in use by another server" in piped.stderr
+
+
+@pytest.mark.parametrize(
+    ("spelled", "seconds"), [("90", 90), ("5min", 300), ("1.5 hours", 5400), ("30 Days", 2592000), ("2w", 1209600)]
+)
+def test_times_are_spelled_short_or_in_words(db, spelled, seconds):
+    db.execute(f"SET query_timeout = '{spelled}'")
+    assert rows(db, "SHOW query_timeout") == [("QUERY_TIMEOUT", f"{seconds}000ms")]
+
+
+def test_all_settings_are_shown_and_reset(db):
+    initial = rows(db, "SHOW ALL")
+    assert [name for name, _ in initial] == ["TIMEZONE", "CACHE", "INDEXES", "QUERY_TIMEOUT"]
+    db.execute("SET TIME ZONE 'Asia/Tokyo'; SET cache = off; SET indexes = off; SET query_timeout = '9s'")
+    assert [value for _, value in rows(db, "SHOW ALL")] == ["Asia/Tokyo", "off", "off", "9000ms"]
+    db.execute("RESET ALL")
+    assert rows(db, "SHOW ALL") == initial
+    with fails("42704", "SYSTEM.TABLES"):
+        db.execute("SHOW TABLES")
 
 
 def test_every_setting_is_documented():

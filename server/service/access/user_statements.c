@@ -2,6 +2,7 @@
 #include "service/access/caller.h"
 #include "service/access/login.h"
 #include "service/access/statements.h"
+#include "service/quantity.h"
 
 const Object *find_named(Statement *statement, ObjectKind kind, ObjectId parent, AstName name)
 {

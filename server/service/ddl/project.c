@@ -1,6 +1,7 @@
 /* Projects and schemas. */
 #include "function/time/time_zone.h"
 #include "service/ddl/support.h"
+#include "service/quantity.h"
 
 typedef struct SettingRule {
     const char *name;

@@ -4,6 +4,7 @@
 #include "cube/design/size_estimate.h"
 #include "optimizer/push_down/push_down.h"
 #include "service/build/designed.h"
+#include "service/quantity.h"
 #include "service/small_plan.h"
 
 #include <stdlib.h>

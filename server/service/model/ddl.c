@@ -5,6 +5,7 @@
 #include "service/build/jobs.h"
 #include "service/model/scope.h"
 #include "service/model/statements.h"
+#include "service/quantity.h"
 #include "shared/calendar.h"
 #include "shared/number_text.h"
 

@@ -4,6 +4,7 @@
 #include "service/model/advice.h"
 #include "service/model/statements.h"
 #include "service/monitor.h"
+#include "service/quantity.h"
 #include "shared/calendar.h"
 
 static const RowsColumn columns[] = {{"ACTION", TYPE_VARCHAR},     {"FACT_TABLE", TYPE_VARCHAR},

@@ -1,5 +1,6 @@
 /* CREATE, ALTER and DROP SOURCE. */
 #include "service/source/statements.h"
+#include "service/quantity.h"
 
 #include <strings.h>
 

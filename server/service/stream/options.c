@@ -1,11 +1,11 @@
 #include "service/stream/options.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 #include "function/time/time_zone.h"
 #include "service/ddl/support.h"
 #include "service/options.h"
+#include "service/quantity.h"
 #include "shared/ascii.h"
 #include "shared/calendar.h"
 #include "sql/parser.h"
@@ -42,14 +42,15 @@ static bool find_column(Context *cx, const Table *table, AstName name, StoredCol
     return position >= 0;
 }
 
+/* Rows are deleted by this, so a number alone is not taken for seconds, nor '6m' for minutes when it may be months. */
 static bool read_retention(const char *text, int64_t *retention)
 {
-    char *rest;
-    int64_t count = strtoll(text, &rest, 10);
-    TimeUnit unit;
-    return count > 0 && time_unit_find(ascii_trim(string_of(rest)), &unit) && unit >= UNIT_SECOND &&
-           unit <= UNIT_WEEK && !__builtin_mul_overflow(count, time_units[unit].microseconds, retention) &&
-           *retention <= MAX_RETENTION;
+    String spelled = ascii_trim(string_of(text));
+    char last = spelled.length > 0 ? ascii_upper(spelled.data[spelled.length - 1]) : '\0';
+    uint64_t micros = 0;
+    bool is_read = ascii_is_letter(last) && last != 'M' && parse_duration(text, &micros);
+    *retention = (int64_t)micros;
+    return is_read && *retention >= MICROS_PER_SECOND && *retention <= MAX_RETENTION;
 }
 
 static bool read_table_name(Context *cx, const AstOption *option, AstPath *name)

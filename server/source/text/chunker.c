@@ -66,7 +66,7 @@ static String text_of(const Buffer *buffer)
 static void drop_preamble(Chunker *chunker, Buffer *buffer)
 {
     String text = text_of(buffer);
-    size_t dropped = !chunker->has_started && text.length >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t dropped = chunker->has_started ? 0 : text.length - utf8_without_byte_order_mark(text).length;
     chunker->has_started = true;
     while (chunker->line < chunker->first_line && dropped < text.length) {
         const char *newline = memchr(text.data + dropped, chunker->dialect.newline, text.length - dropped);
