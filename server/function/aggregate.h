@@ -2,7 +2,10 @@
  *
  * A state is `state_size` bytes, 8-byte aligned. All zeros is the state of no rows. States are moved with memcpy, so
  * one never points into itself. What a state points to comes from the run's arena (with arena_defer for a library's
- * objects), which outlives every state that was updated or merged under it. */
+ * objects), which outlives every state that was updated or merged under it.
+ *
+ * Only `finish` may raise an error about a group's values together, such as an overflow: a window also merges states
+ * that are in no frame, and the order of the rows must not decide whether a query fails. */
 #pragma once
 #include "function/function.h"
 #include "vector/sort.h"

@@ -192,27 +192,17 @@ static bool merge_witnessed(const AggregateRun *run, States states, const uint32
     return true;
 }
 
-enum {
-    ANY,
-    ONLY
-};
-
 static bool offer_first(const AggregateRun *run, KeptValue *state, Value value)
 {
-    if (run->aggregate->function->variant == ANY)
-        return state->is_set || value.is_null || kept_set(run, result_form(run), state, value);
-    if (state->is_set)
-        return reject(run->cx, SQLSTATE_CARDINALITY, "more than one row where a single value is needed");
-    return kept_set(run, result_form(run), state, value);
+    return state->is_set || value.is_null || kept_set(run, result_form(run), state, value);
 }
 
 static bool update_first(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
                          size_t count)
 {
-    bool takes_any = run->aggregate->function->variant == ANY;
     for (size_t row = 0; row < count; row++) {
         KeptValue *state = state_at(states, group_of(groups, row));
-        if (!(takes_any && state->is_set) && !offer_first(run, state, vector_get(arguments, row)))
+        if (!state->is_set && !offer_first(run, state, vector_get(arguments, row)))
             return false;
     }
     return true;
@@ -220,12 +210,41 @@ static bool update_first(const AggregateRun *run, States states, const uint32_t 
 
 static bool merge_first(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const KeptValue *more = state_at(from, i);
-        if (more->is_set && !offer_first(run, state_at(states, group_of(groups, i)), kept_value(more)))
+    for (size_t i = 0; i < count; i++)
+        if (!offer_first(run, state_at(states, group_of(groups, i)), kept_value(state_at(from, i))))
             return false;
-    }
     return true;
+}
+
+typedef struct Single {
+    KeptValue value;
+    int64_t rows;
+} Single;
+
+static States row_counts(States singles)
+{
+    return states_at_offset(singles, offsetof(Single, rows));
+}
+
+static bool update_single(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
+                          size_t count)
+{
+    counts_add(row_counts(states), groups, NULL, count);
+    return update_first(run, states, groups, arguments, count);
+}
+
+static bool merge_single(const AggregateRun *run, States states, const uint32_t *groups, States from, size_t count)
+{
+    counts_merge(row_counts(states), groups, row_counts(from), count);
+    return merge_first(run, states, groups, from, count);
+}
+
+static bool finish_single(const AggregateRun *run, States states, size_t count, Vector *out)
+{
+    for (size_t i = 0; i < count; i++)
+        if (((const Single *)state_at(states, i))->rows > 1)
+            return reject(run->cx, SQLSTATE_CARDINALITY, "more than one row where a single value is needed");
+    return kept_finish(run, states, count, out);
 }
 
 #define EXTREME(direction)                                                                                \
@@ -234,7 +253,6 @@ static bool merge_first(const AggregateRun *run, States states, const uint32_t *
 #define WITNESSED(direction)                                                                                          \
     update_witnessed, merge_witnessed, kept_finish, true, .has_bounded_state = true, .state_size = sizeof(Witnessed), \
                                                           .variant = (direction)
-#define FIRST(kind) update_first, merge_first, kept_finish, .state_size = sizeof(KeptValue), .variant = (kind)
 
 static const AggregateFunction functions[] = {
     {"MIN", "any -> first", EXTREME(LEAST), .rollup = "MIN", .doc = "The least value."},
@@ -247,9 +265,10 @@ static const AggregateFunction functions[] = {
      .doc = "The first argument, from a row where the second is least.", .aliases = "MIN_BY"},
     {"ARG_MAX", "any, any -> first", WITNESSED(GREATEST),
      .doc = "The first argument, from a row where the second is greatest.", .aliases = "MAX_BY"},
-    {"ANY_VALUE", "any -> first", FIRST(ANY), .ignores_duplicates = true, .rollup = "ANY_VALUE",
-     .doc = "One of the values."},
-    {"SINGLE_VALUE", "any -> first", FIRST(ONLY), .doc = "The value of the only row. A second row is error 21000."},
+    {"ANY_VALUE", "any -> first", update_first, merge_first, kept_finish, .state_size = sizeof(KeptValue),
+     .ignores_duplicates = true, .rollup = "ANY_VALUE", .doc = "One of the values."},
+    {"SINGLE_VALUE", "any -> first", update_single, merge_single, finish_single, .state_size = sizeof(Single),
+     .doc = "The value of the only row. A second row is error 21000."},
 };
 
 const Family extreme_family = {"Aggregates", AGGREGATES(functions)};

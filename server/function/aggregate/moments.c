@@ -139,10 +139,19 @@ static Value ratio(double dividend, double divisor)
     return divisor == 0 ? NULL_VALUE : (Value){.real = dividend / divisor};
 }
 
+/* NaN if it overflows, since dividing by infinity would hide that. */
 static double deviations(Axis axis, double count)
 {
     double squares = axis.squares - axis.sum * axis.sum / count;
-    return squares < 0 ? 0 : squares;
+    return !isfinite(squares) ? (double)NAN : MAX(squares, 0);
+}
+
+/* Rounding could take it just past 1. */
+static Value correlation(double xy, double xx, double yy)
+{
+    Value value = ratio(xy, xx == yy ? xx : sqrt(xx) * sqrt(yy));
+    value.real = fabs(value.real) > 1 ? copysign(1, value.real) : value.real;
+    return value;
 }
 
 static Value statistic_of(Statistic statistic, Moments m)
@@ -164,13 +173,13 @@ static Value statistic_of(Statistic statistic, Moments m)
     case COVAR_SAMP:
         return ratio(xy, m.count - (statistic == COVAR_SAMP));
     case CORR:
-        return ratio(xy, xx == yy ? xx : sqrt(xx) * sqrt(yy));
+        return correlation(xy, xx, yy);
     case REGR_SLOPE:
         return ratio(xy, xx);
     case REGR_INTERCEPT:
-        return ratio(mean_y * xx - mean_x * xy, xx);
+        return xx == 0 ? NULL_VALUE : (Value){.real = mean_y - mean_x * (xy / xx)};
     case REGR_R2:
-        return yy == 0 ? ratio(xx, xx) : ratio(xy * xy, xx * yy);
+        return xx == 0 ? NULL_VALUE : (Value){.real = yy == 0 ? 1 : MIN(1, xy / xx * (xy / yy))};
     case REGR_AVGX:
     case REGR_AVGY:
         return (Value){.real = statistic == REGR_AVGX ? mean_x : mean_y};

@@ -6,6 +6,8 @@ enum {
     LANES = 8
 };
 
+#define CARRY 0x1p1023
+
 static ALWAYS_INLINE void add_compensated(double *sum, double *error, double value)
 {
     double total = *sum + value, added = total - *sum;
@@ -13,26 +15,49 @@ static ALWAYS_INLINE void add_compensated(double *sum, double *error, double val
     *sum = total;
 }
 
-/* False if finite numbers have added up to one that is not. */
-static inline bool add_real(RealSum *state, double value)
+/* Exact, and leaves a finite number smaller than a carry. */
+static double take_carry(RealSum *state, double value)
 {
-    double before = state->sum;
-    add_compensated(&state->sum, &state->error, value);
-    state->seen = true;
-    return LIKELY(isfinite(state->sum)) || !isfinite(before) || !isfinite(value);
+    if (fabs(value) < CARRY)
+        return value;
+    state->carries += value < 0 ? -1 : 1;
+    return value - copysign(CARRY, value);
 }
 
-/* False if the sum is then not finite. */
+static void add_extreme(RealSum *state, double value)
+{
+    if (!isfinite(state->sum) || !isfinite(value)) {
+        state->sum += value;
+        return;
+    }
+    state->sum = take_carry(state, state->sum);
+    add_compensated(&state->sum, &state->error, take_carry(state, value));
+}
+
+static inline void add_real(RealSum *state, double value)
+{
+    double sum = state->sum, error = state->error;
+    add_compensated(&sum, &error, value);
+    state->seen = true;
+    if (UNLIKELY(isnan(error))) { /* as any infinity on the way makes it */
+        add_extreme(state, value);
+        return;
+    }
+    state->sum = sum;
+    state->error = error;
+}
+
+/* False if a lane has met or made a number that is not finite. */
 static bool add_lanes(RealSum *state, const double *sums, const double *errors)
 {
     for (size_t lane = 0; lane < LANES; lane++) {
         add_real(state, sums[lane]);
         state->error += errors[lane];
     }
-    return isfinite(state->sum);
+    return !isnan(state->error);
 }
 
-/* Adds in several lanes at once, and returns the rows that it has done: none, if the sum is not finite. */
+/* Adds in several lanes at once, and returns the rows that it has done: none, if a lane's sum is not finite. */
 VECTORISED static size_t add_real_lanes(RealSum *state, const double *values, size_t count)
 {
     typedef double Lanes __attribute__((vector_size(LANES / 2 * sizeof(double))));
@@ -75,13 +100,13 @@ static bool add_to_few(States states, const uint32_t *groups, const double *valu
     return true;
 }
 
-bool real_sums_update(States states, const uint32_t *groups, const Vector *input, size_t count)
+void real_sums_update(States states, const uint32_t *groups, const Vector *input, size_t count)
 {
     const double *values = input->reals;
     const uint8_t *nulls = input->nulls;
     double present[VECTOR_CAPACITY];
     if (groups && !nulls && add_to_few(states, groups, values, count))
-        return true;
+        return;
     if (!groups && nulls) {
         size_t kept = 0;
         for (size_t row = 0; row < count; row++) {
@@ -94,19 +119,23 @@ bool real_sums_update(States states, const uint32_t *groups, const Vector *input
         size_t done = add_real_lanes(state_at(states, 0), values, count);
         values += done, count -= done;
     }
-    bool finite = true;
     groups = groups_or_first(groups);
-    FOR_EACH_GROUPED(RealSum, states, groups, nulls, count, finite &= add_real(state, values[row]));
-    return finite;
+    FOR_EACH_GROUPED(RealSum, states, groups, nulls, count, add_real(state, values[row]));
 }
 
-bool real_sum_merge(RealSum *state, const RealSum *more)
+void real_sum_merge(RealSum *state, const RealSum *more)
 {
     state->error += more->error;
-    return !more->seen || add_real(state, more->sum);
+    state->carries += more->carries;
+    if (more->seen)
+        add_real(state, more->sum);
 }
 
-double real_sum_value(const RealSum *state)
+bool real_sum_divide(const RealSum *state, int64_t divisor, double *result)
 {
-    return isfinite(state->sum) ? state->sum + state->error : state->sum;
+    *result = (state->sum + state->error) / (double)divisor;
+    if (LIKELY(state->carries == 0 && isfinite(*result)) || !isfinite(state->sum))
+        return true;
+    *result = (double)(((long double)state->carries * CARRY + state->sum + state->error) / divisor);
+    return isfinite(*result);
 }

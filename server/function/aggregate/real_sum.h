@@ -4,11 +4,12 @@
 
 typedef struct RealSum {
     double sum, error;
+    int32_t carries; /* of 2^1023 each, taken out of a sum that would have overflowed */
     bool seen;
 } RealSum;
 
-/* These two return false if finite numbers have added up to one that is not. */
-MUST_USE bool real_sums_update(States states, const uint32_t *groups, const Vector *input, size_t count);
-MUST_USE bool real_sum_merge(RealSum *state, const RealSum *more);
+void real_sums_update(States states, const uint32_t *groups, const Vector *input, size_t count);
+void real_sum_merge(RealSum *state, const RealSum *more);
 
-double real_sum_value(const RealSum *state);
+/* The sum divided by a count. False if the numbers were finite and this is not. */
+MUST_USE bool real_sum_divide(const RealSum *state, int64_t divisor, double *result);

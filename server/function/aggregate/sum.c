@@ -153,8 +153,9 @@ static bool update_sum(const AggregateRun *run, States states, const uint32_t *g
                        size_t count)
 {
     if (input_form(run) == PHYSICAL_DOUBLE)
-        return real_sums_update(states, groups, arguments, count) || refuse_sum(run);
-    (input_form(run) == PHYSICAL_INT64 ? update_narrow : update_wide)(states, groups, arguments, count);
+        real_sums_update(states, groups, arguments, count);
+    else
+        (input_form(run) == PHYSICAL_INT64 ? update_narrow : update_wide)(states, groups, arguments, count);
     return true;
 }
 
@@ -176,8 +177,7 @@ static bool merge_sum(const AggregateRun *run, States states, const uint32_t *gr
         MERGE_EXACT(WideSum, add_wide)
     } else {
         for (size_t i = 0; i < count; i++)
-            if (!real_sum_merge(state_at(states, group_of(groups, i)), state_at(from, i)))
-                return refuse_sum(run);
+            real_sum_merge(state_at(states, group_of(groups, i)), state_at(from, i));
     }
     return true;
 }
@@ -209,7 +209,8 @@ static bool finish_sum(const AggregateRun *run, States states, size_t count, Vec
     Physical form = input_form(run);
     for (size_t i = 0; form == PHYSICAL_DOUBLE && i < count; i++) {
         const RealSum *state = state_at(states, i);
-        out->reals[i] = real_sum_value(state);
+        if (!real_sum_divide(state, 1, &out->reals[i]))
+            return refuse_sum(run);
         out->nulls[i] = !state->seen && variant != ZERO_IF_EMPTY;
     }
     for (size_t i = 0; form != PHYSICAL_DOUBLE && i < count; i++) {
@@ -247,19 +248,23 @@ static bool merge_mean(const AggregateRun *run, States states, const uint32_t *g
     return merge_sum(run, states, groups, from, count);
 }
 
+static bool divide_sum(const AggregateRun *run, const void *state, int64_t rows, Vector *out, size_t place)
+{
+    if (input_form(run) == PHYSICAL_DOUBLE)
+        return real_sum_divide(state, rows, &out->reals[place]);
+    Huge total;
+    read_exact_sum(input_form(run), state, &total);
+    return store_mean(total, run->aggregate->argument_types[0].scale, rows, run->aggregate->type, out, place);
+}
+
 static bool finish_mean(const AggregateRun *run, States states, size_t count, Vector *out)
 {
-    const Aggregate *aggregate = run->aggregate;
     for (size_t i = 0; i < count; i++) {
         const char *state = state_at(states, i);
         int64_t rows = *(const int64_t *)(state + count_offset(run));
-        Huge total;
         if (rows == 0)
             vector_set(out, i, NULL_VALUE);
-        else if (input_form(run) == PHYSICAL_DOUBLE)
-            out->reals[i] = real_sum_value((const RealSum *)state) / (double)rows;
-        else if (read_exact_sum(input_form(run), state, &total) &&
-                 !store_mean(total, aggregate->argument_types[0].scale, rows, aggregate->type, out, i))
+        else if (!divide_sum(run, state, rows, out, i))
             return refuse_sum(run);
     }
     return true;
