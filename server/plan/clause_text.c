@@ -46,30 +46,14 @@ void write_grouping_sets(const ExprWriter *writer, const RelAggregate *aggregate
     }
 }
 
-/* A RANGE bound is held as the key plus or minus the distance. NULL if it no longer has that shape. */
-static const Expr *range_distance(const Expr *bound)
-{
-    while (bound->kind == EXPR_CAST)
-        bound = bound->operands[0];
-    return expr_is_call(bound, "+") || expr_is_call(bound, "-") ? bound->operands[1] : NULL;
-}
-
-static void write_bound(const ExprWriter *writer, FrameUnit unit, FrameBound bound, const char *unbounded)
+static void write_bound(const ExprWriter *writer, FrameBound bound, const char *unbounded)
 {
     if (!bound.value) {
         write_text(writer, bound.kind == BOUND_UNBOUNDED ? unbounded : "CURRENT ROW");
         return;
     }
-    const Expr *distance = unit == FRAME_RANGE ? range_distance(bound.value) : bound.value;
-    if (distance) {
-        expr_write_operand(writer, distance);
-        write_text(writer, bound.kind == BOUND_PRECEDING ? " PRECEDING" : " FOLLOWING");
-    } else if (writer->brief) {
-        expr_write_operand(writer, bound.value);
-    } else {
-        context_record_error(writer->cx, (Span){0}, SQLSTATE_NOT_SUPPORTED,
-                             "this RANGE frame cannot be written as SQL");
-    }
+    expr_write_operand(writer, bound.value);
+    write_text(writer, bound.kind == BOUND_PRECEDING ? " PRECEDING" : " FOLLOWING");
 }
 
 static void write_frame(const ExprWriter *writer, WindowFrame frame)
@@ -77,9 +61,9 @@ static void write_frame(const ExprWriter *writer, WindowFrame frame)
     static const char *const units[] = {"ROWS BETWEEN ", "RANGE BETWEEN ", "GROUPS BETWEEN "};
     static const char *const exclusions[] = {"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"};
     write_text(writer, units[frame.unit]);
-    write_bound(writer, frame.unit, frame.start, "UNBOUNDED PRECEDING");
+    write_bound(writer, frame.start, "UNBOUNDED PRECEDING");
     write_text(writer, " AND ");
-    write_bound(writer, frame.unit, frame.end, "UNBOUNDED FOLLOWING");
+    write_bound(writer, frame.end, "UNBOUNDED FOLLOWING");
     write_text(writer, exclusions[frame.exclusion]);
 }
 

@@ -129,10 +129,16 @@ typedef enum FrameBoundKind {
 
 typedef struct FrameBound {
     FrameBoundKind kind;
-    /* PRECEDING and FOLLOWING only. ROWS and GROUPS: the BIGINT distance. RANGE: the bound itself, which is the one
-     * order key plus or minus the distance, in the physical form and scale of that key. */
+    /* The distance, for PRECEDING and FOLLOWING only. ROWS and GROUPS: a BIGINT. RANGE: the one order key has the
+     * scale and kind of type that moving it so far gives. */
     const Expr *value;
 } FrameBound;
+
+/* The key plus or minus the distance of a RANGE. */
+static inline const Expr *range_bound_key(Context *cx, SortKey key, FrameBound bound)
+{
+    return expr_binary(cx, (bound.kind == BOUND_PRECEDING) != key.descending ? "-" : "+", key.expr, bound.value);
+}
 
 typedef enum FrameExclusion {
     EXCLUDE_NO_OTHERS,

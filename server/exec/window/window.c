@@ -195,7 +195,26 @@ static WindowOperand as_operand(Context *cx, ExprList *exprs, const Expr *expr)
     return expr && expr->kind == EXPR_CONSTANT ? (WindowOperand){expr} : as_column(cx, exprs, expr);
 }
 
-static bool plan_call(Context *cx, const WindowCall *call, Type type, ExprList *exprs, WindowCallPlan *plan)
+static const Expr *key_at_bound(Context *cx, SortKey key, FrameBound bound)
+{
+    Type type = key.expr->type;
+    if (type.id == TYPE_TIME) /* which would wrap around midnight */
+        key.expr = expr_cast(cx, key.expr, type_of(TYPE_TIMESTAMP));
+    const Expr *moved = range_bound_key(cx, key, bound);
+    if (moved && physical_of(moved->type) != physical_of(type))
+        moved = expr_cast(cx, moved, type);
+    return expr_call(cx, "$TRY", &moved, 1);
+}
+
+static WindowBound plan_bound(Context *cx, SortKeyList order, FrameUnit unit, FrameBound bound, ExprList *exprs)
+{
+    const Expr *key = unit == FRAME_RANGE && bound.value ? key_at_bound(cx, order.items[0], bound) : NULL;
+    WindowOperand distance = as_operand(cx, exprs, bound.value);
+    return (WindowBound){distance, as_operand(cx, exprs, key)};
+}
+
+static bool plan_call(Context *cx, SortKeyList order, const WindowCall *call, Type type, ExprList *exprs,
+                      WindowCallPlan *plan)
 {
     bool is_aggregate = call->function == WINDOW_AGGREGATE;
     size_t count = is_aggregate ? call->aggregate.aggregate->argument_count : call->arguments.count;
@@ -206,8 +225,8 @@ static bool plan_call(Context *cx, const WindowCall *call, Type type, ExprList *
         plan->arguments[i] = (is_read_in_bulk ? as_column : as_operand)(cx, exprs, argument);
     }
     plan->filter = as_operand(cx, exprs, is_aggregate ? call->aggregate.filter : NULL);
-    plan->start_bound = as_operand(cx, exprs, call->frame.start.value);
-    plan->end_bound = as_operand(cx, exprs, call->frame.end.value);
+    plan->start = plan_bound(cx, order, call->frame.unit, call->frame.start, exprs);
+    plan->end = plan_bound(cx, order, call->frame.unit, call->frame.end, exprs);
     return !failed(cx);
 }
 
@@ -260,7 +279,7 @@ Operator *compile_window(Runtime *runtime, const Rel *rel, ColumnIdList needed)
     self->call_count = window->call_count;
     self->calls = arena_array(cx, WindowCallPlan, window->call_count);
     for (size_t i = 0; i < window->call_count && !failed(cx); i++)
-        plan_call(cx, &window->calls[i], results[i].type, &exprs, &self->calls[i]);
+        plan_call(cx, window->order, &window->calls[i], results[i].type, &exprs, &self->calls[i]);
     Operator *input = failed(cx) ? NULL : compile_sorted_input(self, exprs);
     if (!operator_add_input(&self->base, input))
         return NULL;

@@ -1,4 +1,6 @@
 /* Finds where the frame of each row starts and ends. */
+#include <float.h>
+
 #include "exec/window/window_rows.h"
 
 typedef struct RangeSearch {
@@ -47,21 +49,54 @@ static inline uint32_t *side_of(RowRange *range, bool is_end)
     return is_end ? &range->end : &range->start;
 }
 
-/* Each search starts from the row before's answer, which is usually close, and for peers the same. */
-static void find_by_value(const WindowRows *rows, WindowOperand bound, bool is_end, RowRange wanted, RowRange *frames)
+static bool refuse_distance(Context *cx)
 {
+    return reject(cx, SQLSTATE_BAD_ARGUMENT, "a window frame's distance must not be NULL or negative");
+}
+
+static bool check_distances(const WindowRows *rows, WindowOperand distance, RowRange wanted)
+{
+    Physical physical =
+        distance.constant ? physical_of(distance.constant->type) : rows->columns[distance.place].physical;
+    for (uint32_t row = wanted.start; row < (distance.constant ? wanted.start + 1 : wanted.end); row++) {
+        Value value = window_operand_at(rows, distance, row);
+        if (value.is_null || value_compare(physical, value, (Value){.wide = 0}) < 0)
+            return refuse_distance(rows->cx);
+    }
+    return true;
+}
+
+/* For a bound that has overflowed: it lies just outside the finite keys, at their start or their end. */
+static RangeSearch search_outside(const WindowRows *rows, bool is_end)
+{
+    SortColumn key = rows->order.keys[0];
+    Physical physical = rows->columns[key.column].physical;
+    int sign = is_end != key.descending ? 1 : -1;
+    Value farthest = physical == PHYSICAL_DOUBLE   ? (Value){.real = sign * DBL_MAX}
+                     : physical == PHYSICAL_INT128 ? (Value){.wide = sign * (Int128)(~(UInt128)0 >> 1)}
+                                                   : (Value){.integer = sign > 0 ? INT64_MAX : INT64_MIN};
+    return (RangeSearch){rows, farthest, is_end};
+}
+
+/* Each search starts from the row before's answer, which is usually close, and for peers the same. */
+static void find_by_value(const WindowRows *rows, WindowOperand bound, FrameBoundKind kind, bool is_end,
+                          RowRange wanted, RowRange *frames)
+{
+    const Vector *keys = &rows->columns[rows->order.keys[0].column];
     uint32_t found = wanted.start;
-    RangeSearch search = {rows, .is_end = is_end};
-    bool has_integers = rows->columns[rows->order.keys[0].column].physical == PHYSICAL_INT64;
+    Value before = NULL_VALUE;
     for (uint32_t row = wanted.start; row < wanted.end; row++) {
         RowRange partition = run_around(rows->partitions, row);
         Value value = window_operand_at(rows, bound, row);
-        bool is_same = has_integers && row > MAX(wanted.start, partition.start) &&
-                       value.integer == search.bound.integer && value.is_null == search.bound.is_null;
+        bool is_same = keys->physical == PHYSICAL_INT64 && row > partition.start && !value.is_null && !before.is_null &&
+                       value.integer == before.integer;
         if (!is_same) {
-            search.bound = value;
+            bool has_overflowed = value.is_null && !vector_get(keys, row).is_null;
+            RangeSearch search =
+                has_overflowed ? search_outside(rows, kind == BOUND_FOLLOWING) : (RangeSearch){rows, value, is_end};
             found = search_range(&search, partition, (size_t)clamp(found, partition.start, partition.end - 1));
         }
+        before = value;
         *side_of(&frames[row - wanted.start], is_end) = found;
     }
 }
@@ -71,12 +106,12 @@ static bool find_by_distance(const WindowRows *rows, const WindowCallPlan *plan,
 {
     const WindowFrame *frame = &plan->call->frame;
     FrameBoundKind kind = is_end ? frame->end.kind : frame->start.kind;
-    WindowOperand bound = is_end ? plan->end_bound : plan->start_bound;
+    WindowOperand bound = is_end ? plan->end.distance : plan->start.distance;
     const uint32_t *group_of = rows->peers.of_row;
     for (uint32_t row = wanted.start; row < wanted.end; row++) {
         Value distance = kind == BOUND_CURRENT_ROW ? (Value){0} : window_operand_at(rows, bound, row);
         if (distance.is_null || distance.integer < 0)
-            return reject(rows->cx, SQLSTATE_BAD_ARGUMENT, "a window frame's distance must not be NULL or negative");
+            return refuse_distance(rows->cx);
         int64_t step = MIN(distance.integer, (int64_t)UINT32_MAX) * (kind == BOUND_PRECEDING ? -1 : 1) + is_end;
         RowRange partition = run_around(rows->partitions, row);
         uint32_t *found = side_of(&frames[row - wanted.start], is_end);
@@ -100,7 +135,10 @@ static bool find_bounds(const WindowRows *rows, const WindowCallPlan *plan, bool
             *side_of(&frames[row - wanted.start], is_end) =
                 rows->partitions.starts[rows->partitions.of_row[row] + is_end];
     } else if (kind != BOUND_CURRENT_ROW && frame->unit == FRAME_RANGE) {
-        find_by_value(rows, is_end ? plan->end_bound : plan->start_bound, is_end, wanted, frames);
+        WindowBound bound = is_end ? plan->end : plan->start;
+        if (!check_distances(rows, bound.distance, wanted))
+            return false;
+        find_by_value(rows, bound.key, kind, is_end, wanted, frames);
     } else {
         return find_by_distance(rows, plan, is_end, wanted, frames);
     }

@@ -27,11 +27,17 @@ typedef struct WindowOperand {
     size_t place;
 } WindowOperand;
 
+typedef struct WindowBound {
+    WindowOperand distance;
+    WindowOperand key; /* RANGE: the order's key at that distance, or NULL if its type cannot hold that */
+} WindowBound;
+
 typedef struct WindowCallPlan {
     const WindowCall *call;
     Type type;
     WindowOperand *arguments; /* the values to aggregate or to fetch are always columns */
-    WindowOperand filter, start_bound, end_bound;
+    WindowOperand filter;
+    WindowBound start, end;
 } WindowCallPlan;
 
 static inline Value window_operand_at(const WindowRows *rows, WindowOperand operand, size_t row)

@@ -96,27 +96,33 @@ static bool bind_bound(Scope *scope, AstBound ast, FrameUnit unit, SortKeyList o
     } else if (order.count != 1) {
         return reject_at(cx, ast.offset->span, SQLSTATE_SYNTAX, "RANGE with a distance needs exactly one ORDER BY key");
     } else {
-        const Expr *key = order.items[0].expr;
-        bool subtracts = (ast.kind == AST_PRECEDING) != order.items[0].descending;
-        bound->value =
-            expr_binary(cx, subtracts ? "-" : "+", type_is_integer(key->type) ? as_count(cx, key) : key, distance);
+        bound->value = type_is_text(distance->type) ? expr_cast(cx, distance, type_of(TYPE_DOUBLE)) : distance;
     }
     bound->value = finish_expression(scope->binder, ast.offset->span, bound->value);
     return bound->value != NULL;
 }
 
-/* A DATE less some hours is a TIMESTAMP, so the key may need the type of its bounds. */
-static bool unify_range_types(Context *cx, WindowFrame *frame, SortKeyList order)
+static bool refuse_distance(Context *cx)
 {
-    const Expr **exprs[] = {&order.items[0].expr, &frame->start.value, &frame->end.value};
-    Type common = order.items[0].expr->type;
-    for (size_t i = 1; i < COUNT_OF(exprs); i++)
-        if (*exprs[i] && !type_common(common, (*exprs[i])->type, &common))
-            return reject(cx, SQLSTATE_SYNTAX, "the distance of RANGE does not suit the ORDER BY key");
-    for (size_t i = 0; i < COUNT_OF(exprs); i++)
-        if (*exprs[i])
-            *exprs[i] = with_form_of(cx, *exprs[i], common);
-    return !failed(cx);
+    return reject(cx, SQLSTATE_SYNTAX, "the distance of RANGE does not suit the ORDER BY key");
+}
+
+/* A DATE less some hours is a TIMESTAMP, so the key may need the type of its bounds. */
+static bool unify_range_types(Binder *binder, const WindowFrame *frame, SortKey *key)
+{
+    Context *cx = binder->cx;
+    const FrameBound bounds[] = {frame->start, frame->end};
+    Type common = key->expr->type;
+    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+        const Expr *moved = bounds[i].value ? range_bound_key(cx, *key, bounds[i]) : key->expr;
+        if (!moved)
+            return false;
+        if (!type_common(common, moved->type, &common))
+            return refuse_distance(cx);
+        if (binder->parameter_types)
+            infer_parameters(binder, moved);
+    }
+    return type_is_text(common) ? refuse_distance(cx) : (key->expr = with_form_of(cx, key->expr, common)) != NULL;
 }
 
 static bool bind_frame(Scope *scope, const AstWindow *window, SortKeyList order, WindowFrame *frame)
@@ -135,7 +141,7 @@ static bool bind_frame(Scope *scope, const AstWindow *window, SortKeyList order,
         !bind_bound(scope, ast->end, frame->unit, order, &frame->end))
         return false;
     return frame->unit != FRAME_RANGE || !(frame->start.value || frame->end.value) ||
-           unify_range_types(cx, frame, order);
+           unify_range_types(scope->binder, frame, order.items);
 }
 
 static bool complete_lag_arguments(Context *cx, ExprList *arguments)
