@@ -39,13 +39,22 @@ static const Expr *expand_operator(Context *cx, const Function *function, const 
     return expr_call(cx, (const char[]){(char)function->variant, '\0'}, operands, count);
 }
 
+/* ISO years differ in length, and the first decade lacks a year. */
+static bool is_uneven(const Expr *unit)
+{
+    TimeUnit found;
+    return unit && time_unit_find(unit->constant.string, &found) && (found == UNIT_ISOYEAR || found == UNIT_DECADE);
+}
+
 /* Counts the boundaries crossed, as SQL Server and BigQuery do. */
 static const Expr *expand_difference(Context *cx, const Function *function, const Expr *const *operands, size_t count)
 {
     const Expr *unit = count == 3 ? operands[0] : unit_of(cx, function);
-    const Expr *from = expr_binary(cx, "DATE_TRUNC", unit, operands[1]);
-    const Expr *to = expr_binary(cx, "DATE_TRUNC", unit, operands[count == 3 ? 2 : 0]);
-    return expr_call(cx, "TIMESTAMPDIFF", (const Expr *[]){unit, from, to}, 3);
+    const char *step = is_uneven(unit) ? "EXTRACT" : "DATE_TRUNC";
+    const Expr *from = expr_binary(cx, step, unit, operands[1]);
+    const Expr *to = expr_binary(cx, step, unit, operands[count == 3 ? 2 : 0]);
+    return is_uneven(unit) ? expr_binary(cx, "-", to, from)
+                           : expr_call(cx, "TIMESTAMPDIFF", (const Expr *[]){unit, from, to}, 3);
 }
 
 static const Expr *expand_unit_last(Context *cx, const Function *function, const Expr *const *operands, size_t count)

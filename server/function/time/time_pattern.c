@@ -14,23 +14,21 @@ typedef struct Token {
     uint8_t width;
 } Token;
 
-/* In each style a token comes before those that it starts with. */
-static const Token java_tokens[] = {{"yyyy", FIELD_YEAR, 4},       {"YYYY", FIELD_YEAR, 4},
-                                    {"yy", FIELD_SHORT_YEAR, 2},   {"y", FIELD_YEAR, 1},
-                                    {"MMMM", FIELD_MONTH_NAME},    {"MMM", FIELD_MONTH_NAME, 3},
-                                    {"MM", FIELD_MONTH, 2},        {"M", FIELD_MONTH, 1},
-                                    {"dd", FIELD_DAY, 2},          {"d", FIELD_DAY, 1},
-                                    {"DDD", FIELD_DAY_OF_YEAR, 3}, {"D", FIELD_DAY_OF_YEAR, 1},
-                                    {"EEEE", FIELD_DAY_NAME},      {"EEE", FIELD_DAY_NAME, 3},
-                                    {"E", FIELD_DAY_NAME, 3},      {"HH", FIELD_HOUR, 2},
-                                    {"H", FIELD_HOUR, 1},          {"hh", FIELD_HOUR_OF_12, 2},
-                                    {"h", FIELD_HOUR_OF_12, 1},    {"mm", FIELD_MINUTE, 2},
-                                    {"m", FIELD_MINUTE, 1},        {"ss", FIELD_SECOND, 2},
-                                    {"s", FIELD_SECOND, 1},        {"SSSSSS", FIELD_FRACTION, 6},
-                                    {"SSS", FIELD_FRACTION, 3},    {"SS", FIELD_FRACTION, 2},
-                                    {"S", FIELD_FRACTION, 1},      {"a", FIELD_HALF_DAY},
-                                    {"Q", FIELD_QUARTER, 1},       {"ww", FIELD_ISO_WEEK, 2},
-                                    {"w", FIELD_ISO_WEEK, 1},      {0}};
+/* A Java token is a whole run of one letter. In the other styles a token comes before those that it starts with. */
+static const Token java_tokens[] = {
+    {"yyyy", FIELD_YEAR, 4},       {"YYYY", FIELD_YEAR, 4},       {"yyy", FIELD_YEAR, 3},
+    {"yy", FIELD_SHORT_YEAR, 2},   {"YY", FIELD_SHORT_YEAR, 2},   {"y", FIELD_YEAR, 1},
+    {"MMMM", FIELD_MONTH_NAME},    {"MMM", FIELD_MONTH_NAME, 3},  {"MM", FIELD_MONTH, 2},
+    {"M", FIELD_MONTH, 1},         {"dd", FIELD_DAY, 2},          {"DD", FIELD_DAY, 2},
+    {"d", FIELD_DAY, 1},           {"DDD", FIELD_DAY_OF_YEAR, 3}, {"D", FIELD_DAY_OF_YEAR, 1},
+    {"EEEE", FIELD_DAY_NAME},      {"EEE", FIELD_DAY_NAME, 3},    {"EE", FIELD_DAY_NAME, 3},
+    {"E", FIELD_DAY_NAME, 3},      {"HH", FIELD_HOUR, 2},         {"H", FIELD_HOUR, 1},
+    {"hh", FIELD_HOUR_OF_12, 2},   {"h", FIELD_HOUR_OF_12, 1},    {"mm", FIELD_MINUTE, 2},
+    {"m", FIELD_MINUTE, 1},        {"ss", FIELD_SECOND, 2},       {"s", FIELD_SECOND, 1},
+    {"SSSSSS", FIELD_FRACTION, 6}, {"SSSSS", FIELD_FRACTION, 5},  {"SSSS", FIELD_FRACTION, 4},
+    {"SSS", FIELD_FRACTION, 3},    {"SS", FIELD_FRACTION, 2},     {"S", FIELD_FRACTION, 1},
+    {"aa", FIELD_HALF_DAY},        {"a", FIELD_HALF_DAY},         {"Q", FIELD_QUARTER, 1},
+    {"ww", FIELD_ISO_WEEK, 2},     {"w", FIELD_ISO_WEEK, 1},      {0}};
 
 static const Token sql_tokens[] = {{"YYYY", FIELD_YEAR, 4},
                                    {"YY", FIELD_SHORT_YEAR, 2},
@@ -79,6 +77,17 @@ static bool contains(String text, const char *token, bool ignores_case)
     return false;
 }
 
+/* In SQL's style, `mm` would be the month. */
+static bool has_java_minutes(String text)
+{
+    for (size_t at = 1; at < text.length; at++) {
+        bool follows_hour = ascii_upper(text.data[at - 1]) == 'H' || (at > 1 && ascii_upper(text.data[at - 2]) == 'H');
+        if ((follows_hour || text.data[at - 1] == ':') && starts_with_token(string_from(text, at), "mm", false))
+            return true;
+    }
+    return contains(text, "mm", false) && contains(text, "MM", false);
+}
+
 static const Token *style_of(String text)
 {
     static const char *const sql_only[] = {"HH24", "HH12", "MI", "MON", "DAY", "DY", "IW"};
@@ -87,7 +96,7 @@ static const Token *style_of(String text)
     for (size_t i = 0; i < COUNT_OF(sql_only) && !contains(text, "'", false); i++)
         if (contains(text, sql_only[i], true))
             return sql_tokens;
-    if (contains(text, ":mm", false) || contains(text, "Hmm", false) || contains(text, "MMM", false))
+    if (has_java_minutes(text) || contains(text, "MMM", false))
         return java_tokens;
     bool has_lower_month = contains(text, "mm", false) && (contains(text, "yy", false) || contains(text, "dd", false));
     return has_lower_month || contains(text, "YY", false) || contains(text, "DD", false) ? sql_tokens : java_tokens;
@@ -100,7 +109,9 @@ static size_t read_item(const Token *style, String text, PatternItem *item)
         if (starts_with_token(text, token->text, style == sql_tokens)) {
             bool is_upper = style == sql_tokens && starts_with_token(text, token->text, false);
             *item = (PatternItem){token->field, token->width, is_upper};
-            return strlen(token->text);
+            size_t length = strlen(token->text);
+            bool run_goes_on = style == java_tokens && length < text.length && text.data[length] == text.data[0];
+            return run_goes_on ? 0 : length;
         }
     }
     char first = text.data[0], quote = style == java_tokens ? '\'' : style == sql_tokens ? '"' : '%';
