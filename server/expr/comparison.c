@@ -81,6 +81,10 @@ static const Expr *exactly_as(Context *cx, const Expr *constant, Type type)
         return NULL;
     if (type.id == TYPE_DOUBLE)
         return converted;
+    if (type.id == TYPE_REAL) { /* cast back, it would be rounded to the constant's own digits */
+        const Expr *as_double = expr_cast(cx, constant, type_of(TYPE_DOUBLE));
+        return as_double && compare_constants(as_double, converted) == 0 ? converted : NULL;
+    }
     const Expr *back = expr_try_cast(cx, converted, own);
     return back && value_compare(physical_of(own), back->constant, constant->constant) == 0 ? converted : NULL;
 }

@@ -1,4 +1,5 @@
 /* Rounding, signs, and the functions of the C library. */
+#include <float.h>
 #include <math.h>
 
 #include "function/call.h"
@@ -135,9 +136,11 @@ static bool round_double(Call *call, size_t row)
     double value = real_at(call, 0, row);
     int64_t places = integer_or(call, 1, row, 0);
     Int128 digits;
+    if (places < -DBL_MAX_10_EXP)
+        return give_real(call, row, isfinite(value) ? 0 : value);
     if (places <= 0) {
-        double unit = places == 0 ? 1 : pow(10, (double)-MAX(places, -308));
-        double rounded = round_whole(direction, value / unit) * unit + 0.0;
+        double unit = places == 0 ? 1 : pow(10, (double)-places), units = value / unit;
+        double rounded = fabs(units) < 0x1p53 ? round_whole(direction, units) * unit + 0.0 : value;
         return isinf(rounded) && isfinite(value) ? call_overflow(call, row) : give_real(call, row, rounded);
     }
     if (direction == NEAREST_EVEN && places <= DECIMAL_MAX_PRECISION)
@@ -262,7 +265,8 @@ static bool give_finite(Call *call, size_t row, double result)
     double first = real_at(call, 0, row), last = real_at(call, call->argument_count - 1, row);
     if (LIKELY(isfinite(result)) || !isfinite(first) || !isfinite(last))
         return give_real(call, row, result);
-    if (isnan(result) || first == 0)
+    bool is_pole = first == 0 || fabs(first) == 1; /* as of LN and ATANH */
+    if (isnan(result) || is_pole)
         return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "%s is not defined for %g", call->function->name, first);
     return call_overflow(call, row);
 }
@@ -304,10 +308,13 @@ static bool power(Call *call, size_t row)
     return give_finite(call, row, exponent == 2 ? base * base : pow(base, exponent));
 }
 
+/* The extra digits of a long double make the logarithm of an exact power whole. */
 static bool logarithm(Call *call, size_t row)
 {
-    double base = real_at(call, 0, row);
-    return give_finite(call, row, base > 0 ? log2(real_at(call, 1, row)) / log2(base) : NAN);
+    double base = real_at(call, 0, row), value = real_at(call, 1, row);
+    if (base <= 0 || base == 1 || value <= 0)
+        return call_reject(call, row, SQLSTATE_BAD_ARGUMENT, "LOG is not defined for %g to base %g", value, base);
+    return give_real(call, row, (double)(logl(value) / logl(base)));
 }
 
 /* Adding 0 turns -0 into 0, which it equals. */
@@ -345,10 +352,10 @@ static bool whole_quotient(Call *call, size_t row)
     Int128 divisor = exact_at(call, 1, row), quotient;
     if (divisor == 0)
         return call_divide_by_zero(call, row);
-    Huge dividend = huge_multiply(huge_of(exact_at(call, 0, row)), power_of_ten(call->arguments[1].type.scale));
+    int shift = call->arguments[1].type.scale - call->arguments[0].type.scale;
+    Huge dividend = huge_multiply(huge_of(exact_at(call, 0, row)), power_of_ten((unsigned)MAX(shift, 0)));
     bool fits = huge_divide(dividend, divisor, ROUND_TOWARD_ZERO, &quotient);
-    return fits ? give_exact(call, row, quotient / power_of_ten(call->arguments[0].type.scale))
-                : call_overflow(call, row);
+    return fits ? give_exact(call, row, quotient / power_of_ten((unsigned)MAX(-shift, 0))) : call_overflow(call, row);
 }
 
 static Int128 common_divisor(int64_t first, int64_t second)
