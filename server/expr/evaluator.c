@@ -76,6 +76,23 @@ static bool read_column(Evaluator *evaluator, const Node *node, const Frame *fra
     return !frame->rows || vector_take(evaluator->cx, evaluator->arena, value, frame->rows, frame->count, value);
 }
 
+/* BETWEEN and the like read one call of RAND twice, perhaps in different frames, and a row must get the same number. */
+static bool keep_first_draws(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+{
+    Vector *drawn = &node->drawn.value;
+    if (node->drawn.frame != evaluator->batch_frame) {
+        *drawn = vector_null(value->physical);
+        if (!vector_flatten(evaluator->cx, evaluator->arena, drawn, evaluator->batch->count, drawn))
+            return false;
+        node->drawn.frame = evaluator->batch_frame;
+    }
+    const uint32_t *rows = frame->rows ? frame->rows : all_rows;
+    for (size_t i = 0; i < frame->count; i++)
+        if (drawn->nulls[rows[i]])
+            vector_set(drawn, rows[i], vector_get(value, i));
+    return vector_take(evaluator->cx, evaluator->arena, drawn, rows, frame->count, value);
+}
+
 static bool compute_call(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
 {
     if (!node->call &&
@@ -87,7 +104,10 @@ static bool compute_call(Evaluator *evaluator, Node *node, const Frame *frame, V
     for (size_t i = 0; i < node->operand_count; i++)
         if (!evaluate_plain(evaluator, node->operands[i], frame, &arguments[i]))
             return false;
-    return call_apply(node->call, evaluator->arena, arguments, frame->count, value);
+    if (!call_apply(node->call, evaluator->arena, arguments, frame->count, value))
+        return false;
+    bool draws_again = node->is_shared && function_has(node->call->function, FUNCTION_VOLATILE);
+    return !draws_again || keep_first_draws(evaluator, node, frame, value);
 }
 
 bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)

@@ -35,6 +35,7 @@ typedef struct Node {
     bool can_fail, is_cheap, is_shared;
     bool is_known;    /* reads no column, and `whole` holds its value for good */
     Memo whole, part; /* its value for the batch, and for the latest other frame */
+    Memo drawn;       /* of a shared volatile call: its first value for each row of the batch, or NULL */
     DictionaryCache *cache;
     union { /* made on first use */
         Call *call;

@@ -15,7 +15,7 @@ enum {
     SMALLEST_PARALLEL_SORT = 1 << 16,
     SMALLEST_PACKED_SORT = 1 << 13,
     LAST_WORD = INT32_MAX / 8, /* stands for the whole of a key */
-    MOST_TEXT_WORDS = 32       /* longer ties are settled by comparison, which bounds the recursion */
+    MOST_TIED_WORDS = 128      /* longer ties are settled by comparison, which bounds the recursion */
 };
 
 typedef struct Sorting {
@@ -30,6 +30,7 @@ typedef struct Range {
     SortEntry *entries, *spare;
     size_t count;
     size_t key, word;
+    size_t tied_words; /* over all the keys */
 } Range;
 
 static bool sort_from_word(Context *cx, Range range);
@@ -92,6 +93,7 @@ static Range after_tie(Range range)
         has_more = column->strings[row].length > range.word * TEXT_BYTES_PER_WORD;
     else
         has_more = column->physical == PHYSICAL_INT128 && range.word == 1;
+    range.tied_words++;
     range.key += !has_more;
     range.word = has_more ? range.word + 1 : 0;
     return range;
@@ -124,7 +126,7 @@ static bool sort_from_word(Context *cx, Range range)
 {
     if (!needs_sorting(range) || range.key == range.sorting->order.count)
         return true;
-    if (range.word > MOST_TEXT_WORDS) {
+    if (range.tied_words > MOST_TIED_WORDS) {
         qsort_r(range.entries, range.count, sizeof(SortEntry), compare_entries, &range);
         return true;
     }

@@ -445,3 +445,15 @@ def test_an_error_on_any_thread_fails_the_query(engine):
 def test_operators_spill_only_under_a_tight_budget(engine, memory, sql):
     analysis = "\n".join(line for (line,) in rows(engine, f"EXPLAIN ANALYZE {sql}"))
     assert bool(re.search(r"spill", analysis)) == (memory == "tight"), analysis
+
+
+def test_a_random_operand_is_drawn_once_for_each_row(engine):
+    assert 900 < scalar(engine, "SELECT COUNT(*) FROM big WHERE RAND() BETWEEN 0.95 AND 0.96") < 1500
+    choice = "CASE RAND_INTEGER(3) WHEN 0 THEN id WHEN 1 THEN -id WHEN 2 THEN 7 END"
+    assert scalar(engine, f"SELECT COUNT(CASE WHEN id % 10 = 0 THEN {choice} END) FROM big") == SIZES["big"] // 10
+
+
+def test_rows_that_tie_on_thousands_of_long_keys(db):
+    db.execute("CREATE TABLE t AS SELECT i, REPEAT('a', 200) AS s FROM (VALUES 2, 3, 1) v (i)")
+    keys = ", ".join(f"s || '{number}'" for number in range(4000))
+    assert rows(db, f"SELECT i FROM t ORDER BY {keys}, i") == [(1,), (2,), (3,)]
