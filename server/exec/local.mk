@@ -63,5 +63,6 @@ libashlar_a_SOURCES += \
 	server/exec/window/window_rows.c \
 	server/exec/window/window_rows.h \
 	server/exec/window/window_sweep.c \
+	server/exec/window/window_tally.c \
 	server/exec/window/window_tree.c \
 	server/exec/with.c

@@ -457,3 +457,39 @@ def test_rows_that_tie_on_thousands_of_long_keys(db):
     db.execute("CREATE TABLE t AS SELECT i, REPEAT('a', 200) AS s FROM (VALUES 2, 3, 1) v (i)")
     keys = ", ".join(f"s || '{number}'" for number in range(4000))
     assert rows(db, f"SELECT i FROM t ORDER BY {keys}, i") == [(1,), (2,), (3,)]
+
+
+TALLIED = [
+    "COUNT(DISTINCT word{i})",
+    "MEDIAN(dense{i})",
+    "PERCENTILE_CONT(few{i}, 0.3, TRUE)",
+    "PERCENTILE_DISC(name{i}, 0.9)",
+    "MODE(few{i})",
+    "MODE(word{i}, TRUE) FILTER (WHERE few{i} > 0)",
+]
+
+
+@pytest.mark.parametrize(
+    ("frame", "members"),
+    [
+        ("RANGE UNBOUNDED PRECEDING", "id2 <= id"),
+        ("RANGE BETWEEN 40 PRECEDING AND 9 PRECEDING", "id2 BETWEEN id - 40 AND id - 9"),
+        ("RANGE BETWEEN id % 50 PRECEDING AND id % 31 FOLLOWING", "id2 BETWEEN id - id % 50 AND id + id % 31"),
+        ("RANGE BETWEEN 20 PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW", "id2 >= id - 20 AND id2 <> id"),
+    ],
+)
+def test_tallied_frames_agree_with_groups(engine, frame, members):
+    windows = ", ".join(f"{call.format(i='')} OVER w" for call in TALLIED)
+    calls = ", ".join(call.format(i=2) for call in TALLIED)
+    others = "(SELECT id, few, dense, word, name FROM small) o (id2, few2, dense2, word2, name2)"
+    framed = f"SELECT id, {windows} FROM small WINDOW w AS (PARTITION BY id % 3 ORDER BY id {frame}) ORDER BY id"
+    grouped = (
+        f"SELECT id, {calls} FROM small LEFT JOIN {others} ON id % 3 = id2 % 3 AND {members} GROUP BY id ORDER BY id"
+    )
+    assert rows(engine, framed) == rows(engine, grouped)
+
+
+def test_a_running_median_does_not_read_each_frame(engine, memory):
+    count = SIZES["big" if memory == "roomy" else "mid"]
+    medians = f"SELECT id, MEDIAN(id) OVER (ORDER BY id) AS m FROM big WHERE id < {count}"
+    assert scalar(engine, f"SELECT COUNT(*) FROM ({medians}) WHERE 2 * m = id") == count

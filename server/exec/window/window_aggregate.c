@@ -1,6 +1,7 @@
 /* Chooses how to aggregate over window frames.
  *
  *   Bounded states, such as a sum's, sweep over wide frames, and are merged from a tree for narrow ones.
+ *   Percentiles, MODE and COUNT(DISTINCT) keep tallies of the values in a frame.
  *   Other states are updated and finished again and again if the frame only grows, and otherwise merged from a tree.
  *   With DISTINCT, a frame that shrinks is read afresh, since states cannot tell which values they share. */
 #include "exec/window/window_framing.h"
@@ -36,7 +37,7 @@ static bool number_values(Framing *framing)
     return context_take_error(rows->cx, &local);
 }
 
-static bool add_range(Framing *framing, States state, RowRange range)
+static bool add_range(Framing *framing, States state, RowSpan range)
 {
     for (size_t first = range.start; first < range.end; first += VECTOR_CAPACITY) {
         if (!framing_add(framing, state, NULL, first, MIN(range.end - first, (size_t)VECTOR_CAPACITY)))
@@ -50,13 +51,13 @@ static bool aggregate_row_by_row(Framing *framing)
 {
     const WindowRows *rows = framing->rows;
     States state = framing_new_states(framing, rows->arena, 1);
-    Frame held = {0}, frame;
+    FramePieces held = {0}, frame;
     bool can_grow = framing->plan->call->frame.exclusion == EXCLUDE_NO_OTHERS;
     for (size_t row = 0; row < rows->count; row++) {
         if (!state.base || ((row % VECTOR_CAPACITY == 0 || framing->value_numbers) && !context_check(rows->cx)) ||
             !window_frame_of(rows, framing->plan, row, &frame))
             return false;
-        RowRange had = held.pieces[0], wanted = frame.pieces[0];
+        RowSpan had = held.pieces[0], wanted = frame.pieces[0];
         held = frame;
         if (row > 0 && can_grow && wanted.start == had.start && wanted.end >= had.end) {
             if (wanted.end == had.end) {
@@ -83,7 +84,7 @@ static bool are_frames_wide(const WindowRows *rows, const WindowCallPlan *plan)
 {
     size_t total = 0;
     for (size_t i = 0; i < SAMPLED_FRAMES; i++) {
-        RowRange frame = {0};
+        RowSpan frame = {0};
         if (!window_frames(rows, plan, (2 * i + 1) * rows->count / 2 / SAMPLED_FRAMES, 1, &frame))
             return false;
         total += frame.end - frame.start;
@@ -95,6 +96,8 @@ static bool aggregate_frames(Framing *framing)
 {
     const WindowCall *call = framing->plan->call;
     const AggregateFunction *function = framing->aggregate->function;
+    if (tallies_pay(call))
+        return aggregate_by_tallies(framing);
     if (call->aggregate.distinct && !function->ignores_duplicates)
         return number_values(framing) && aggregate_row_by_row(framing);
     if (call->frame.exclusion != EXCLUDE_NO_OTHERS)

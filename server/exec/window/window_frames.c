@@ -23,7 +23,7 @@ static inline bool is_passed(const RangeSearch *search, size_t group)
 }
 
 /* The first row of the partition that is not passed. The search widens from a row that is likely near it. */
-static uint32_t search_range(const RangeSearch *search, RowRange partition, size_t near)
+static uint32_t search_range(const RangeSearch *search, RowSpan partition, size_t near)
 {
     const uint32_t *group_of = search->rows->peers.of_row;
     size_t low = group_of[partition.start], high = (size_t)group_of[partition.end - 1] + 1;
@@ -44,7 +44,7 @@ static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
     return MIN(MAX(value, lowest), highest);
 }
 
-static inline uint32_t *side_of(RowRange *range, bool is_end)
+static inline uint32_t *side_of(RowSpan *range, bool is_end)
 {
     return is_end ? &range->end : &range->start;
 }
@@ -54,7 +54,7 @@ static bool refuse_distance(Context *cx)
     return reject(cx, SQLSTATE_BAD_ARGUMENT, "a window frame's distance must not be NULL or negative");
 }
 
-static bool check_distances(const WindowRows *rows, WindowOperand distance, RowRange wanted)
+static bool check_distances(const WindowRows *rows, WindowOperand distance, RowSpan wanted)
 {
     Physical physical =
         distance.constant ? physical_of(distance.constant->type) : rows->columns[distance.place].physical;
@@ -79,14 +79,14 @@ static RangeSearch search_outside(const WindowRows *rows, bool is_end)
 }
 
 /* Each search starts from the row before's answer, which is usually close, and for peers the same. */
-static void find_by_value(const WindowRows *rows, WindowOperand bound, FrameBoundKind kind, bool is_end,
-                          RowRange wanted, RowRange *frames)
+static void find_by_value(const WindowRows *rows, WindowOperand bound, FrameBoundKind kind, bool is_end, RowSpan wanted,
+                          RowSpan *frames)
 {
     const Vector *keys = &rows->columns[rows->order.keys[0].column];
     uint32_t found = wanted.start;
     Value before = NULL_VALUE;
     for (uint32_t row = wanted.start; row < wanted.end; row++) {
-        RowRange partition = run_around(rows->partitions, row);
+        RowSpan partition = run_around(rows->partitions, row);
         Value value = window_operand_at(rows, bound, row);
         bool is_same = keys->physical == PHYSICAL_INT64 && row > partition.start && !value.is_null && !before.is_null &&
                        value.integer == before.integer;
@@ -101,8 +101,8 @@ static void find_by_value(const WindowRows *rows, WindowOperand bound, FrameBoun
     }
 }
 
-static bool find_by_distance(const WindowRows *rows, const WindowCallPlan *plan, bool is_end, RowRange wanted,
-                             RowRange *frames)
+static bool find_by_distance(const WindowRows *rows, const WindowCallPlan *plan, bool is_end, RowSpan wanted,
+                             RowSpan *frames)
 {
     const WindowFrame *frame = &plan->call->frame;
     FrameBoundKind kind = is_end ? frame->end.kind : frame->start.kind;
@@ -113,7 +113,7 @@ static bool find_by_distance(const WindowRows *rows, const WindowCallPlan *plan,
         if (distance.is_null || distance.integer < 0)
             return refuse_distance(rows->cx);
         int64_t step = MIN(distance.integer, (int64_t)UINT32_MAX) * (kind == BOUND_PRECEDING ? -1 : 1) + is_end;
-        RowRange partition = run_around(rows->partitions, row);
+        RowSpan partition = run_around(rows->partitions, row);
         uint32_t *found = side_of(&frames[row - wanted.start], is_end);
         if (frame->unit == FRAME_ROWS)
             *found = (uint32_t)clamp(row + step, partition.start, partition.end);
@@ -125,8 +125,8 @@ static bool find_by_distance(const WindowRows *rows, const WindowCallPlan *plan,
     return true;
 }
 
-static bool find_bounds(const WindowRows *rows, const WindowCallPlan *plan, bool is_end, RowRange wanted,
-                        RowRange *frames)
+static bool find_bounds(const WindowRows *rows, const WindowCallPlan *plan, bool is_end, RowSpan wanted,
+                        RowSpan *frames)
 {
     const WindowFrame *frame = &plan->call->frame;
     FrameBoundKind kind = is_end ? frame->end.kind : frame->start.kind;
@@ -145,9 +145,9 @@ static bool find_bounds(const WindowRows *rows, const WindowCallPlan *plan, bool
     return true;
 }
 
-bool window_frames(const WindowRows *rows, const WindowCallPlan *plan, size_t first, size_t count, RowRange *frames)
+bool window_frames(const WindowRows *rows, const WindowCallPlan *plan, size_t first, size_t count, RowSpan *frames)
 {
-    RowRange wanted = {(uint32_t)first, (uint32_t)(first + count)};
+    RowSpan wanted = {(uint32_t)first, (uint32_t)(first + count)};
     if (!find_bounds(rows, plan, false, wanted, frames) || !find_bounds(rows, plan, true, wanted, frames))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -155,27 +155,27 @@ bool window_frames(const WindowRows *rows, const WindowCallPlan *plan, size_t fi
     return true;
 }
 
-static RowRange within(RowRange range, RowRange limits)
+static RowSpan within(RowSpan range, RowSpan limits)
 {
-    return (RowRange){(uint32_t)clamp(range.start, limits.start, limits.end),
-                      (uint32_t)clamp(range.end, limits.start, limits.end)};
+    return (RowSpan){(uint32_t)clamp(range.start, limits.start, limits.end),
+                     (uint32_t)clamp(range.end, limits.start, limits.end)};
 }
 
-Frame window_frame_pieces(const WindowRows *rows, const WindowCallPlan *plan, size_t row, RowRange whole)
+FramePieces window_frame_pieces(const WindowRows *rows, const WindowCallPlan *plan, size_t row, RowSpan whole)
 {
     FrameExclusion exclusion = plan->call->frame.exclusion;
     if (exclusion == EXCLUDE_NO_OTHERS)
-        return (Frame){{whole}};
-    RowRange itself = {(uint32_t)row, (uint32_t)row + 1};
-    RowRange excluded = within(exclusion == EXCLUDE_CURRENT_ROW ? itself : run_around(rows->peers, row), whole);
-    return (Frame){{{whole.start, excluded.start},
-                    exclusion == EXCLUDE_TIES ? within(itself, whole) : (RowRange){0},
-                    {excluded.end, whole.end}}};
+        return (FramePieces){{whole}};
+    RowSpan itself = {(uint32_t)row, (uint32_t)row + 1};
+    RowSpan excluded = within(exclusion == EXCLUDE_CURRENT_ROW ? itself : run_around(rows->peers, row), whole);
+    return (FramePieces){{{whole.start, excluded.start},
+                          exclusion == EXCLUDE_TIES ? within(itself, whole) : (RowSpan){0},
+                          {excluded.end, whole.end}}};
 }
 
-bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Frame *frame)
+bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, FramePieces *frame)
 {
-    RowRange whole = {0};
+    RowSpan whole = {0};
     if (!window_frames(rows, plan, row, 1, &whole))
         return false;
     *frame = window_frame_pieces(rows, plan, row, whole);

@@ -20,13 +20,18 @@ States framing_new_states(const Framing *framing, Arena *arena, size_t count)
     return (States){allocate_zeroed_in(framing->rows->cx, arena, count, size), size};
 }
 
+bool framing_passes_filter(const Framing *framing, size_t row)
+{
+    if (!framing->plan->call->aggregate.filter)
+        return true;
+    Value passes = window_operand_at(framing->rows, framing->plan->filter, row);
+    return !passes.is_null && passes.integer;
+}
+
 static bool is_taken(Framing *framing, size_t row)
 {
-    if (framing->plan->call->aggregate.filter) {
-        Value passes = window_operand_at(framing->rows, framing->plan->filter, row);
-        if (passes.is_null || !passes.integer)
-            return false;
-    }
+    if (!framing_passes_filter(framing, row))
+        return false;
     if (!framing->value_numbers)
         return true;
     uint32_t *last_use = &framing->last_use[framing->value_numbers[row]];

@@ -23,6 +23,7 @@ void framing_free(Framing *framing);
 /* Empty states; no base on failure. */
 States framing_new_states(const Framing *framing, Arena *arena, size_t count);
 
+bool framing_passes_filter(const Framing *framing, size_t row);
 /* Adds up to VECTOR_CAPACITY rows, each to its group or with no `groups` to state 0, if FILTER and DISTINCT allow. */
 MUST_USE bool framing_add(Framing *framing, States states, const uint32_t *groups, size_t first, size_t count);
 
@@ -35,3 +36,6 @@ MUST_USE bool aggregate_by_tree(Framing *framing);
 /* O(1) for each row, for bounded states and frames with no exclusion. It gives up, and sets `is_abandoned`, if the
  * frames move backwards too often. */
 MUST_USE bool aggregate_by_sweep(const Framing *framing, bool *is_abandoned);
+/* O(log n) for each row that enters or leaves a frame, for the calls for which it pays. */
+bool tallies_pay(const WindowCall *call);
+MUST_USE bool aggregate_by_tallies(const Framing *framing);

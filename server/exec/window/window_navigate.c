@@ -28,10 +28,10 @@ static bool count_values(const WindowRows *rows, const uint8_t *nulls, Counted *
 }
 
 /* Takes the range's counted rows off `skip`, from its start or its end, and gives the row at which that runs out. */
-static int64_t skip_rows(Counted counted, RowRange range, bool backwards, uint64_t *skip)
+static int64_t skip_rows(Counted counted, RowSpan range, bool backwards, uint64_t *skip)
 {
     if (counted.before)
-        range = (RowRange){counted.before[range.start], counted.before[range.end]};
+        range = (RowSpan){counted.before[range.start], counted.before[range.end]};
     if (*skip >= range.end - range.start) {
         *skip -= range.end - range.start;
         return NO_SUCH_ROW;
@@ -49,8 +49,8 @@ static Value shifted_value(const WindowRows *rows, const WindowCallPlan *plan, C
     if (offset.integer != 0) {
         bool backwards = (plan->call->function == WINDOW_LAG) == (offset.integer > 0);
         uint64_t skip = (uint64_t)(offset.integer > 0 ? offset.integer - 1 : -(offset.integer + 1));
-        RowRange side = run_around(rows->partitions, row);
-        side = backwards ? (RowRange){side.start, (uint32_t)row} : (RowRange){(uint32_t)row + 1, side.end};
+        RowSpan side = run_around(rows->partitions, row);
+        side = backwards ? (RowSpan){side.start, (uint32_t)row} : (RowSpan){(uint32_t)row + 1, side.end};
         found = skip_rows(counted, side, backwards, &skip);
     }
     return found == NO_SUCH_ROW ? window_operand_at(rows, plan->arguments[2], row)
@@ -70,7 +70,7 @@ static bool value_in_frame(const WindowRows *rows, const WindowCallPlan *plan, C
             return reject(rows->cx, SQLSTATE_BAD_ARGUMENT, "NTH_VALUE counts from 1");
         skip = (uint64_t)n.integer - 1;
     }
-    Frame frame;
+    FramePieces frame;
     if (!window_frame_of(rows, plan, row, &frame))
         return false;
     bool backwards = plan->call->function == WINDOW_LAST_VALUE;

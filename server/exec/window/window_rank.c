@@ -10,7 +10,7 @@ static int64_t bucket_of(int64_t place, int64_t row_count, int64_t buckets)
 
 static bool number_tile(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Vector *out)
 {
-    RowRange partition = run_around(rows->partitions, row);
+    RowSpan partition = run_around(rows->partitions, row);
     Value buckets = window_operand_at(rows, plan->arguments[0], row);
     if (!buckets.is_null && buckets.integer <= 0)
         return reject(rows->cx, SQLSTATE_BAD_ARGUMENT, "NTILE needs at least one bucket");
@@ -25,7 +25,7 @@ bool window_rank(const WindowRows *rows, const WindowCallPlan *plan, Vector *out
 {
     WindowFunction function = plan->call->function;
     for (size_t row = 0; row < rows->count; row++) {
-        RowRange partition = run_around(rows->partitions, row), peers = run_around(rows->peers, row);
+        RowSpan partition = run_around(rows->partitions, row), peers = run_around(rows->peers, row);
         double size = partition.end - partition.start;
         if (function == WINDOW_ROW_NUMBER)
             out->integers[row] = (int64_t)row - partition.start + 1;

@@ -2,9 +2,9 @@
 #pragma once
 #include "plan/rel.h"
 
-typedef struct RowRange {
+typedef struct RowSpan {
     uint32_t start, end;
-} RowRange;
+} RowSpan;
 
 /* Runs of neighbouring rows. Run n is the rows from starts[n] up to starts[n + 1]. */
 typedef struct RowRuns {
@@ -50,13 +50,13 @@ enum {
     FRAME_PIECES = 3
 };
 
-typedef struct Frame {
-    RowRange pieces[FRAME_PIECES];
-} Frame;
+typedef struct FramePieces {
+    RowSpan pieces[FRAME_PIECES];
+} FramePieces;
 
-static inline RowRange run_around(RowRuns runs, size_t row)
+static inline RowSpan run_around(RowRuns runs, size_t row)
 {
-    return (RowRange){runs.starts[runs.of_row[row]], runs.starts[runs.of_row[row] + 1]};
+    return (RowSpan){runs.starts[runs.of_row[row]], runs.starts[runs.of_row[row] + 1]};
 }
 
 /* Marks the rows, of up to VECTOR_CAPACITY in `a`, whose keys differ from those of their rows in `b`. */
@@ -68,10 +68,10 @@ MUST_USE bool window_rows_divide(WindowRows *rows, SortOrder partition);
 
 /* The frames of so many rows from `first`, before any exclusion. */
 MUST_USE bool window_frames(const WindowRows *rows, const WindowCallPlan *plan, size_t first, size_t count,
-                            RowRange *frames);
-Frame window_frame_pieces(const WindowRows *rows, const WindowCallPlan *plan, size_t row, RowRange whole);
+                            RowSpan *frames);
+FramePieces window_frame_pieces(const WindowRows *rows, const WindowCallPlan *plan, size_t row, RowSpan whole);
 /* Both, for one row. */
-MUST_USE bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, Frame *frame);
+MUST_USE bool window_frame_of(const WindowRows *rows, const WindowCallPlan *plan, size_t row, FramePieces *frame);
 
 /* These fill a flat vector that has zeroed nulls and a place for each row. */
 MUST_USE bool window_rank(const WindowRows *rows, const WindowCallPlan *plan, Vector *out);

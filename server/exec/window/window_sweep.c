@@ -65,7 +65,7 @@ static void clear_carried(Sweep *sweep)
     memset(sweep->carried.base, 0, sweep->carried.stride);
 }
 
-static bool start_again(Sweep *sweep, RowRange frame)
+static bool start_again(Sweep *sweep, RowSpan frame)
 {
     bool keeps_its_start = sweep->framing.plan->call->frame.start.kind == BOUND_UNBOUNDED;
     sweep->earliest = frame.start;
@@ -76,7 +76,7 @@ static bool start_again(Sweep *sweep, RowRange frame)
 }
 
 /* How many frames, from the first, can be cut at the pivot. */
-static size_t run_length(const Sweep *sweep, const RowRange *frames, size_t count)
+static size_t run_length(const Sweep *sweep, const RowSpan *frames, size_t count)
 {
     size_t length = 0;
     for (uint32_t end = sweep->reached; length < count; end = frames[length++].end) {
@@ -87,7 +87,7 @@ static size_t run_length(const Sweep *sweep, const RowRange *frames, size_t coun
 }
 
 /* State n of `added` gets the rows that frame n has after the end of the frame before. */
-static bool add_new_rows(Sweep *sweep, const RowRange *frames, size_t count, States added)
+static bool add_new_rows(Sweep *sweep, const RowSpan *frames, size_t count, States added)
 {
     uint32_t frame = 0, groups[VECTOR_CAPACITY];
     for (size_t first = sweep->reached, end = frames[count - 1].end; first < end; first += VECTOR_CAPACITY) {
@@ -107,7 +107,7 @@ static bool add_new_rows(Sweep *sweep, const RowRange *frames, size_t count, Sta
 }
 
 /* The states are laid out as: carried, added 0, head 0, added 1, head 1 ... Each head merges the two before it. */
-static bool make_heads(Sweep *sweep, const RowRange *frames, size_t count, States *heads)
+static bool make_heads(Sweep *sweep, const RowSpan *frames, size_t count, States *heads)
 {
     Arena *memory = &sweep->framing.states;
     States chain = framing_new_states(&sweep->framing, memory, 2 * count + 1);
@@ -122,7 +122,7 @@ static bool make_heads(Sweep *sweep, const RowRange *frames, size_t count, State
     return merge(sweep, &sweep->carried_memory, sweep->carried, all_rows, states_from(*heads, count - 1), 1);
 }
 
-static bool finish_run(Sweep *sweep, const RowRange *frames, size_t first, size_t count)
+static bool finish_run(Sweep *sweep, const RowSpan *frames, size_t first, size_t count)
 {
     Framing *framing = &sweep->framing;
     arena_reset(&framing->states);
@@ -154,7 +154,7 @@ typedef struct Stretches {
 static bool sweep_batch(Sweep *sweep, size_t first, size_t count, Stretches *stretches)
 {
     const WindowRows *rows = sweep->framing.rows;
-    RowRange frames[FRAMES_AT_ONCE];
+    RowSpan frames[FRAMES_AT_ONCE];
     if (!context_check(rows->cx) || !window_frames(rows, sweep->framing.plan, first, count, frames))
         return false;
     for (size_t done = 0, length; done < count; done += length) {

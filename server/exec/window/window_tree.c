@@ -46,7 +46,7 @@ static bool merge_queued(StateTree *tree)
 }
 
 /* Covers the range from left to right with the largest states that fit, so that order-sensitive aggregates hold. */
-static bool queue_range(StateTree *tree, RowRange range, size_t target)
+static bool queue_range(StateTree *tree, RowSpan range, size_t target)
 {
     while (range.start < range.end) {
         size_t level = (size_t)(31 - __builtin_clz(range.end - range.start));
@@ -75,10 +75,10 @@ static bool aggregate_batch_by_tree(StateTree *tree, size_t first, size_t count)
     tree->results = framing_new_states(framing, &tree->frames, count);
     uint16_t result_of[RESULTS_AT_ONCE];
     size_t result_count = 0;
-    RowRange wholes[RESULTS_AT_ONCE];
+    RowSpan wholes[RESULTS_AT_ONCE];
     if (!tree->results.base || !window_frames(framing->rows, framing->plan, first, count, wholes))
         return false;
-    Frame frame, previous = {0};
+    FramePieces frame, previous = {0};
     for (size_t i = 0; i < count; i++, previous = frame) {
         frame = window_frame_pieces(framing->rows, framing->plan, first + i, wholes[i]);
         bool is_new = i == 0 || memcmp(&frame, &previous, sizeof frame) != 0;

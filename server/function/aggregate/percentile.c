@@ -92,6 +92,14 @@ static size_t discrete_rank(Query query, size_t count)
     return query.descending ? count - 1 - rank : rank;
 }
 
+static PercentilePlace place_of(Query query, size_t count)
+{
+    if (query.question == DISCRETE)
+        return (PercentilePlace){discrete_rank(query, count)};
+    double place = (query.descending ? 1 - query.fraction : query.fraction) * (double)(count - 1);
+    return (PercentilePlace){(size_t)place, place - floor(place)};
+}
+
 static bool answer_by_keys(Context *cx, Query query, String records, Buffer *room, Value *answer)
 {
     size_t count = records.length / sizeof(uint64_t);
@@ -101,15 +109,11 @@ static bool answer_by_keys(Context *cx, Query query, String records, Buffer *roo
     uint64_t *keys = (uint64_t *)room->data;
     for (size_t i = 0; i < count; i++)
         keys[i] = order_key(keys[i], is_double);
-    if (query.question == DISCRETE) {
-        *answer =
-            (Value){.integer = (int64_t)bits_of_key(select_key(keys, count, discrete_rank(query, count)), is_double)};
-        return true;
-    }
-    double place = (query.descending ? 1 - query.fraction : query.fraction) * (double)(count - 1);
-    size_t rank = (size_t)place;
-    uint64_t low = select_key(keys, count, rank), high = place > (double)rank ? key_after(keys, count, low, rank) : low;
-    *answer = (Value){.real = interpolate(double_of_key(low), double_of_key(high), place - (double)rank)};
+    PercentilePlace place = place_of(query, count);
+    uint64_t key = select_key(keys, count, place.rank);
+    *answer = (Value){.integer = (int64_t)bits_of_key(key, is_double)};
+    if (place.share > 0)
+        answer->real = interpolate(answer->real, double_of_key(key_after(keys, count, key, place.rank)), place.share);
     return true;
 }
 
@@ -199,14 +203,34 @@ static bool answer(Context *cx, Query query, String records, Vector *out, size_t
     return answered;
 }
 
+static Query query_of(const Aggregate *aggregate)
+{
+    return (Query){aggregate->function->variant, physical_of(aggregate->type), aggregate->fraction,
+                   aggregate->descending};
+}
+
 static bool finish_answer(const AggregateRun *run, States states, size_t count, Vector *out)
 {
-    const Aggregate *aggregate = run->aggregate;
-    Query query = {aggregate->function->variant, out->physical, aggregate->fraction, aggregate->descending};
+    Query query = query_of(run->aggregate);
     for (size_t i = 0; i < count; i++)
         if (!answer(run->cx, query, pile_bytes(state_at(states, i)), out, i))
             return false;
     return true;
+}
+
+bool is_mode(const Aggregate *aggregate)
+{
+    return aggregate->function->finish == finish_answer && aggregate->function->variant == MOST_FREQUENT;
+}
+
+bool is_exact_percentile(const Aggregate *aggregate)
+{
+    return aggregate->function->finish == finish_answer && !is_mode(aggregate);
+}
+
+PercentilePlace percentile_place(const Aggregate *aggregate, size_t count)
+{
+    return place_of(query_of(aggregate), count);
 }
 
 /* Takes a NULL of the result's type, the stored values, and the call's own further arguments. */
