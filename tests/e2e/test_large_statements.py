@@ -40,6 +40,13 @@ STATEMENTS = {
     "chain_join": (join_of(64, lambda i: f"r{i}.a = r{i - 1}.b"), 3),
     "clique_join": (join_of(64, lambda i: f"r{i}.a = r0.a"), 3),
     "longer_than_a_graph": (join_of(200, lambda i: f"r{i}.a = r{i - 1}.b", stride=1), 3),
+    "full_joins_with_subqueries": (
+        "SELECT COUNT(*) FROM t r0 "
+        + " ".join(
+            f"FULL JOIN t r{i} ON EXISTS (SELECT * FROM t WHERE a = r{i}.a AND b = r{i - 1}.b)" for i in range(1, 30)
+        ),
+        3,
+    ),
     "nested_projections": (nested_projections(60), 6),
     "nested_correlations": (nested_correlations(20), 6),
     "guarded_subqueries": (
