@@ -51,19 +51,19 @@ static double width_of(ColumnList columns)
     return width;
 }
 
-JoinPlan plan_one_relation(const JoinGraph *graph, size_t relation)
+JoinOrder plan_one_relation(const JoinGraph *graph, size_t relation)
 {
     const Relation *one = &graph->relations.items[relation];
-    return (JoinPlan){.relations = relation_bit(relation),
-                      .driver = relation_bit(relation),
-                      .one = one,
-                      .rows = one->rel->estimated_rows,
-                      .width = width_of(one->rel->columns),
-                      .stream_cost = tree_cost(one->rel)};
+    return (JoinOrder){.relations = relation_bit(relation),
+                       .driver = relation_bit(relation),
+                       .one = one,
+                       .rows = one->rel->estimated_rows,
+                       .width = width_of(one->rel->columns),
+                       .stream_cost = tree_cost(one->rel)};
 }
 
 /* sides[i] belongs to inputs[i]. */
-static void add_key(Match *match, const JoinPlan *const inputs[2], const KeySide sides[2])
+static void add_key(Match *match, const JoinOrder *const inputs[2], const KeySide sides[2])
 {
     match->key_count++;
     match->has_plain_key = physical_of(sides[0].expr->type) == PHYSICAL_INT64;
@@ -78,7 +78,7 @@ static void add_key(Match *match, const JoinPlan *const inputs[2], const KeySide
 }
 
 /* The members within the plan, which are equal by now, as one. */
-static KeySide merged_members(const KeyClass *class, const JoinPlan *plan)
+static KeySide merged_members(const KeyClass *class, const JoinOrder *plan)
 {
     KeySide merged = {0};
     for (size_t i = 0; i < class->members.count; i++) {
@@ -95,7 +95,7 @@ static KeySide merged_members(const KeyClass *class, const JoinPlan *plan)
     return merged;
 }
 
-static double match_classes(const JoinGraph *graph, const JoinPlan *const inputs[2], Match *match)
+static double match_classes(const JoinGraph *graph, const JoinOrder *const inputs[2], Match *match)
 {
     RelationSet first = inputs[0]->relations, second = inputs[1]->relations;
     double share = 1, correction = 1;
@@ -116,7 +116,7 @@ static double match_classes(const JoinGraph *graph, const JoinPlan *const inputs
 }
 
 /* With no `match`, the predicates are a filter above the join. */
-static double match_predicates(const JoinGraph *graph, const JoinPlan *const inputs[2], Match *match, bool *found)
+static double match_predicates(const JoinGraph *graph, const JoinOrder *const inputs[2], Match *match, bool *found)
 {
     double share = 1;
     for (size_t i = 0; i < graph->predicates.count; i++) {
@@ -148,9 +148,9 @@ static double attached_rows(const Relation *attached, double left_rows)
 }
 
 /* Completes `join` with inputs[side] as the probe side. */
-static void choose_probe(JoinPlan *join, const JoinPlan *const inputs[2], size_t side, const Match *match)
+static void choose_probe(JoinOrder *join, const JoinOrder *const inputs[2], size_t side, const Match *match)
 {
-    const JoinPlan *probe = inputs[side], *build = inputs[1 - side];
+    const JoinOrder *probe = inputs[side], *build = inputs[1 - side];
     bool is_turned = join->attached && side == 1;
     bool filters = !join->attached || is_turned || join->attached->join->join.kind == JOIN_SEMI;
     bool is_plain = match->key_count == 1 && match->has_plain_key;
@@ -162,26 +162,26 @@ static void choose_probe(JoinPlan *join, const JoinPlan *const inputs[2], size_t
     join->build = build;
     join->driver = probe->driver;
     join->fixed_cost =
-        probe->fixed_cost + join_plan_cost(build) +
+        probe->fixed_cost + join_order_cost(build) +
         build->rows * (COST_OF_BUILD + miss_cost + COST_OF_COLUMN * build->width + (is_turned ? COST_OF_MARKING : 0));
     join->stream_cost = probe->stream_cost * (filters ? match->driver_share[side] : 1) +
                         probe->rows * (filters ? match->pass_share[side] : 1) * probe_cost +
                         join->rows * (COST_OF_ROW + COST_OF_COLUMN * build->width);
 }
 
-static const Relation *attached_relation(const JoinPlan *plan)
+static const Relation *attached_relation(const JoinOrder *plan)
 {
     return plan->one && plan->one->join ? plan->one : NULL;
 }
 
-bool plan_join(const JoinGraph *graph, const JoinPlan *first, const JoinPlan *second, JoinPlan *join)
+bool plan_join(const JoinGraph *graph, const JoinOrder *first, const JoinOrder *second, JoinOrder *join)
 {
     bool swaps = attached_relation(first) != NULL;
-    const JoinPlan *inputs[2] = {swaps ? second : first, swaps ? first : second};
+    const JoinOrder *inputs[2] = {swaps ? second : first, swaps ? first : second};
     const Relation *attached = attached_relation(inputs[1]);
     if (attached && (attached_relation(inputs[0]) || !relations_within(attached->required, inputs[0]->relations)))
         return false;
-    *join = (JoinPlan){
+    *join = (JoinOrder){
         .relations = first->relations | second->relations, .width = first->width + second->width, .attached = attached};
     Match match = {{1, 1}, {1, 1}, 0, false};
     if (attached) {
@@ -198,9 +198,9 @@ bool plan_join(const JoinGraph *graph, const JoinPlan *first, const JoinPlan *se
     choose_probe(join, inputs, 0, &match);
     if (attached && (rel_is_join(attached->join, JOIN_MARK) || rel_is_join(attached->join, JOIN_SINGLE)))
         return true;
-    JoinPlan turned = *join;
+    JoinOrder turned = *join;
     choose_probe(&turned, inputs, 1, &match);
-    if (join_plan_cost(&turned) < join_plan_cost(join))
+    if (join_order_cost(&turned) < join_order_cost(join))
         *join = turned;
     return true;
 }

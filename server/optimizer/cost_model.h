@@ -6,20 +6,20 @@
 #pragma once
 #include "optimizer/join_graph.h"
 
-typedef struct JoinPlan {
+typedef struct JoinOrder {
     RelationSet relations;
     RelationSet driver;  /* the relation whose rows stream through the whole plan */
     const Relation *one; /* if the plan is a single relation */
     double rows, width;
     double fixed_cost, stream_cost;
     /* For a join: */
-    const struct JoinPlan *probe, *build;
+    const struct JoinOrder *probe, *build;
     const Relation *attached; /* whose join it is; NULL for an inner join */
     double unfiltered_rows;   /* before the predicates that are due */
     bool has_predicate;
-} JoinPlan;
+} JoinOrder;
 
-static inline double join_plan_cost(const JoinPlan *plan)
+static inline double join_order_cost(const JoinOrder *plan)
 {
     return plan->fixed_cost + plan->stream_cost;
 }
@@ -31,8 +31,8 @@ static inline bool predicate_is_due(const Predicate *predicate, RelationSet firs
            !relations_within(predicate->required, second);
 }
 
-JoinPlan plan_one_relation(const JoinGraph *graph, size_t relation);
+JoinOrder plan_one_relation(const JoinGraph *graph, size_t relation);
 /* The cheaper way round to join two plans. False if they may not be joined yet. */
-bool plan_join(const JoinGraph *graph, const JoinPlan *first, const JoinPlan *second, JoinPlan *join);
+bool plan_join(const JoinGraph *graph, const JoinOrder *first, const JoinOrder *second, JoinOrder *join);
 
 double aggregate_cost(const RelAggregate *aggregate, double input_rows, double groups);

@@ -34,7 +34,7 @@ static const Rel *plan_joins(Estimator *estimator, const Rel *top)
     JoinGraph graph;
     if (!context_check(estimator->cx) || !join_graph_build(estimator, top, plan_node, &graph))
         return NULL;
-    return join_plan_assemble(estimator, &graph, join_graph_search(estimator->cx, &graph));
+    return join_order_assemble(estimator, &graph, join_graph_search(estimator->cx, &graph));
 }
 
 static const Rel *plan_aggregate_of_joins(Estimator *estimator, const Rel *aggregate)
@@ -42,11 +42,11 @@ static const Rel *plan_aggregate_of_joins(Estimator *estimator, const Rel *aggre
     JoinGraph graph;
     if (!join_graph_build(estimator, aggregate->inputs[0], plan_node, &graph))
         return NULL;
-    const JoinPlan *joins = join_graph_search(estimator->cx, &graph);
+    const JoinOrder *joins = join_graph_search(estimator->cx, &graph);
     const Rel *early = joins ? aggregate_below_joins(estimator, aggregate, &graph, joins) : NULL;
     if (early != aggregate)
         return early;
-    const Rel *input = join_plan_assemble(estimator, &graph, joins);
+    const Rel *input = join_order_assemble(estimator, &graph, joins);
     return estimate_node(estimator, rel_with_input(estimator->cx, aggregate, input), 0);
 }
 

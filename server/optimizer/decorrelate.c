@@ -168,7 +168,7 @@ static const Rel *join_through_domain(Context *cx, const Rel *outer, const Depen
     }
     if (failed(cx))
         return NULL;
-    Domain domain = {.buffer = context_new_id(cx), .is_guarded = join->guard != NULL};
+    OuterDomain domain = {.buffer = context_new_id(cx), .is_guarded = join->guard != NULL};
     LIST(uint32_t) chosen = {0};
     for (uint32_t i = 0; i < outer->columns.count; i++) {
         if (column_set_has(read, outer->columns.items[i].id)) {

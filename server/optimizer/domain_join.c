@@ -13,18 +13,18 @@ typedef struct WideBuffer {
 } WideBuffer;
 
 typedef struct Pushing {
-    const Domain *domain;
+    const OuterDomain *domain;
     ColumnSet outer;
     LIST(WideBuffer) buffers;
 } Pushing;
 
 /* A plan, and the columns of it that hold the domain's value. */
-typedef struct Bound {
+typedef struct DomainPlan {
     const Rel *rel;
     ColumnList values;
-} Bound;
+} DomainPlan;
 
-static Bound push(Context *cx, const Rel *rel, Pushing *pushing);
+static DomainPlan push(Context *cx, const Rel *rel, Pushing *pushing);
 
 const Expr *aggregate_or_empty(Context *cx, const AggregateCall *call, Column result)
 {
@@ -61,19 +61,19 @@ static bool needs_domain(Context *cx, const Rel *rel, const Pushing *pushing)
     return false;
 }
 
-static Bound read_domain(Context *cx, const Domain *domain)
+static DomainPlan read_domain(Context *cx, const OuterDomain *domain)
 {
     ColumnList values = columns_like(cx, domain->columns);
     const Rel *rows = rel_buffer_scan(cx, domain->buffer, values, domain->positions);
     if (rows && domain->is_guarded)
         rows = rel_filter(cx, rows, column_expr(cx, values.items[values.count - 1]));
-    return (Bound){rel_distinct(cx, rows, values), values};
+    return (DomainPlan){rel_distinct(cx, rows, values), values};
 }
 
-static Bound cross_with_domain(Context *cx, const Rel *rel, const Pushing *pushing)
+static DomainPlan cross_with_domain(Context *cx, const Rel *rel, const Pushing *pushing)
 {
-    Bound domain = read_domain(cx, pushing->domain);
-    return (Bound){rel_join(cx, JOIN_INNER, rel, domain.rel, expr_boolean(cx, true)), domain.values};
+    DomainPlan domain = read_domain(cx, pushing->domain);
+    return (DomainPlan){rel_join(cx, JOIN_INNER, rel, domain.rel, expr_boolean(cx, true)), domain.values};
 }
 
 /* The node, reading these columns in place of the outer ones. */
@@ -83,22 +83,22 @@ static const Rel *reading(Context *cx, const Rel *rel, ColumnList values, const 
 }
 
 /* The original's columns by position, then the values. */
-static const Rel *positional(Context *cx, const Rel *original, Bound bound)
+static const Rel *positional(Context *cx, const Rel *original, DomainPlan plan)
 {
-    return rel_select(cx, bound.rel, columns_joined(cx, original->columns, bound.values));
+    return rel_select(cx, plan.rel, columns_joined(cx, original->columns, plan.values));
 }
 
-static Bound over_project(Context *cx, const Rel *project, Bound input)
+static DomainPlan over_project(Context *cx, const Rel *project, DomainPlan input)
 {
     Projection projection = {project->columns, {(const Expr **)project->exprs, project->columns.count}};
     projection_pass(cx, &projection, input.values);
-    return (Bound){projection_finish(cx, &projection, input.rel), input.values};
+    return (DomainPlan){projection_finish(cx, &projection, input.rel), input.values};
 }
 
 /* A row for each value of the domain and, with grouping sets, each empty set, whose number is then the last column. */
-static Bound rows_due(Context *cx, const RelAggregate *aggregate, const Domain *domain)
+static DomainPlan rows_due(Context *cx, const RelAggregate *aggregate, const OuterDomain *domain)
 {
-    Bound due = read_domain(cx, domain);
+    DomainPlan due = read_domain(cx, domain);
     if (!aggregate->sets)
         return due;
     ExprList numbers = {0};
@@ -108,8 +108,8 @@ static Bound rows_due(Context *cx, const RelAggregate *aggregate, const Domain *
             list_push(cx, &numbers, expr_bigint(cx, (int64_t)i));
     list_push(cx, &column, column_new(cx, type_with_nullable(type_of(TYPE_BIGINT), false), NULL));
     const Rel *sets = rel_values(cx, column, numbers.items, numbers.count);
-    return (Bound){rel_join(cx, JOIN_INNER, due.rel, sets, expr_boolean(cx, true)),
-                   columns_joined(cx, due.values, column)};
+    return (DomainPlan){rel_join(cx, JOIN_INNER, due.rel, sets, expr_boolean(cx, true)),
+                        columns_joined(cx, due.values, column)};
 }
 
 static const Expr *either_side(Context *cx, Column first, Column second)
@@ -120,12 +120,12 @@ static const Expr *either_side(Context *cx, Column first, Column second)
 
 /* An empty grouping set has a row for every value, even one without input. `grouped` has the values, then a column
  * for each of the original's. */
-static Bound add_empty_groups(Context *cx, const Rel *original, Bound grouped, const Domain *domain)
+static DomainPlan add_empty_groups(Context *cx, const Rel *original, DomainPlan grouped, const OuterDomain *domain)
 {
     const RelAggregate *aggregate = &original->aggregate;
-    Bound due = rows_due(cx, aggregate, domain);
+    DomainPlan due = rows_due(cx, aggregate, domain);
     if (failed(cx))
-        return (Bound){0};
+        return (DomainPlan){0};
     size_t width = domain->columns.count, count = original->columns.count;
     Column *own = grouped.rel->columns.items + width;
     ColumnList identity = columns_joined(cx, grouped.values, (ColumnList){own + count - 1, aggregate->sets != NULL});
@@ -151,19 +151,19 @@ static Bound add_empty_groups(Context *cx, const Rel *original, Bound grouped, c
             projection_add(cx, &projection, value, column_expr(cx, value));
     }
     const Rel *rel = projection_finish(cx, &projection, join);
-    return rel ? (Bound){rel, {rel->columns.items + count, width}} : (Bound){0};
+    return rel ? (DomainPlan){rel, {rel->columns.items + count, width}} : (DomainPlan){0};
 }
 
-static Bound over_aggregate(Context *cx, const Rel *rel, Bound input, const Domain *domain)
+static DomainPlan over_aggregate(Context *cx, const Rel *rel, DomainPlan input, const OuterDomain *domain)
 {
     RelAggregate aggregate = rel->aggregate;
     size_t width = input.values.count;
     if (aggregate.sets && aggregate.keys.count + width > MAX_KEYS_WITH_SETS)
-        return (Bound){fail(cx, SQLSTATE_LIMIT_EXCEEDED,
-                            "grouping sets in a sub-query have more than %d keys and "
-                            "outer columns",
-                            MAX_KEYS_WITH_SETS),
-                       {0}};
+        return (DomainPlan){fail(cx, SQLSTATE_LIMIT_EXCEEDED,
+                                 "grouping sets in a sub-query have more than %d keys and "
+                                 "outer columns",
+                                 MAX_KEYS_WITH_SETS),
+                            {0}};
     aggregate.keys = column_exprs(cx, input.values);
     exprs_append(cx, &aggregate.keys, rel->aggregate.keys);
     bool has_empty_set = rel_is_total(rel);
@@ -178,21 +178,21 @@ static Bound over_aggregate(Context *cx, const Rel *rel, Bound input, const Doma
         values = columns_like(cx, values);
     }
     ColumnList own = has_empty_set ? columns_like(cx, rel->columns) : rel->columns;
-    Bound grouped = {rel_aggregate(cx, input.rel, &aggregate, columns_joined(cx, values, own)), values};
+    DomainPlan grouped = {rel_aggregate(cx, input.rel, &aggregate, columns_joined(cx, values, own)), values};
     return has_empty_set ? add_empty_groups(cx, rel, grouped, domain) : grouped;
 }
 
-static Bound over_window(Context *cx, const Rel *rel, Bound input)
+static DomainPlan over_window(Context *cx, const Rel *rel, DomainPlan input)
 {
     RelWindow window = rel->window;
     window.partition = column_exprs(cx, input.values);
     exprs_append(cx, &window.partition, rel->window.partition);
     ColumnList results = {rel->columns.items + rel->columns.count - window.call_count, window.call_count};
-    return (Bound){rel_window(cx, input.rel, &window, results), input.values};
+    return (DomainPlan){rel_window(cx, input.rel, &window, results), input.values};
 }
 
 /* The limit holds for each value: rows are numbered within it, in the order of a sort below. */
-static Bound over_limit(Context *cx, RelLimit limit, Bound input)
+static DomainPlan over_limit(Context *cx, RelLimit limit, DomainPlan input)
 {
     bool is_sorted = input.rel->kind == REL_SORT;
     Column number;
@@ -205,14 +205,14 @@ static Bound over_limit(Context *cx, RelLimit limit, Bound input)
     const Expr *kept = expr_compare(cx, COMPARE_LESS_EQUAL, row, expr_bigint(cx, last));
     if (skipped)
         kept = expr_both(cx, expr_compare(cx, COMPARE_GREATER, row, expr_bigint(cx, skipped)), kept);
-    return (Bound){rel_filter(cx, numbered, kept), input.values};
+    return (DomainPlan){rel_filter(cx, numbered, kept), input.values};
 }
 
-static Bound push_into_unary(Context *cx, const Rel *rel, Pushing *pushing)
+static DomainPlan push_into_unary(Context *cx, const Rel *rel, Pushing *pushing)
 {
-    Bound input = push(cx, rel->inputs[0], pushing);
+    DomainPlan input = push(cx, rel->inputs[0], pushing);
     if (!(rel = reading(cx, rel, input.values, pushing)))
-        return (Bound){0};
+        return (DomainPlan){0};
     switch (rel->kind) {
     case REL_PROJECT:
         return over_project(cx, rel, input);
@@ -223,43 +223,43 @@ static Bound push_into_unary(Context *cx, const Rel *rel, Pushing *pushing)
     case REL_LIMIT:
         return over_limit(cx, rel->limit, input);
     default:
-        return (Bound){rel_with_input(cx, rel, input.rel), input.values};
+        return (DomainPlan){rel_with_input(cx, rel, input.rel), input.values};
     }
 }
 
-static Bound merge_values(Context *cx, const Rel *full_join, ColumnList left, ColumnList right)
+static DomainPlan merge_values(Context *cx, const Rel *full_join, ColumnList left, ColumnList right)
 {
     if (!full_join)
-        return (Bound){0};
+        return (DomainPlan){0};
     Projection projection = {0};
     projection_pass(cx, &projection, full_join->columns);
     for (size_t i = 0; i < left.count; i++)
         projection_add(cx, &projection, column_new(cx, left.items[i].type, left.items[i].name),
                        either_side(cx, left.items[i], right.items[i]));
     const Rel *rel = projection_finish(cx, &projection, full_join);
-    return rel ? (Bound){rel, {rel->columns.items + full_join->columns.count, left.count}} : (Bound){0};
+    return rel ? (DomainPlan){rel, {rel->columns.items + full_join->columns.count, left.count}} : (DomainPlan){0};
 }
 
 /* A side that the join preserves needs the domain even if it does not read it. */
-static Bound push_into_join(Context *cx, const Rel *join, Pushing *pushing)
+static DomainPlan push_into_join(Context *cx, const Rel *join, Pushing *pushing)
 {
     JoinKind kind = join->join.kind;
-    Bound left = {join->inputs[0], {0}}, right = {join->inputs[1], {0}};
+    DomainPlan left = {join->inputs[0], {0}}, right = {join->inputs[1], {0}};
     if (kind == JOIN_FULL || needs_domain(cx, right.rel, pushing))
         right = push(cx, right.rel, pushing);
     if (kind != JOIN_INNER || right.values.count == 0 || needs_domain(cx, left.rel, pushing))
         left = push(cx, left.rel, pushing);
     ColumnList values = left.values.count ? left.values : right.values;
     if (!(join = reading(cx, join, values, pushing)))
-        return (Bound){0};
+        return (DomainPlan){0};
     const Expr *condition = join->join.condition;
     if (left.values.count && right.values.count)
         condition = expr_both(cx, columns_match(cx, left.values, right.values), condition);
     join = join_rebuilt(cx, join, kind, left.rel, right.rel, condition);
-    return kind == JOIN_FULL ? merge_values(cx, join, left.values, right.values) : (Bound){join, values};
+    return kind == JOIN_FULL ? merge_values(cx, join, left.values, right.values) : (DomainPlan){join, values};
 }
 
-static Bound push_into_union(Context *cx, const Rel *set, Pushing *pushing)
+static DomainPlan push_into_union(Context *cx, const Rel *set, Pushing *pushing)
 {
     RelList inputs = {0};
     for (size_t i = 0; i < set->input_count && !failed(cx); i++) {
@@ -267,7 +267,7 @@ static Bound push_into_union(Context *cx, const Rel *set, Pushing *pushing)
         list_push(cx, &inputs, input);
     }
     ColumnList values = columns_like(cx, pushing->domain->columns);
-    return (Bound){rel_set(cx, SET_UNION, true, inputs, columns_joined(cx, set->columns, values)), values};
+    return (DomainPlan){rel_set(cx, SET_UNION, true, inputs, columns_joined(cx, set->columns, values)), values};
 }
 
 static const Rel *widen_buffer(Context *cx, const Rel *owner, Pushing *pushing)
@@ -278,38 +278,38 @@ static const Rel *widen_buffer(Context *cx, const Rel *owner, Pushing *pushing)
     return wide;
 }
 
-static Bound push_into_with(Context *cx, const Rel *with, Pushing *pushing)
+static DomainPlan push_into_with(Context *cx, const Rel *with, Pushing *pushing)
 {
     const Rel *definition = with->inputs[0];
     if (needs_domain(cx, definition, pushing))
         definition = widen_buffer(cx, with, pushing);
-    Bound body = push(cx, with->inputs[1], pushing);
-    return (Bound){rel_with(cx, with->buffer.id, definition, body.rel), body.values};
+    DomainPlan body = push(cx, with->inputs[1], pushing);
+    return (DomainPlan){rel_with(cx, with->buffer.id, definition, body.rel), body.values};
 }
 
-static Bound push_into_recursion(Context *cx, const Rel *rel, Pushing *pushing)
+static DomainPlan push_into_recursion(Context *cx, const Rel *rel, Pushing *pushing)
 {
     const Rel *seed = widen_buffer(cx, rel, pushing);
     const Rel *step = positional(cx, rel->inputs[1], push(cx, rel->inputs[1], pushing));
     ColumnList values = columns_like(cx, pushing->domain->columns);
     ColumnList columns = columns_joined(cx, rel->columns, values);
-    return (Bound){rel_recursive(cx, rel->buffer.id, rel->buffer.all, seed, step, columns), values};
+    return (DomainPlan){rel_recursive(cx, rel->buffer.id, rel->buffer.all, seed, step, columns), values};
 }
 
-static Bound read_wide_buffer(Context *cx, const Rel *scan, const Pushing *pushing)
+static DomainPlan read_wide_buffer(Context *cx, const Rel *scan, const Pushing *pushing)
 {
     ColumnList values = columns_like(cx, pushing->domain->columns);
     LIST(uint32_t) positions = {(uint32_t *)scan->buffer.positions, scan->columns.count, 0};
     for (uint32_t i = 0; i < values.count; i++)
         list_push(cx, &positions, find_wide_buffer(pushing, scan->buffer.id)->width + i);
     ColumnList columns = columns_joined(cx, scan->columns, values);
-    return (Bound){rel_buffer_scan(cx, scan->buffer.id, columns, positions.items), values};
+    return (DomainPlan){rel_buffer_scan(cx, scan->buffer.id, columns, positions.items), values};
 }
 
-static Bound push(Context *cx, const Rel *rel, Pushing *pushing)
+static DomainPlan push(Context *cx, const Rel *rel, Pushing *pushing)
 {
     if (failed(cx))
-        return (Bound){0};
+        return (DomainPlan){0};
     if (rel->kind == REL_SCAN || !needs_domain(cx, rel, pushing))
         return cross_with_domain(cx, rel, pushing);
     switch (rel->kind) {
@@ -330,10 +330,10 @@ static Bound push(Context *cx, const Rel *rel, Pushing *pushing)
     }
 }
 
-const Rel *query_over_domain(Context *cx, const Rel *query, const Domain *domain, ColumnList *values)
+const Rel *query_over_domain(Context *cx, const Rel *query, const OuterDomain *domain, ColumnList *values)
 {
     Pushing pushing = {.domain = domain, .outer = column_set_of(cx, domain->columns)};
-    Bound bound = push(cx, query, &pushing);
-    *values = bound.values;
-    return failed(cx) ? NULL : bound.rel;
+    DomainPlan plan = push(cx, query, &pushing);
+    *values = plan.values;
+    return failed(cx) ? NULL : plan.rel;
 }

@@ -12,41 +12,41 @@ enum {
     COST_OF_SPLIT = 100 /* what running must cost, for each way to split a set in two, to repay a full search */
 };
 
-static bool memo_pays(const JoinPlan *leaves, size_t count)
+static bool memo_pays(const JoinOrder *leaves, size_t count)
 {
     double work = 0;
     for (size_t i = 0; i < count; i++)
-        work += join_plan_cost(&leaves[i]);
+        work += join_order_cost(&leaves[i]);
     return count <= ALWAYS_MEMO_RELATIONS ||
            (count <= MAX_MEMO_RELATIONS && work > COST_OF_SPLIT * pow(3, (double)count));
 }
 
-static bool is_one_row(const JoinPlan *plan)
+static bool is_one_row(const JoinOrder *plan)
 {
     return plan->one && rel_has_exactly_one_row(plan->one->rel);
 }
 
 /* Anything but a cross product that multiplies rows. */
-static bool is_natural(const JoinPlan *join)
+static bool is_natural(const JoinOrder *join)
 {
     return join->has_predicate || is_one_row(join->build) || is_one_row(join->probe);
 }
 
 /* NULL if the graph is not connected. */
-static const JoinPlan *search_memo(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
+static const JoinOrder *search_memo(Context *cx, const JoinGraph *graph, const JoinOrder *leaves)
 {
     size_t all = ((size_t)1 << graph->relations.count) - 1;
-    const JoinPlan **memo = arena_array(cx, const JoinPlan *, all + 1);
+    const JoinOrder **memo = arena_array(cx, const JoinOrder *, all + 1);
     for (size_t set = 1; set <= all && !failed(cx); set++) {
         size_t lowest = set & -set, others = set - lowest;
         if (!others) {
             memo[set] = &leaves[__builtin_ctzl(set)];
             continue;
         }
-        JoinPlan best = {0}, join;
+        JoinOrder best = {0}, join;
         for (size_t part = others; part; part = (part - 1) & others)
             if (memo[part] && memo[set - part] && plan_join(graph, memo[set - part], memo[part], &join) &&
-                is_natural(&join) && (!best.relations || join_plan_cost(&join) < join_plan_cost(&best)))
+                is_natural(&join) && (!best.relations || join_order_cost(&join) < join_order_cost(&best)))
                 best = join;
         if (best.relations)
             memo[set] = arena_copy(cx, &best, 1, sizeof best);
@@ -56,7 +56,7 @@ static const JoinPlan *search_memo(Context *cx, const JoinGraph *graph, const Jo
 
 /* A plan, and the relations that some predicate ties to it. */
 typedef struct Component {
-    const JoinPlan *plan;
+    const JoinOrder *plan;
     RelationSet neighbours;
 } Component;
 
@@ -73,9 +73,9 @@ static RelationSet neighbours_of(const JoinGraph *graph, size_t relation)
 }
 
 /* Small results come first, unless they take a nested loop over large inputs. */
-static double greedy_rank(const JoinPlan *join)
+static double greedy_rank(const JoinOrder *join)
 {
-    double own_cost = join_plan_cost(join) - join_plan_cost(join->probe) - join_plan_cost(join->build);
+    double own_cost = join_order_cost(join) - join_order_cost(join->probe) - join_order_cost(join->build);
     return join->rows + MAX(own_cost, 0) / COST_OF_SPLIT;
 }
 
@@ -89,7 +89,7 @@ typedef struct Greedy {
 static double rank_pair(const Greedy *greedy, size_t first, size_t second, bool cross)
 {
     const Component *a = &greedy->components[first], *b = &greedy->components[second];
-    JoinPlan join;
+    JoinOrder join;
     if (!cross && !(a->neighbours & b->plan->relations) && !(b->neighbours & a->plan->relations))
         return INFINITY;
     if (!plan_join(greedy->graph, a->plan, b->plan, &join) || (!cross && !join.has_predicate))
@@ -119,17 +119,17 @@ static bool choose_pair(const Greedy *greedy, bool cross, size_t pair[2])
     return best < INFINITY;
 }
 
-static const JoinPlan *search_greedily(Context *cx, const JoinGraph *graph, const JoinPlan *leaves)
+static const JoinOrder *search_greedily(Context *cx, const JoinGraph *graph, const JoinOrder *leaves)
 {
     size_t count = graph->relations.count;
     Greedy greedy = {graph, arena_array(cx, Component, count), arena_array(cx, double, count *count)};
-    JoinPlan *joins = arena_array(cx, JoinPlan, count);
+    JoinOrder *joins = arena_array(cx, JoinOrder, count);
     if (failed(cx))
         return NULL;
     for (size_t i = 0; i < count; i++)
         greedy.components[i] = (Component){&leaves[i], neighbours_of(graph, i)};
     size_t pair[2];
-    for (JoinPlan *join = joins; choose_pair(&greedy, false, pair) || choose_pair(&greedy, true, pair); join++) {
+    for (JoinOrder *join = joins; choose_pair(&greedy, false, pair) || choose_pair(&greedy, true, pair); join++) {
         Component *kept = &greedy.components[pair[0]], *taken = &greedy.components[pair[1]];
         plan_join(graph, kept->plan, taken->plan, join);
         *kept = (Component){join, kept->neighbours | taken->neighbours};
@@ -140,20 +140,20 @@ static const JoinPlan *search_greedily(Context *cx, const JoinGraph *graph, cons
     return greedy.components[0].plan;
 }
 
-const JoinPlan *join_graph_search(Context *cx, const JoinGraph *graph)
+const JoinOrder *join_graph_search(Context *cx, const JoinGraph *graph)
 {
     size_t count = graph->relations.count;
-    JoinPlan *leaves = scratch_array(cx, &cx->arena, JoinPlan, count);
+    JoinOrder *leaves = scratch_array(cx, &cx->arena, JoinOrder, count);
     if (!leaves)
         return NULL;
     for (size_t i = 0; i < count; i++)
         leaves[i] = plan_one_relation(graph, i);
-    const JoinPlan *best = memo_pays(leaves, count) ? search_memo(cx, graph, leaves) : NULL;
+    const JoinOrder *best = memo_pays(leaves, count) ? search_memo(cx, graph, leaves) : NULL;
     return best ? best : search_greedily(cx, graph, leaves);
 }
 
 /* The driver's column if it has one, so that the run-time filter falls on the rows that stream. */
-static const Expr *key_member(const KeyClass *class, const JoinPlan *plan)
+static const Expr *key_member(const KeyClass *class, const JoinOrder *plan)
 {
     const Expr *chosen = NULL;
     for (size_t i = 0; i < class->members.count; i++) {
@@ -164,7 +164,7 @@ static const Expr *key_member(const KeyClass *class, const JoinPlan *plan)
     return chosen;
 }
 
-static ExprList due_conjuncts(Context *cx, const JoinGraph *graph, const JoinPlan *plan)
+static ExprList due_conjuncts(Context *cx, const JoinGraph *graph, const JoinOrder *plan)
 {
     RelationSet probe = plan->probe->relations, build = plan->build->relations;
     ExprList conjuncts = {0};
@@ -187,13 +187,13 @@ static JoinKind turned_kind(JoinKind kind)
     return kind == JOIN_SEMI ? JOIN_RIGHT_SEMI : JOIN_RIGHT_ANTI;
 }
 
-const Rel *join_plan_assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan)
+const Rel *join_order_assemble(Estimator *estimator, const JoinGraph *graph, const JoinOrder *plan)
 {
     if (!plan || plan->one)
         return plan ? plan->one->rel : NULL;
     Context *cx = estimator->cx;
-    const Rel *probe = join_plan_assemble(estimator, graph, plan->probe),
-              *build = join_plan_assemble(estimator, graph, plan->build);
+    const Rel *probe = join_order_assemble(estimator, graph, plan->probe),
+              *build = join_order_assemble(estimator, graph, plan->build);
     ExprList conjuncts = due_conjuncts(cx, graph, plan);
     if (!plan->attached)
         return estimate_node(estimator, rel_join(cx, JOIN_INNER, probe, build, conjunction(cx, conjuncts)), plan->rows);

@@ -4,6 +4,6 @@
 #pragma once
 #include "optimizer/cost_model.h"
 
-MUST_USE const JoinPlan *join_graph_search(Context *cx, const JoinGraph *graph);
+MUST_USE const JoinOrder *join_graph_search(Context *cx, const JoinGraph *graph);
 /* The result has the columns of all the relations, in any order, and its nodes are estimated. Passes NULL on. */
-const Rel *join_plan_assemble(Estimator *estimator, const JoinGraph *graph, const JoinPlan *plan);
+const Rel *join_order_assemble(Estimator *estimator, const JoinGraph *graph, const JoinOrder *plan);

@@ -65,14 +65,14 @@ static ColumnList columns_read_later(Context *cx, const RelAggregate *aggregate,
     return columns_within(cx, rel->columns, read);
 }
 
-static double total_cost(Estimator *estimator, const RelAggregate *aggregate, const JoinPlan *joins)
+static double total_cost(Estimator *estimator, const RelAggregate *aggregate, const JoinOrder *joins)
 {
     double groups = estimate_groups(estimator, aggregate->keys, joins->rows);
-    return join_plan_cost(joins) + aggregate_cost(aggregate, joins->rows, groups);
+    return join_order_cost(joins) + aggregate_cost(aggregate, joins->rows, groups);
 }
 
 const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, const JoinGraph *graph,
-                                 const JoinPlan *joins)
+                                 const JoinOrder *joins)
 {
     Context *cx = estimator->cx;
     ptrdiff_t chosen = rel_is_volatile(cx, aggregate) ? -1 : choose_relation(&aggregate->aggregate, graph);
@@ -96,12 +96,12 @@ const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, con
         return NULL;
     early.relations.items[chosen].rel = grouped;
     early.relations.items[chosen].matches_per_row *= grouped->estimated_rows / rows;
-    const JoinPlan *early_joins = join_graph_search(cx, &early);
+    const JoinOrder *early_joins = join_graph_search(cx, &early);
     if (!early_joins)
         return NULL;
     if (total_cost(estimator, &aggregate->aggregate, early_joins) >
         total_cost(estimator, &aggregate->aggregate, joins) * MOST_RELATIVE_COST)
         return aggregate;
     return stages_roll_up(estimator, aggregate, aggregate->aggregate.keys, &stages,
-                          join_plan_assemble(estimator, &early, early_joins));
+                          join_order_assemble(estimator, &early, early_joins));
 }

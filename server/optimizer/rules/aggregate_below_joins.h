@@ -5,4 +5,4 @@
 /* `joins` is the best plan for the graph of the aggregate's input. Returns a planned and estimated replacement, or the
  * aggregate itself if that is no dearer. */
 const Rel *aggregate_below_joins(Estimator *estimator, const Rel *aggregate, const JoinGraph *graph,
-                                 const JoinPlan *joins);
+                                 const JoinOrder *joins);
