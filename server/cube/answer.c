@@ -2,6 +2,7 @@
 
 #include "cube/model_rows.h"
 #include "optimizer/substitute.h"
+#include "optimizer/tree.h"
 
 typedef struct SharedPlan {
     uint32_t buffer;
@@ -25,13 +26,10 @@ static void share_other_plans(Answer *answer)
         if (occurrence->table)
             continue;
         ColumnList columns = occurrence->rel->columns;
-        uint32_t *positions = arena_array(cx, uint32_t, columns.count);
-        for (uint32_t place = 0; positions && place < columns.count; place++)
-            positions[place] = place;
         const Rel *definition = rel_project(cx, occurrence->rel, columns, column_exprs(cx, columns).items);
         SharedPlan shared = {context_new_id(cx), definition};
         list_push(cx, &answer->shared, shared);
-        occurrence->rel = rel_buffer_scan(cx, shared.buffer, columns, positions);
+        occurrence->rel = rel_buffer_scan(cx, shared.buffer, columns, all_positions(cx, columns.count));
     }
 }
 

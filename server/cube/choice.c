@@ -280,8 +280,9 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, dou
 {
     const Table *fact = match->star->occurrences.items[match->occurrence_of[FACT_ROLE]].table;
     Candidate candidate = {cx, chooser, match, fact, .join_cost = join_cost};
-    note_miss(&candidate, (Miss){match->unproved_filter ? MISS_FILTER : MISS_NO_INDEX});
-    if (match->unproved_filter)
+    bool lacks_rows = star_unproved_filter(match) != NULL;
+    note_miss(&candidate, (Miss){lacks_rows ? MISS_FILTER : MISS_NO_INDEX});
+    if (lacks_rows)
         return true;
     if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments)) {
         if (!failed_with(cx, SQLSTATE_DATA_DAMAGED))

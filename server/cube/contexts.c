@@ -17,17 +17,6 @@ typedef struct Walk {
     ColumnSources sources;
 } Walk;
 
-static const Expr *note_reads(Context *cx, const Expr *expr, void *walk)
-{
-    return column_set_add_reads(cx, &((Walk *)walk)->read, expr) ? expr : NULL;
-}
-
-static void note_all_read(Context *cx, Walk *walk, ColumnList columns)
-{
-    for (size_t i = 0; i < columns.count; i++)
-        column_set_add(cx, &walk->read, columns.items[i].id);
-}
-
 static Place place_of_input(const Rel *rel, size_t input)
 {
     if (rel->kind == REL_AGGREGATE || star_enters(rel, input))
@@ -44,11 +33,11 @@ static const Rel *walk_inputs(Context *cx, Walk *walk, const Rel *rel)
     const Rel **inputs = NULL;
     if (!rel->input_count)
         return rel;
-    if (!rel_map_exprs(cx, rel, note_reads, walk))
+    if (!rel_add_reads(cx, rel, &walk->read))
         return NULL;
     for (size_t i = 0; i < rel->input_count; i++) {
         if (rel_takes_by_position(rel, i))
-            note_all_read(cx, walk, rel->inputs[i]->columns);
+            column_set_add_all(cx, &walk->read, rel->inputs[i]->columns);
         const Rel *input = walk_node(cx, walk, rel->inputs[i], place_of_input(rel, i));
         if (input != rel->inputs[i] && !inputs)
             inputs = arena_copy(cx, rel->inputs, rel->input_count, sizeof(const Rel *));
@@ -80,6 +69,6 @@ static const Rel *walk_node(Context *cx, Walk *walk, const Rel *rel, Place place
 const Rel *contexts_rewrite(Context *cx, const Rel *plan, bool ungrouped, ContextVisitor visitor, void *argument)
 {
     Walk walk = {.ungrouped = ungrouped, .visitor = visitor, .argument = argument};
-    note_all_read(cx, &walk, plan->columns);
+    column_set_add_all(cx, &walk.read, plan->columns);
     return failed(cx) ? NULL : walk_node(cx, &walk, plan, PLACE_ALONE);
 }

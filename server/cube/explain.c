@@ -1,6 +1,7 @@
 #include "cube/explain.h"
 
 #include "cube/design/model_text.h"
+#include "cube/implication.h"
 #include "expr/expr_text.h"
 #include "shared/time_text.h"
 #include "sql/parser.h"
@@ -63,7 +64,7 @@ static const char *reason_of(Context *cx, const IndexSearch *search, const Star 
     const char *alias = model->tables.items[miss->role].alias;
     switch (miss->kind) {
     case MISS_FILTER: {
-        const char *filter = model_expr_text(cx, search->snapshot, model, miss->match->unproved_filter);
+        const char *filter = model_expr_text(cx, search->snapshot, model, star_unproved_filter(miss->match));
         return filter ? arena_printf(cx, "model %s holds only rows where %s", model->name, filter) : NULL;
     }
     case MISS_NO_INDEX:

@@ -88,13 +88,22 @@ static bool implies(const JoinMatch *match, const Expr *given, const Expr *goal)
     return restriction_implies(match, given, goal);
 }
 
-bool star_implies(const JoinMatch *match, const Expr *of_model)
+static bool star_implies(const JoinMatch *match, const Expr *of_model)
 {
     ConjunctList conjuncts = match->star->conjuncts;
     for (size_t i = 0; i < conjuncts.count; i++)
         if (implies(match, conjuncts.items[i].expr, of_model))
             return true;
     return false;
+}
+
+const Expr *star_unproved_filter(const JoinMatch *match)
+{
+    ExprList filter = match->model->filter;
+    for (size_t i = 0; i < filter.count; i++)
+        if (!star_implies(match, filter.items[i]))
+            return filter.items[i];
+    return NULL;
 }
 
 static RowRegion narrowed(RowRegion region, const Expr *conjunct, Restriction restriction)

@@ -1,7 +1,5 @@
 #include "cube/join_match.h"
 
-#include "cube/implication.h"
-
 typedef struct Likeness {
     const JoinMatch *match;
     bool twins_are_same; /* not while the joins that make them so are being matched */
@@ -164,7 +162,7 @@ static bool is_model_filter(const JoinMatch *match, const Expr *conjunct)
     return false;
 }
 
-static void sort_conjuncts(Context *cx, JoinMatch *match)
+bool join_match_conjuncts(Context *cx, JoinMatch *match)
 {
     const Star *star = match->star;
     for (size_t i = 0; i < star->occurrences.count; i++) {
@@ -180,6 +178,7 @@ static void sort_conjuncts(Context *cx, JoinMatch *match)
         else if (!is_model_filter(match, conjunct.expr))
             list_push(cx, &match->remaining, conjunct);
     }
+    return !failed(cx);
 }
 
 void join_match_roles(const Model *model, const Star *star, size_t fact, JoinMatch *match)
@@ -188,16 +187,6 @@ void join_match_roles(const Model *model, const Star *star, size_t fact, JoinMat
     match_take_role(match, FACT_ROLE, fact);
     for (size_t role = FACT_ROLE + 1; role < model->tables.count; role++)
         match_role(match, role);
-}
-
-bool join_match_conjuncts(Context *cx, JoinMatch *match)
-{
-    const Model *model = match->model;
-    sort_conjuncts(cx, match);
-    for (size_t i = 0; i < model->filter.count && !match->unproved_filter; i++)
-        if (!star_implies(match, model->filter.items[i]))
-            match->unproved_filter = model->filter.items[i];
-    return !failed(cx);
 }
 
 /* The star may know that a column is not NULL from filters that the model lacks, so the type comes from the table. */

@@ -21,7 +21,6 @@ typedef struct JoinMatch {
     RoleSet drops_unmatched;             /* left joins of the model that are inner in the star */
     ConjunctList joining;                /* the star's conjuncts that are joins of the model; `after` is the role */
     ConjunctList remaining;              /* the others, with the row policies of the tables in roles */
-    const Expr *unproved_filter;         /* a conjunct of the model's filter that the star does not imply, or NULL */
 } JoinMatch;
 
 /* For a model that is being made from the star: a match with no roles, and one role more. */

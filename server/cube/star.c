@@ -1,6 +1,7 @@
 #include "cube/star.h"
 
 #include "cube/coverage.h"
+
 /* Inlining can double an expression at each level of derived tables. Past this size a projection stays a plan. */
 enum {
     MAX_INLINED_NODES = 4000

@@ -23,6 +23,12 @@ bool column_set_add(Context *cx, ColumnSet *set, ColumnId id)
     return true;
 }
 
+void column_set_add_all(Context *cx, ColumnSet *set, ColumnList columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        column_set_add(cx, set, columns.items[i].id);
+}
+
 /* The items of an IN are constants, and may be very many. */
 static size_t operands_that_read(const Expr *expr)
 {
@@ -42,8 +48,7 @@ bool column_set_add_reads(Context *cx, ColumnSet *set, const Expr *expr)
 ColumnSet column_set_of(Context *cx, ColumnList columns)
 {
     ColumnSet set = {0};
-    for (size_t i = 0; i < columns.count; i++)
-        column_set_add(cx, &set, columns.items[i].id);
+    column_set_add_all(cx, &set, columns);
     return set;
 }
 

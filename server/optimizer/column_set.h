@@ -15,6 +15,7 @@ static inline bool column_set_has(ColumnSet set, ColumnId id)
 }
 
 bool column_set_add(Context *cx, ColumnSet *set, ColumnId id);
+void column_set_add_all(Context *cx, ColumnSet *set, ColumnList columns);
 /* Adds the columns that the expression reads, outside sub-queries. */
 bool column_set_add_reads(Context *cx, ColumnSet *set, const Expr *expr);
 ColumnSet column_set_of(Context *cx, ColumnList columns);

@@ -2,6 +2,7 @@
 
 #include "optimizer/domain_join.h"
 #include "optimizer/rule_planner.h"
+#include "optimizer/simplify.h"
 #include "optimizer/tree.h"
 
 /* The conjuncts taken out of a query so far. */

@@ -1,6 +1,6 @@
 #include "optimizer/inlining.h"
 
-#include "optimizer/rule_planner.h"
+#include "optimizer/simplify.h"
 #include "optimizer/tree.h"
 
 enum {

@@ -1,4 +1,6 @@
 libashlar_a_SOURCES += \
+	server/optimizer/column_estimates.c \
+	server/optimizer/column_estimates.h \
 	server/optimizer/column_set.c \
 	server/optimizer/column_set.h \
 	server/optimizer/conjuncts.c \

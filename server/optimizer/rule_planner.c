@@ -32,19 +32,6 @@ const Rel *rules_apply(Context *cx, const Rel *rel)
     return failed(cx) ? NULL : rel;
 }
 
-static const Expr *simplify_own(Context *cx, const Expr *expr, void *argument)
-{
-    const Rel *rel = argument;
-    bool is_condition = rel->kind == REL_FILTER || rel->kind == REL_SCAN ||
-                        (rel->kind == REL_JOIN && expr == rel->join.condition && expr != rel->join.mark_test);
-    return is_condition ? simplify_condition(cx, expr) : simplify_value(cx, expr);
-}
-
-const Rel *rel_simplified(Context *cx, const Rel *rel)
-{
-    return rel_map_exprs(cx, rel, simplify_own, (void *)rel);
-}
-
 static const Rel *normalize(Context *cx, const Rel *rel, void *unused)
 {
     rel = rel_simplified(cx, rel_map_inputs(cx, rel, normalize, unused));

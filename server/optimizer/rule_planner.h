@@ -10,5 +10,3 @@
 const Rel *rules_normalize(Context *cx, const Rel *rel);
 /* For a node whose inputs are in normal form and whose expressions are simplified and free of sub-queries. */
 const Rel *rules_apply(Context *cx, const Rel *rel);
-/* Simplifies the node's own expressions. */
-const Rel *rel_simplified(Context *cx, const Rel *rel);

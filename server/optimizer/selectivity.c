@@ -11,18 +11,6 @@
 #define SHARE_OF_NULLS 0.1
 #define SHARE_OF_OTHER 0.5
 
-bool value_as_number(Type type, Value value, double *number)
-{
-    Physical physical = physical_of(type);
-    if (value.is_null || physical == PHYSICAL_STRING)
-        return false;
-    if (physical == PHYSICAL_DOUBLE)
-        *number = value.real;
-    else
-        *number = physical == PHYSICAL_INT64 ? (double)value.integer : (double)value.wide;
-    return isfinite(*number);
-}
-
 /* The share of the column's values that pass `term`, a comparison with constants. Narrows the range to match. */
 static double restrict_values(ColumnEstimate *column, const Expr *term)
 {

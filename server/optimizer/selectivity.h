@@ -1,10 +1,7 @@
 /* selectivity.h: the share of rows for which a condition is estimated to be TRUE. */
 #pragma once
-#include "optimizer/estimator.h"
+#include "optimizer/column_estimates.h"
 
 double selectivity(Estimator *estimator, const Expr *condition);
 /* For filters that every row passes from here on: also narrows the estimates of the columns that they restrict. */
 double apply_conjuncts(Estimator *estimator, ExprList conjuncts);
-
-/* The value's place on a line. False for text, NULL and values that are not finite. */
-bool value_as_number(Type type, Value value, double *number);

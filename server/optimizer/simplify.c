@@ -302,3 +302,16 @@ const Expr *simplify_condition(Context *cx, const Expr *condition)
 {
     return simplify(cx, condition, true);
 }
+
+static const Expr *simplify_own(Context *cx, const Expr *expr, void *argument)
+{
+    const Rel *rel = argument;
+    bool is_condition = rel->kind == REL_FILTER || rel->kind == REL_SCAN ||
+                        (rel->kind == REL_JOIN && expr == rel->join.condition && expr != rel->join.mark_test);
+    return is_condition ? simplify_condition(cx, expr) : simplify_value(cx, expr);
+}
+
+const Rel *rel_simplified(Context *cx, const Rel *rel)
+{
+    return rel_map_exprs(cx, rel, simplify_own, (void *)rel);
+}

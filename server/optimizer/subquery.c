@@ -2,6 +2,7 @@
 
 #include "optimizer/decorrelate.h"
 #include "optimizer/rule_planner.h"
+#include "optimizer/simplify.h"
 #include "optimizer/subquery_expr.h"
 #include "optimizer/tree.h"
 #include "optimizer/unique_keys.h"

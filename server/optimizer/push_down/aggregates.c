@@ -1,33 +1,6 @@
 /* Which aggregates go to a source whole. */
 #include "optimizer/push_down/placer.h"
 
-/* FILTER becomes a CASE, which every source has, and which keeps an argument that can fail from the other rows. */
-bool sent_call(Placer *placer, const Dialect *dialect, const AggregateCall *call, AggregateCall *sent)
-{
-    Context *cx = placer->cx;
-    const Aggregate *aggregate = call->aggregate;
-    if (aggregate->argument_count > 1 || aggregate->order.count)
-        return false;
-    const Expr *argument = aggregate->argument_count ? call->arguments[0] : NULL;
-    if (call->filter) {
-        argument = argument ? argument : expr_cast(cx, expr_bigint(cx, 1), type_of(TYPE_INTEGER));
-        argument =
-            argument ? expr_case(cx, (const Expr *[]){call->filter, argument, expr_null(cx, argument->type)}, 3) : NULL;
-    }
-    if (call->distinct && argument && argument->kind == EXPR_CONSTANT) /* Trino 434 would count every row */
-        return false;
-    ExprList arguments = {0};
-    if (argument) {
-        argument = (call->distinct ? sent_group_key : sent_value)(placer, dialect, argument);
-        if (!argument || !list_push(cx, &arguments, argument))
-            return false;
-    }
-    if (failed(cx) || !aggregate_call_resolve(cx, aggregate->function->name, arguments, (SortKeyList){0}, sent))
-        return false;
-    sent->distinct = call->distinct;
-    return dialect_has_value(dialect, dialect_aggregate_call(cx, sent));
-}
-
 static bool repeats_a_set(const RelAggregate *aggregate)
 {
     for (size_t i = 0; i < aggregate->set_count; i++)

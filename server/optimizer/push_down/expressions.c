@@ -67,6 +67,33 @@ const Expr *sent_group_key(Placer *placer, const Dialect *dialect, const Expr *e
     return dialect_has_value(dialect, dialect_group_key(placer->cx, expr)) ? expr : NULL;
 }
 
+/* FILTER becomes a CASE, which every source has, and which keeps an argument that can fail from the other rows. */
+bool sent_call(Placer *placer, const Dialect *dialect, const AggregateCall *call, AggregateCall *sent)
+{
+    Context *cx = placer->cx;
+    const Aggregate *aggregate = call->aggregate;
+    if (aggregate->argument_count > 1 || aggregate->order.count)
+        return false;
+    const Expr *argument = aggregate->argument_count ? call->arguments[0] : NULL;
+    if (call->filter) {
+        argument = argument ? argument : expr_cast(cx, expr_bigint(cx, 1), type_of(TYPE_INTEGER));
+        argument =
+            argument ? expr_case(cx, (const Expr *[]){call->filter, argument, expr_null(cx, argument->type)}, 3) : NULL;
+    }
+    if (call->distinct && argument && argument->kind == EXPR_CONSTANT) /* Trino 434 would count every row */
+        return false;
+    ExprList arguments = {0};
+    if (argument) {
+        argument = (call->distinct ? sent_group_key : sent_value)(placer, dialect, argument);
+        if (!argument || !list_push(cx, &arguments, argument))
+            return false;
+    }
+    if (failed(cx) || !aggregate_call_resolve(cx, aggregate->function->name, arguments, (SortKeyList){0}, sent))
+        return false;
+    sent->distinct = call->distinct;
+    return dialect_has_value(dialect, dialect_aggregate_call(cx, sent));
+}
+
 bool sent_order(Placer *placer, const Dialect *dialect, SortKeyList order, SortKeyList *sent)
 {
     *sent = (SortKeyList){0};
@@ -159,4 +186,15 @@ Conjuncts divide_conjuncts(Placer *placer, const Dialect *dialect, const Rel *ro
         divided.here = failing;
     }
     return divided;
+}
+
+const Rel *place_filter(Placer *placer, const Rel *input, ExprList conjuncts)
+{
+    Context *cx = placer->cx;
+    if (!is_remote(input))
+        return rel_filter_all(cx, input, conjuncts);
+    const RelRemote *remote = &input->remote;
+    Conjuncts divided = divide_conjuncts(placer, remote_dialect(input), remote->plan, conjuncts);
+    return rel_filter_all(cx, rel_remote(cx, remote->source, rel_filter_all(cx, remote->plan, divided.there)),
+                          divided.here);
 }

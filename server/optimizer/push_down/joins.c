@@ -8,11 +8,6 @@ enum {
     MAX_REGROUPED = 128
 };
 
-typedef struct JoinTree {
-    RelList leaves; /* placed */
-    ExprList conjuncts;
-} JoinTree;
-
 static bool is_hash_key(const Dialect *dialect, const Expr *conjunct, ColumnSet side)
 {
     size_t inside;
@@ -39,20 +34,6 @@ static const Rel *product(Context *cx, const Rel *left, const Rel *right)
     return rel_join(cx, JOIN_INNER, left, right, expr_boolean(cx, true));
 }
 
-static void take_apart(Placer *placer, const Rel *rel, JoinTree *tree)
-{
-    bool is_filter = rel->kind == REL_FILTER;
-    const Expr *const *condition = is_filter ? &rel->condition : &rel->join.condition;
-    const Rel *join = is_filter ? rel->inputs[0] : rel;
-    if (!rel_is_join(join, JOIN_INNER) || expr_is_volatile(*condition)) {
-        list_push(placer->cx, &tree->leaves, place(placer, rel));
-        return;
-    }
-    for (size_t i = 0; i < rel->input_count; i++)
-        take_apart(placer, rel->inputs[i], tree);
-    exprs_append(placer->cx, &tree->conjuncts, conjuncts_of(condition));
-}
-
 static bool are_linked(ExprList conjuncts, ColumnSet left, ColumnSet right)
 {
     for (size_t i = 0; i < conjuncts.count; i++)
@@ -63,7 +44,7 @@ static bool are_linked(ExprList conjuncts, ColumnSet left, ColumnSet right)
 
 /* Joins leaves a and b at their source, with the conjuncts that read only them, if that is worth it. An equality that
  * can fail counts only with `takes_any_key`, and is then computed on every row of its inputs, as it would be here. */
-static bool merge(Placer *placer, JoinTree *tree, size_t a, size_t b, bool takes_any_key)
+static bool merge(Placer *placer, InnerJoins *tree, size_t a, size_t b, bool takes_any_key)
 {
     Context *cx = placer->cx;
     const Rel *left = tree->leaves.items[a], *right = tree->leaves.items[b];
@@ -90,7 +71,7 @@ static bool merge(Placer *placer, JoinTree *tree, size_t a, size_t b, bool takes
     return true;
 }
 
-static bool merge_a_pair(Placer *placer, JoinTree *tree, bool takes_any_key)
+static bool merge_a_pair(Placer *placer, InnerJoins *tree, bool takes_any_key)
 {
     for (size_t a = 0; a < tree->leaves.count; a++)
         for (size_t b = a + 1; b < tree->leaves.count && context_check(placer->cx); b++)
@@ -100,21 +81,17 @@ static bool merge_a_pair(Placer *placer, JoinTree *tree, bool takes_any_key)
     return false;
 }
 
-static const Rel *place_inner_joins(Placer *placer, const Rel *top)
+const Rel *place_inner_joins(Placer *placer, InnerJoins *tree)
 {
     Context *cx = placer->cx;
-    JoinTree tree = {0};
-    take_apart(placer, top->inputs[0], &tree);
-    take_apart(placer, top->inputs[1], &tree);
-    exprs_append(cx, &tree.conjuncts, conjuncts_of(&top->join.condition));
-    for (bool has_merged = tree.leaves.count <= MAX_REGROUPED; has_merged && !failed(cx);)
-        has_merged = merge_a_pair(placer, &tree, false) || merge_a_pair(placer, &tree, true);
+    for (bool has_merged = tree->leaves.count <= MAX_REGROUPED; has_merged && !failed(cx);)
+        has_merged = merge_a_pair(placer, tree, false) || merge_a_pair(placer, tree, true);
     if (failed(cx))
         return NULL;
-    const Rel *joined = tree.leaves.items[0];
-    for (size_t i = 1; i < tree.leaves.count; i++)
-        joined = product(cx, joined, tree.leaves.items[i]);
-    return place_filter(placer, joined, tree.conjuncts);
+    const Rel *joined = tree->leaves.items[0];
+    for (size_t i = 1; i < tree->leaves.count; i++)
+        joined = product(cx, joined, tree->leaves.items[i]);
+    return place_filter(placer, joined, tree->conjuncts);
 }
 
 static bool has_join_kind(const Dialect *dialect, JoinKind kind)
@@ -156,13 +133,8 @@ static const Rel *sent_join(Placer *placer, const Rel *join, const Rel *left, co
     return kept ? rel_remote(cx, left->remote.source, rel_with_inputs(cx, kept, plans)) : NULL;
 }
 
-const Rel *place_join(Placer *placer, const Rel *join)
+const Rel *place_other_join(Placer *placer, const Rel *join, const Rel *left, const Rel *right)
 {
-    if (join->join.kind == JOIN_INNER)
-        return place_inner_joins(placer, join);
-    const Rel *inputs[2];
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        inputs[i] = place(placer, join->inputs[i]);
-    const Rel *sent = share_a_source(inputs[0], inputs[1]) ? sent_join(placer, join, inputs[0], inputs[1]) : NULL;
-    return sent ? sent : rel_with_inputs(placer->cx, join, inputs);
+    const Rel *sent = share_a_source(left, right) ? sent_join(placer, join, left, right) : NULL;
+    return sent ? sent : rel_with_inputs(placer->cx, join, (const Rel *[]){left, right});
 }

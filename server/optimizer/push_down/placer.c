@@ -1,7 +1,6 @@
 /* Where each node runs. */
 #include "optimizer/push_down/placer.h"
 
-#include "optimizer/push_down/push_down.h"
 #include "optimizer/substitute.h"
 
 enum {
@@ -25,17 +24,6 @@ static const Rel *place_scan(Placer *placer, const Rel *rel)
     scan.spec.output_count = scan.spec.column_count;
     scan.spec.filters = (ExprList){0};
     return place_filter(placer, rel_remote(cx, source, rel_scan(cx, &scan)), rel->scan.spec.filters);
-}
-
-const Rel *place_filter(Placer *placer, const Rel *input, ExprList conjuncts)
-{
-    Context *cx = placer->cx;
-    if (!is_remote(input))
-        return rel_filter_all(cx, input, conjuncts);
-    const RelRemote *remote = &input->remote;
-    Conjuncts divided = divide_conjuncts(placer, remote_dialect(input), remote->plan, conjuncts);
-    return rel_filter_all(cx, rel_remote(cx, remote->source, rel_filter_all(cx, remote->plan, divided.there)),
-                          divided.here);
 }
 
 static void pass_opacity(Placer *placer, ColumnId from, ColumnId to)
@@ -95,6 +83,33 @@ static const Rel *place_order_or_limit(Placer *placer, const Rel *rel, const Rel
     if (!sent)
         return rel_with_input(cx, rel, input);
     return remote == input ? sent : rel_with_input(cx, input, sent);
+}
+
+static void take_apart(Placer *placer, const Rel *rel, InnerJoins *tree)
+{
+    bool is_filter = rel->kind == REL_FILTER;
+    const Expr *const *condition = is_filter ? &rel->condition : &rel->join.condition;
+    const Rel *join = is_filter ? rel->inputs[0] : rel;
+    if (!rel_is_join(join, JOIN_INNER) || expr_is_volatile(*condition)) {
+        list_push(placer->cx, &tree->leaves, place(placer, rel));
+        return;
+    }
+    for (size_t i = 0; i < rel->input_count; i++)
+        take_apart(placer, rel->inputs[i], tree);
+    exprs_append(placer->cx, &tree->conjuncts, conjuncts_of(condition));
+}
+
+static const Rel *place_join(Placer *placer, const Rel *join)
+{
+    if (join->join.kind != JOIN_INNER) {
+        const Rel *left = place(placer, join->inputs[0]);
+        return place_other_join(placer, join, left, place(placer, join->inputs[1]));
+    }
+    InnerJoins tree = {0};
+    take_apart(placer, join->inputs[0], &tree);
+    take_apart(placer, join->inputs[1], &tree);
+    exprs_append(placer->cx, &tree.conjuncts, conjuncts_of(&join->join.condition));
+    return place_inner_joins(placer, &tree);
 }
 
 static bool can_join_union(const Placer *placer, const Rel *set, const Rel *first, const Rel *branch)
@@ -167,7 +182,7 @@ const Rel *place(Placer *placer, const Rel *rel)
         return NULL;
     switch (rel->kind) {
     case REL_SCAN:
-        return plan_reads_source(rel) ? place_scan(placer, rel) : rel;
+        return is_external_scan(rel) ? place_scan(placer, rel) : rel;
     case REL_FILTER:
         return place_filter(placer, place(placer, rel->inputs[0]), conjuncts_of(&rel->condition));
     case REL_PROJECT:

@@ -1,6 +1,7 @@
 /* placer.h: what the files of the push-down planner share. It goes up the tree and decides where each node runs. What
  * a source runs is held in a REL_REMOTE, which takes in the node above it whenever that can go too. */
 #pragma once
+#include "catalog/snapshot.h"
 #include "optimizer/tree.h"
 #include "plan/dialect/dialect.h"
 
@@ -19,10 +20,17 @@ typedef struct Placer {
     LIST(SentBuffer) buffers;
 } Placer;
 
+/* A tree of inner joins, taken apart. */
+typedef struct InnerJoins {
+    RelList leaves;
+    ExprList conjuncts;
+} InnerJoins;
+
 /* The result has the node's columns and maybe more, in any order. NULL on failure. */
 const Rel *place(Placer *placer, const Rel *rel);
-const Rel *place_join(Placer *placer, const Rel *join);
-/* These take the node's input as it was placed. */
+/* These take the node's inputs as they were placed. */
+const Rel *place_inner_joins(Placer *placer, InnerJoins *tree);
+const Rel *place_other_join(Placer *placer, const Rel *join, const Rel *left, const Rel *right);
 const Rel *place_filter(Placer *placer, const Rel *input, ExprList conjuncts);
 const Rel *place_aggregate(Placer *placer, const Rel *aggregate, const Rel *input);
 /* NULL if no source can do a part of it. */
@@ -32,6 +40,11 @@ const Rel *place_window(Placer *placer, const Rel *window, const Rel *input);
 static inline bool is_remote(const Rel *rel)
 {
     return rel && rel->kind == REL_REMOTE;
+}
+
+static inline bool is_external_scan(const Rel *rel)
+{
+    return rel->kind == REL_SCAN && rel->scan.table && table_is_external(rel->scan.table);
 }
 
 static inline bool share_a_source(const Rel *a, const Rel *b)

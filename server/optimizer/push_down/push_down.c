@@ -17,8 +17,7 @@ bool plan_reads_source(const Rel *plan)
     for (size_t i = 0; i < plan->input_count; i++)
         if (plan_reads_source(plan->inputs[i]))
             return true;
-    return plan->kind == REL_REMOTE ||
-           (plan->kind == REL_SCAN && plan->scan.table && table_is_external(plan->scan.table));
+    return is_remote(plan) || is_external_scan(plan);
 }
 
 static bool reads_buffer(const Rel *plan, uint32_t id)
@@ -55,12 +54,6 @@ static const Rel *finish_remote(Context *cx, const Rel *remote, const Finishing 
     return arena_copy(cx, &finished, 1, sizeof finished);
 }
 
-static void add_read_columns(Context *cx, Finishing *finishing, ColumnList columns)
-{
-    for (size_t i = 0; i < columns.count; i++)
-        column_set_add(cx, &finishing->read, columns.items[i].id);
-}
-
 static const Rel *finish(Context *cx, const Rel *rel, void *argument)
 {
     Finishing *finishing = argument;
@@ -70,7 +63,7 @@ static const Rel *finish(Context *cx, const Rel *rel, void *argument)
         return NULL;
     for (size_t i = 0; i < rel->input_count; i++)
         if (rel_takes_by_position(rel, i))
-            add_read_columns(cx, finishing, rel->inputs[i]->columns);
+            column_set_add_all(cx, &finishing->read, rel->inputs[i]->columns);
     return rel_map_inputs(cx, rel, finish, finishing);
 }
 
@@ -81,6 +74,6 @@ const Rel *optimizer_push_down(Context *cx, const Snapshot *snapshot, const Rel 
     const Rel *trimmed = trim_fields(cx, rel_select(cx, push_filters(cx, plan), plan->columns));
     Placer placer = {cx, snapshot, hides_rows};
     Finishing finishing = {&placer};
-    add_read_columns(cx, &finishing, plan->columns);
+    column_set_add_all(cx, &finishing.read, plan->columns);
     return trimmed ? rel_select(cx, finish(cx, place(&placer, trimmed), &finishing), plan->columns) : NULL;
 }

@@ -72,8 +72,7 @@ const Rel *chain_wide_join(Context *cx, const Rel *top)
         size_t place = find_tied(cx, inputs, conjuncts, joined);
         const Rel *input = inputs.items[place];
         inputs.items[place] = inputs.items[--inputs.count];
-        for (size_t i = 0; i < input->columns.count; i++)
-            column_set_add(cx, &joined, input->columns.items[i].id);
+        column_set_add_all(cx, &joined, input->columns);
         chain = chain ? rel_join(cx, JOIN_INNER, chain, input, take_due(cx, &conjuncts, joined)) : input;
     }
     return failed(cx) ? NULL : chain;

@@ -5,6 +5,7 @@
 #include "optimizer/inlining.h"
 #include "optimizer/rule_planner.h"
 #include "optimizer/rules/rules.h"
+#include "optimizer/simplify.h"
 #include "optimizer/tree.h"
 
 /* A column of an enclosing query is a constant here, and no renaming. */

@@ -4,6 +4,7 @@
  *   UNKNOWN   if the test is so for a right row with a NULL, or the left row has a NULL and the test is so for any. */
 #include "optimizer/rule_planner.h"
 #include "optimizer/rules/rules.h"
+#include "optimizer/simplify.h"
 #include "optimizer/tree.h"
 
 typedef struct RowTest {

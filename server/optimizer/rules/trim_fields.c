@@ -26,8 +26,7 @@ static bool is_read(const Trimming *trimming, Column column)
 
 static const Rel *trim_to(Context *cx, const Rel *rel, ColumnList columns, Trimming *trimming)
 {
-    for (size_t i = 0; i < columns.count; i++)
-        column_set_add(cx, &trimming->read, columns.items[i].id);
+    column_set_add_all(cx, &trimming->read, columns);
     return rel_select(cx, trim(cx, rel, trimming), columns);
 }
 
