@@ -19,6 +19,7 @@ from bench.measure import WrongResult, seconds_of, time_statements
 from bench.width_cases import ROWS_PER_SCALE, read_cases, time_briefly
 from tests.support.queries import plan, rows, scalar
 from tests.support.server import Server
+from tests.support.workloads import numbers
 
 # Twice the proportion leaves room for a logarithm, and for data that no longer fits the processor's caches.
 STEEPEST = Target("Cost at ten times the size, at worst", 20, unit="times")
@@ -30,15 +31,8 @@ FACTOR = 10
 QUERY_RUNS = 200
 LAST_STATEMENTS = "SELECT {} FROM system.history WHERE sql_text LIKE '{}%' ORDER BY started_at DESC LIMIT {}"
 PLANNING_MS = "parse_ms + validate_ms + match_ms + optimize_ms"
-DIGITS = "(VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9)"
 
 Figures = dict[str, float]
-
-
-def numbers(digits: int) -> str:
-    """A table of the numbers n that have up to so many digits."""
-    total = " + ".join(f"d{place}.d * {10**place}" for place in range(digits))
-    return f"(SELECT {total} AS n FROM {', '.join(f'{DIGITS} d{place} (d)' for place in range(digits))})"
 
 
 def mean_milliseconds(connection: Any, statements: Sequence[str]) -> float:
@@ -102,7 +96,7 @@ def with_segments(count: int, options: argparse.Namespace) -> Figures:
     with new_server(options) as server:
         with closing(server.connect(Cache="off")) as connection:
             connection.execute(
-                f"CREATE TABLE t AS SELECT n / 100 AS period, n % 7 AS kind, n FROM {numbers(5)} WHERE n < {100 * count}"
+                f"CREATE TABLE t AS SELECT n / 100 AS period, n % 7 AS kind, n FROM {numbers(100 * count)}"
             )
             connection.execute(
                 "CREATE MODEL m FROM t DIMENSIONS (period, kind) MEASURES (SUM(n)) PARTITION BY period"
@@ -124,7 +118,7 @@ def with_indexes(count: int, options: argparse.Namespace) -> Figures:
     chosen = random.sample(cuboids, count)
     with new_server(options) as server:
         with closing(server.connect(Cache="off")) as connection:
-            connection.execute(f"CREATE TABLE t AS SELECT {columns}, n FROM {numbers(3)}")
+            connection.execute(f"CREATE TABLE t AS SELECT {columns}, n FROM {numbers(1000)}")
             connection.execute(f"CREATE MODEL m FROM t DIMENSIONS ({', '.join(names)}) MEASURES (SUM(n))")
             creations = [f"CREATE AGGREGATE INDEX i{at} ON m ({', '.join(keys)})" for at, keys in enumerate(chosen)]
             figures = {"define one, ms": mean_milliseconds(connection, creations)}
@@ -139,7 +133,7 @@ def with_tables(count: int, options: argparse.Namespace) -> Figures:
     random = Random(options.seed)
     with new_server(options) as server:
         with closing(server.connect(Cache="off")) as connection:
-            connection.execute(f"CREATE TABLE seed AS SELECT n, RAND() AS r FROM {numbers(5)} WHERE n < 20000")
+            connection.execute(f"CREATE TABLE seed AS SELECT n, RAND() AS r FROM {numbers(20_000)}")
             creations = [f"CREATE TABLE t{number} AS SELECT * FROM seed" for number in range(count - 1)]
             figures = {"create one, ms": mean_milliseconds(connection, creations)}
             reads = [f"SELECT MAX(r) FROM t{random.randrange(count - 1)} WHERE n < 9" for _ in range(QUERY_RUNS)]
@@ -154,7 +148,7 @@ def with_tables(count: int, options: argparse.Namespace) -> Figures:
 def with_connections(count: int, options: argparse.Namespace) -> Figures:
     """Each has run a query, and stays open."""
     with new_server(options) as server, ExitStack() as cleanup:
-        server.execute(f"CREATE TABLE t AS SELECT * FROM {numbers(4)}")
+        server.execute(f"CREATE TABLE t AS SELECT * FROM {numbers(10_000)}")
         query, start = "SELECT n % 7, COUNT(*) FROM t GROUP BY 1", time.perf_counter()
         for _ in range(count):
             connection = cleanup.enter_context(closing(server.connect(Cache="off")))

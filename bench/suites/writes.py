@@ -20,6 +20,7 @@ from bench.measure import WrongResult, seconds_of
 from bench.report import Table
 from tests.support.odbc import connection_string
 from tests.support.server import HOST, Server, free_port
+from tests.support.workloads import numbers
 
 CREATE = "CREATE TABLE item (id BIGINT PRIMARY KEY, shop INTEGER, amount BIGINT, label VARCHAR(20))"
 LOAD = "INSERT INTO item SELECT n, n % 1000, n * 7919 % 100000, 'label ' || CAST(n % 5000 AS VARCHAR) FROM {numbers}"
@@ -43,11 +44,7 @@ def ashlar(folder: Path, keys: int) -> Iterator[Engine]:
     try:
         cursor = server.connect(Cache="off").cursor()
         cursor.execute(CREATE)
-        cursor.execute("CREATE TABLE digits (n BIGINT)")
-        cursor.execute("INSERT INTO digits VALUES " + ", ".join(f"({n})" for n in range(1000)))
-        thousands = f"SELECT a.n * 1000 + b.n AS n FROM digits a, digits b WHERE a.n * 1000 + b.n < {keys // 1000}"
-        numbers = f"(SELECT t.n * 1000 + d.n AS n FROM ({thousands}) t, digits d ORDER BY 1) AS numbers"
-        cursor.execute(LOAD.format(numbers=numbers))
+        cursor.execute(LOAD.format(numbers=f"(SELECT n FROM {numbers(keys)} ORDER BY 1)"))
         yield Engine(cursor, "UPSERT INTO item VALUES {values}")
     finally:
         server.stop()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.nodes import numbers
 from tests.support.queries import rows
+from tests.support.workloads import numbers
 
 WIDE = f"SELECT n, REPEAT('x', 150) || MOD(n * 7919, 10007) AS name FROM {numbers(5000)}"
 QUERIES = {

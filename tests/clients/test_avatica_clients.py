@@ -15,6 +15,7 @@ import pytest
 from tests.support.java import avatica_jars, maven_jar, run_java
 from tests.support.queries import rows
 from tests.support.server import HOST
+from tests.support.workloads import numbers
 
 
 @pytest.fixture(autouse=True)
@@ -23,11 +24,10 @@ def tables(db):
         """
         CREATE TABLE every_type (b BOOLEAN, t TINYINT, s SMALLINT, i INTEGER, l BIGINT, n DECIMAL(30, 10), r REAL,
             f DOUBLE, c CHAR(2), v VARCHAR, x VARBINARY, d DATE, h TIME, ts TIMESTAMP);
-        CREATE TABLE counter (id INTEGER PRIMARY KEY, n INTEGER);
-        CREATE TABLE numbers (n INTEGER)
+        CREATE TABLE counter (id INTEGER PRIMARY KEY, n INTEGER)
         """
     )
-    db.execute("INSERT INTO numbers VALUES " + ", ".join(f"({n})" for n in range(12000)))
+    db.execute(f"CREATE TABLE numbers AS SELECT CAST(n AS INTEGER) AS n FROM {numbers(12_000)} ORDER BY 1")
 
 
 @pytest.mark.parametrize("serialization", ["json", "protobuf"])

@@ -10,10 +10,11 @@ import pyodbc
 import pytest
 
 from tests.support import rest
-from tests.support.nodes import Nodes, ask, catch_up, is_healthy, node_figure, numbers, paused
+from tests.support.nodes import Nodes, ask, catch_up, is_healthy, node_figure, paused
 from tests.support.queries import fails, plan, rows, scalar
 from tests.support.seaweed import start_seaweed
 from tests.support.server import ServerError
+from tests.support.workloads import numbers
 
 BATCH_ROWS = 50_000
 LIVE_BATCHES = 3

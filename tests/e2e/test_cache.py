@@ -79,14 +79,14 @@ def test_it_can_be_turned_off(project, db):
 
 
 def test_a_result_of_many_batches_comes_back_the_same(project, db):
-    create_numbers(db, 4)
+    create_numbers(db, 10_000)
     sql = "SELECT n, NULLIF(CAST(MOD(n, 7) AS VARCHAR), '3'), 'same', n * 1.5e0 FROM numbers ORDER BY n"
     assert rows(db, sql) == rows(db, sql)
     assert is_hit(project, sql)
 
 
 def test_identical_queries_that_arrive_together_run_once(project, db):
-    create_numbers(db, 4)
+    create_numbers(db, 10_000)
     sql = "SELECT COUNT(*) FROM numbers a, numbers b WHERE a.n < 2000 AND a.n * b.n = 12"
     with ThreadPoolExecutor(6) as pool:
         replies = [reply.json for reply in pool.map(lambda _: rest.query(project, sql), range(6))]
@@ -97,7 +97,7 @@ def test_identical_queries_that_arrive_together_run_once(project, db):
 def test_it_stays_within_its_size(start_server):
     server = start_server(config={"cache_size": "1MB"})
     db = server.connect()
-    create_numbers(db, 4)
+    create_numbers(db, 10_000)
     for number in range(300):
         assert scalar(db, "SELECT n FROM numbers WHERE n = ?", number) == number
     assert 2**19 < rest.metric(server, "cache_bytes") <= 2**20

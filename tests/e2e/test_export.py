@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from tests.support.queries import fails, rows
+from tests.support.workloads import numbers
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r\n=1", '=LEN("a,b")', "-it's"]
 HARMLESS = ["-", "-5", "+1.5", "a=1", "it's", "\\N", "<&>]]>", "_x0041_", "a\x01\ufffe", "a;=1", "😀"]
@@ -73,7 +74,6 @@ def test_a_workbook_has_no_formula_and_refuses_what_excel_would_cut(db, server, 
         export(db, server, import_dir, "xlsx", query="SELECT REPEAT('😀', 16384) AS long")
     with fails("22023", "only for CSV"):
         export(db, server, import_dir, "xlsx", "(NULL 'none')")
-    digits = "(WITH RECURSIVE r (n) AS (VALUES 1 UNION ALL SELECT n + 1 FROM r WHERE n < 1024) TABLE r)"
     with fails("54001", "1048576 rows"):
-        export(db, server, import_dir, "xlsx", query=f"SELECT CAST(NULL AS INTEGER) FROM {digits} a, {digits} b")
+        export(db, server, import_dir, "xlsx", query=f"SELECT CAST(NULL AS INTEGER) FROM {numbers(1 << 20)}")
     assert not list(server.export_dir.glob(f"{import_dir.name}*"))

@@ -42,7 +42,7 @@ def test_values_are_spelt_as_kylins_clients_read_them(project):
 
 
 def test_java_parameters_limit_and_offset(project, db):
-    create_numbers(db, 2)
+    create_numbers(db, 100)
     given = [("java.math.BigDecimal", "1E+1"), ("java.sql.Date", "2020-01-02")]
     parameters = [*({"className": name, "value": value} for name, value in given), {"className": "java.lang.Object"}]
     sql = "SELECT n FROM numbers WHERE n >= ? AND YEAR(?) = 2020 AND ? IS NULL ORDER BY n"
@@ -105,7 +105,7 @@ def test_scan_toggles(project, db):
 
 
 def test_a_forced_model_must_answer(project, db):
-    create_numbers(db, 2)
+    create_numbers(db, 100)
     sql = "SELECT n, COUNT(*) FROM numbers GROUP BY n"
     for model in ("ONE", "TWO"):
         db.execute(f"CREATE MODEL {model} FROM numbers DIMENSIONS (n) MEASURES (COUNT(*))")

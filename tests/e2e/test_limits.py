@@ -94,7 +94,7 @@ def test_a_query_past_its_memory_fails_alone(limited):
 def test_the_servers_memory_bounds_every_query(start_server):
     server = start_server(config={"server_memory": "16MB"})
     db = server.connect()
-    create_numbers(db, 1)
+    create_numbers(db, 10)
     with fails("HY001"):
         db.execute("SELECT MAX(REPEAT(CAST(n AS VARCHAR), 50000000)) FROM numbers").fetchall()
     rest.wait_until(lambda: rest.metric(server, "memory_bytes") < 2**20)

@@ -6,21 +6,18 @@ import pytest
 
 from tests.support.queries import fails, plan, rows, scalar
 from tests.support.rest import wait_until
+from tests.support.workloads import numbers
 
 BY_KIND = "SELECT kind, SUM(x), COUNT(*) FROM f GROUP BY kind ORDER BY kind"
-DIGITS = "(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
 
 
-def create_facts(db, digits, copies=1):
-    """`copies` times 10 ** digits rows over eight years."""
-    number = " + ".join(f"d{place}.n * {10**place}" for place in range(digits))
-    tables = ", ".join(f"{DIGITS} d{place} (n)" for place in range(digits))
-    copy_numbers = ", ".join(f"({copy * 10**digits})" for copy in range(copies))
+def create_facts(db, count):
+    """Rows over eight years."""
     db.execute("CREATE TABLE f (id INTEGER, day DATE, kind VARCHAR(9), k INTEGER, x INTEGER)")
     db.execute(f"""INSERT INTO f
         SELECT id, CASE WHEN MOD(id, 97) > 0 THEN TIMESTAMPADD(DAY, MOD(id * 7, 2900), DATE '2015-01-01') END,
             NULLIF('k' || MOD(id, 7), 'k3'), MOD(id, 1009), MOD(id, 13)
-        FROM (SELECT {number} + c.n AS id FROM {tables}, (VALUES {copy_numbers}) c (n))""")
+        FROM {numbers(count)} AS ids (id)""")
 
 
 def is_wholly_indexed(db, query):
@@ -37,7 +34,7 @@ def job_state(db, job):
 
 
 def test_only_stale_segments_are_refreshed_in_the_background(project, db):
-    create_facts(db, 3)
+    create_facts(db, 1000)
     db.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x)) PARTITION BY day")
     db.execute("BUILD MODEL m FROM DATE '2016-01-01' TO DATE '2017-01-01'")
     db.execute("BUILD MODEL m")
@@ -51,7 +48,7 @@ def test_only_stale_segments_are_refreshed_in_the_background(project, db):
 
 
 def test_a_large_build_is_cut_into_years_and_packs_its_keys(project, db):
-    create_facts(db, 5, copies=7)
+    create_facts(db, 700_000)
     db.execute("CREATE TABLE d (k INTEGER, name VARCHAR(9))")
     db.execute("INSERT INTO d SELECT DISTINCT k, NULLIF('n' || MOD(k, 300), 'n5') FROM f WHERE k <> 17")
     db.execute("""CREATE MODEL m FROM f LEFT JOIN d ON f.k = d.k
@@ -75,7 +72,7 @@ def test_a_large_build_is_cut_into_years_and_packs_its_keys(project, db):
     ],
 )
 def test_keys_of_one_lookup_table_are_coded_together(project, db, dimensions, measures, partition):
-    create_facts(db, 5, copies=7)
+    create_facts(db, 700_000)
     db.execute("CREATE TABLE d (k INTEGER, region VARCHAR(9), town VARCHAR(9), tier INTEGER, is_port BOOLEAN)")
     db.execute("""INSERT INTO d SELECT DISTINCT k, NULLIF('r' || MOD(k * k, 11), 'r4'), NULLIF('t' || MOD(k, 77), 't5'),
         NULLIF(MOD(k, 14) - 3, 0), MOD(k, 3) = 0 FROM f WHERE k <> 17""")
@@ -92,7 +89,7 @@ def test_keys_of_one_lookup_table_are_coded_together(project, db, dimensions, me
 
 
 def test_a_filter_list_comes_from_dictionaries(project, db):
-    create_facts(db, 4)
+    create_facts(db, 10_000)
     queries = [
         "SELECT DISTINCT kind FROM f ORDER BY kind",
         "SELECT COUNT(DISTINCT kind), MAX(UPPER(kind)) FROM f WHERE kind <> 'k6'",
@@ -115,7 +112,7 @@ def slow_model():
 
 
 def test_a_cancelled_build_leaves_the_old_segments(project, db, slow_model):
-    create_facts(db, 4)
+    create_facts(db, 10_000)
     project.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x))", "BUILD MODEL m", *slow_model)
     job = scalar(db, "BUILD MODEL m ASYNC")
     wait_until(lambda: scalar(db, "SELECT pieces_done FROM system.jobs WHERE job_id = ?", job) > 0)
@@ -126,7 +123,7 @@ def test_a_cancelled_build_leaves_the_old_segments(project, db, slow_model):
 
 
 def test_a_first_build_keeps_what_was_defined_while_it_ran(project, db):
-    create_facts(db, 5)
+    create_facts(db, 100_000)
     db.execute("CREATE MODEL m FROM f DIMENSIONS (kind, SHA512(SHA512(id)) AS slow) MEASURES (SUM(x))")
     job = scalar(db, "BUILD MODEL m ASYNC")
     wait_until(lambda: job_state(db, job) != "WAITING")
@@ -140,7 +137,7 @@ def test_a_first_build_keeps_what_was_defined_while_it_ran(project, db):
 def test_a_queued_build_outlasts_a_crash(start_server, slow_model):
     server = start_server()
     db = server.connect()
-    create_facts(db, 3)
+    create_facts(db, 1000)
     server.execute("CREATE MODEL m FROM f DIMENSIONS (kind) MEASURES (SUM(x))", *slow_model)
     db.execute("BUILD MODEL m ASYNC")
     server.restart(kill=True)
@@ -152,7 +149,7 @@ def test_a_queued_build_outlasts_a_crash(start_server, slow_model):
 
 
 def test_a_failed_build_leaves_the_old_segments(db):
-    create_facts(db, 2)
+    create_facts(db, 100)
     db.execute("CREATE MODEL m FROM f WHERE 100 / (id + 1) >= 0 DIMENSIONS (kind) WITH (AUTO_REFRESH FALSE)")
     db.execute("BUILD MODEL m")
     before = rows(db, "SELECT * FROM system.segments")
@@ -164,7 +161,7 @@ def test_a_failed_build_leaves_the_old_segments(db):
 
 
 def test_row_policies_hold_on_indexes(project, db):
-    create_facts(db, 3)
+    create_facts(db, 1000)
     user = f"{project.name}_reader"
     project.execute(
         f"ACCELERATE {BY_KIND}",
@@ -181,7 +178,7 @@ def test_row_policies_hold_on_indexes(project, db):
 
 
 def test_show_create_model_makes_the_same_model(db):
-    create_facts(db, 1)
+    create_facts(db, 10)
     db.execute("""CREATE MODEL "a ""b" FROM f LEFT JOIN f g ON f.k = g.id AND g.kind <> 'it''s' WHERE f.x > 1.5
         DIMENSIONS (f.kind, g.kind, YEAR(f.day) AS y) MEASURES (AVG(f.x) AS mean, COUNT(DISTINCT g.k),
         PERCENTILE(f.x, 0.9)) PARTITION BY f.day, f.k""")
@@ -211,7 +208,7 @@ def damage_new_part_files(server, old_files):
 def damaged(start_server):
     """A server whose one index, of `by_id`, has been damaged on disk."""
     server = start_server()
-    create_facts(server.connect(), 5)
+    create_facts(server.connect(), 100_000)
     server.execute("CHECKPOINT")
     old_files = set((server.data_dir / "parts").iterdir())
     server.execute("CREATE MODEL m FROM f DIMENSIONS (id) MEASURES (SUM(k))", "BUILD MODEL m", "CHECKPOINT")
@@ -238,7 +235,7 @@ def test_a_damaged_index_is_built_again(damaged):
 
 
 def test_recommend_fits_its_budget_and_names_unused_indexes(project, db):
-    create_facts(db, 4)
+    create_facts(db, 10_000)
     project.execute("CREATE MODEL m FROM f DIMENSIONS (x)", "BUILD MODEL m")
     small = "SELECT YEAR(day), SUM(x) FROM f WHERE kind = ? -- one kind\n GROUP BY 1"
     for kind in ("k1", "it's"):
@@ -258,7 +255,7 @@ def test_recommend_fits_its_budget_and_names_unused_indexes(project, db):
 def test_a_project_can_accelerate_itself(start_server):
     server = start_server()
     db = server.connect()
-    create_facts(db, 3)
+    create_facts(db, 1000)
     rows(db, BY_KIND)
     db.execute("""ALTER PROJECT "default" SET AUTO_ACCELERATE = '1 MB'""")
     server.restart()

@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import rest, s3_mock
-from tests.support.nodes import Nodes, ask, catch_up, is_healthy, node_figure, numbers, paused
+from tests.support.nodes import Nodes, ask, catch_up, is_healthy, node_figure, paused
 from tests.support.queries import fails, plan, rows
 from tests.support.s3_mock import MockS3, error
 from tests.support.server import ServerError, run_ashlar
+from tests.support.workloads import numbers
 
 ROWS = 40_000
 SHORT_LEASE = {"storage_lease": "2s"}

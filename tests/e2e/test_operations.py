@@ -117,7 +117,7 @@ def test_the_history_is_bounded_and_survives_a_torn_file(start_server):
 
 
 def test_a_record_and_the_metrics_count_the_work(project, db):
-    create_numbers(db, 3)
+    create_numbers(db, 1000)
     before = rest.metric(project, "returned_rows_total")
     reply = rest.query(project, "SELECT MOD(n, 4), COUNT(*) FROM numbers WHERE MOD(n, 2) = 0 GROUP BY 1").json
     assert rest.metric(project, "returned_rows_total") == before + 2

@@ -7,6 +7,7 @@ import pytest
 from tests.support.queries import fails, rows, scalar
 from tests.support.rest import wait_until
 from tests.support.server import ServerError, free_port, run_ashlar
+from tests.support.workloads import numbers
 
 # Enough rows, and random enough, to make a part file.
 BULK = "SELECT x.n * 200 + y.n, (x.n * 200 + y.n) * (x.n * 77 + y.n) * 2654435761 % 35184372088777 FROM n x, n y"
@@ -17,7 +18,7 @@ def own(start_server):
     server = start_server()
     server.execute(
         "CREATE TABLE n (n BIGINT)",
-        "INSERT INTO n VALUES " + ", ".join(f"({n})" for n in range(200)),
+        f"INSERT INTO n SELECT n FROM {numbers(200)} ORDER BY 1",
         "CREATE TABLE big (k BIGINT PRIMARY KEY, v BIGINT)",
         f"INSERT INTO big {BULK}",
         "CREATE TABLE small (a VARCHAR)",

@@ -5,8 +5,8 @@ from threading import Event
 
 import pytest
 
-from tests.support.nodes import numbers
 from tests.support.queries import fails, rows, scalar
+from tests.support.workloads import numbers
 
 
 @pytest.fixture

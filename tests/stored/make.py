@@ -13,12 +13,12 @@ import pyodbc
 from tests.support import odbc, shop
 from tests.support.events import wait_for_messages
 from tests.support.kafka import MockCluster, Producer
-from tests.support.nodes import numbers
 from tests.support.queries import rows, scalar
 from tests.support.rest import wait_until
 from tests.support.s3_mock import BUCKET, MockS3
 from tests.support.server import Project, Server, run_ashlar
 from tests.support.sql_script import show_row
+from tests.support.workloads import numbers
 
 FOLDER = Path(__file__).parent
 SOURCE_DSN = "stored_origin"

@@ -52,10 +52,3 @@ def paused(server: Server) -> Iterator[None]:
         yield
     finally:
         server.process.send_signal(signal.SIGCONT)
-
-
-def numbers(count: int) -> str:
-    """A table expression with a column n, from 0, for a count of up to a million that is a multiple of 1,000."""
-    digits = "(VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9)"
-    thousand = f"(SELECT a.d + 10 * b.d + 100 * c.d AS n FROM {digits} a (d), {digits} b (d), {digits} c (d))"
-    return f"(SELECT low.n + 1000 * high.n AS n FROM {thousand} low, {thousand} high WHERE high.n < {count // 1000})"

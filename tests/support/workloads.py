@@ -6,12 +6,21 @@ import pyodbc
 ENDLESS = "SELECT COUNT(*) FROM numbers a, numbers b, numbers c WHERE a.n * b.n + c.n < 0"
 
 
-def create_numbers(connection: pyodbc.Connection, digits: int = 5) -> None:
-    """Makes table `numbers`, whose BIGINT column `n` counts from 0 to 10 ** digits - 1."""
-    digit = "(VALUES " + ", ".join(f"({value})" for value in range(10)) + ")"
-    sources = ", ".join(f"{digit} AS d{place} (v)" for place in range(digits))
-    total = " + ".join(f"d{place}.v * {10**place}" for place in range(digits))
-    connection.execute(f"CREATE TABLE numbers AS SELECT CAST({total} AS BIGINT) AS n FROM {sources}")
+def numbers(count: int) -> str:
+    """A derived table whose BIGINT column `n` has each number from 0 to count - 1, in no order."""
+    places = range(len(str(count - 1)))
+    total = " + ".join(f"CAST(d{place}.d AS BIGINT) * {10**place}" for place in places)
+    sources = []
+    for place in places:
+        digits = [digit for digit in range(10) if digit * 10**place < count]
+        sources.append(f"(VALUES {', '.join(map(str, digits))}) AS d{place} (d)")
+    is_round = count % 10 ** places[-1] == 0
+    return f"(SELECT {total} AS n FROM {', '.join(sources)}{'' if is_round else f' WHERE {total} < {count}'})"
+
+
+def create_numbers(connection: pyodbc.Connection, count: int = 100_000) -> None:
+    """Stores numbers(count) as table `numbers`."""
+    connection.execute(f"CREATE TABLE numbers AS SELECT n FROM {numbers(count)}")
 
 
 def create_sales_model(connection: pyodbc.Connection) -> None:
