@@ -62,13 +62,6 @@ Operator *compile_whole(Runtime *runtime, const Rel *rel)
     return compile_exprs(runtime, rel, rel, exprs);
 }
 
-bool pass_input_on(Operator *self, Lane *lane, Batch *out)
-{
-    (void)self;
-    *out = lane->input;
-    return true;
-}
-
 const Expr *filtered_argument(Context *cx, const AggregateCall *call, size_t index)
 {
     const Expr *argument = call->arguments[index];

@@ -37,9 +37,6 @@ Operator *compile_top(Runtime *runtime, const Rel *rel, ColumnIdList needed, Sor
 Operator *project_operator_new(const Rel *rel, Operator *input, ColumnList columns, const Expr *const *exprs);
 Operator *sort_operator_new(const Rel *rel, Operator *input, SortOrder order, size_t output_count, SortPlaces wanted);
 
-/* A step that yields its input as it is. */
-bool pass_input_on(Operator *self, Lane *lane, Batch *out);
-
 /* An aggregate's argument, made safe to evaluate for the rows that its FILTER excludes. */
 const Expr *filtered_argument(Context *cx, const AggregateCall *call, size_t index);
 

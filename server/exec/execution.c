@@ -8,7 +8,7 @@ struct Execution {
     Context *cx;
     Runtime runtime;
     Operator *top;
-    Stream *stream;
+    BatchStream *stream;
 };
 
 static void free_execution(void *execution)

@@ -39,6 +39,7 @@ libashlar_a_SOURCES += \
 	server/exec/remote_scan.c \
 	server/exec/runtime.c \
 	server/exec/runtime.h \
+	server/exec/runtime_end.c \
 	server/exec/scan.c \
 	server/exec/sort/sort.c \
 	server/exec/sort/sort_merge.c \

@@ -58,6 +58,13 @@ bool operator_prepare(Operator *self, OperatorList *sources)
     return true;
 }
 
+bool pass_input_on(Operator *self, Lane *lane, Batch *out)
+{
+    (void)self;
+    *out = lane->input;
+    return true;
+}
+
 bool operator_restrict_keys(Operator *self, ColumnId column, const KeyFilter *filter)
 {
     return self->kind->restrict_keys && self->kind->restrict_keys(self, column, filter);
@@ -80,17 +87,17 @@ void offer_cutoff_to_input(Operator *self, ColumnId column, Cutoff *cutoff)
     operator_offer_cutoff(self->inputs.items[0], column, cutoff);
 }
 
-Domain operator_domain(Operator *self, ColumnId column)
+ValueDomain operator_domain(Operator *self, ColumnId column)
 {
-    return self->kind->domain ? self->kind->domain(self, column) : (Domain){0};
+    return self->kind->domain ? self->kind->domain(self, column) : (ValueDomain){0};
 }
 
-Domain operator_domain_of_expr(Operator *self, const Expr *expr)
+ValueDomain operator_domain_of_expr(Operator *self, const Expr *expr)
 {
-    return expr->kind == EXPR_COLUMN ? operator_domain(self, expr->column) : (Domain){0};
+    return expr->kind == EXPR_COLUMN ? operator_domain(self, expr->column) : (ValueDomain){0};
 }
 
-Domain input_domain(Operator *self, ColumnId column)
+ValueDomain input_domain(Operator *self, ColumnId column)
 {
     return operator_domain(self->inputs.items[0], column);
 }

@@ -21,10 +21,10 @@ typedef struct Lane {
 
 /* Certain bounds on the values of a PHYSICAL_INT64 column, NULL apart. For text of few distinct values: 0, and a
  * number above their count, NULL included. */
-typedef struct Domain {
+typedef struct ValueDomain {
     bool is_known;
     int64_t min, max;
-} Domain;
+} ValueDomain;
 
 typedef struct OperatorClass {
     size_t lane_state_size;
@@ -44,7 +44,7 @@ typedef struct OperatorClass {
     /* Optional, before prepare or start: it may leave out any row whose column the cutoff does not admit. */
     void (*offer_cutoff)(Operator *self, ColumnId column, Cutoff *cutoff);
     /* Optional, after prepare. */
-    Domain (*domain)(Operator *self, ColumnId column);
+    ValueDomain (*domain)(Operator *self, ColumnId column);
     /* Optional: frees large memory early. */
     void (*release)(Operator *self);
 } OperatorClass;
@@ -88,17 +88,19 @@ static inline void *operator_lane_state(const Operator *self, size_t number)
 }
 
 MUST_USE bool operator_prepare(Operator *self, OperatorList *sources);
+/* A step that yields its input as it is. */
+bool pass_input_on(Operator *self, Lane *lane, Batch *out);
 bool operator_restrict_keys(Operator *self, ColumnId column, const KeyFilter *filter);
 /* A restrict_keys for operators that yield their one input's columns under the same ids. */
 bool restrict_input_keys(Operator *self, ColumnId column, const KeyFilter *filter);
 void operator_offer_cutoff(Operator *self, ColumnId column, Cutoff *cutoff);
 /* An offer_cutoff for operators that yield their one input's columns under the same ids. */
 void offer_cutoff_to_input(Operator *self, ColumnId column, Cutoff *cutoff);
-Domain operator_domain(Operator *self, ColumnId column);
+ValueDomain operator_domain(Operator *self, ColumnId column);
 /* Of a bare column; unknown for any other expression. */
-Domain operator_domain_of_expr(Operator *self, const Expr *expr);
+ValueDomain operator_domain_of_expr(Operator *self, const Expr *expr);
 /* A domain for operators that yield their one input's columns under the same ids. */
-Domain input_domain(Operator *self, ColumnId column);
+ValueDomain input_domain(Operator *self, ColumnId column);
 /* Releases the operator and all below it. May be repeated. */
 void operator_release(Operator *self);
 

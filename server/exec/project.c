@@ -42,7 +42,7 @@ static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
         offer_cutoff_to_input(base, expr->column, cutoff);
 }
 
-static Domain domain(Operator *base, ColumnId column)
+static ValueDomain domain(Operator *base, ColumnId column)
 {
     const Expr *expr = ((ProjectOperator *)base)->exprs[layout_find(base->layout, column)];
     return operator_domain_of_expr(base->inputs.items[0], expr);

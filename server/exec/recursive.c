@@ -14,7 +14,7 @@ enum {
 /* A run of the seed or the step, and the new rows that it gave. */
 typedef struct Round {
     Runtime runtime;
-    Stream *stream;
+    BatchStream *stream;
     Spool *spool;
     SharedRows rows;
     bool is_live;

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "base/pool.h"
-#include "exec/operator.h"
-#include "exec/stream.h"
 
 enum {
     ROWS_PER_LANE = 16 * VECTOR_CAPACITY, /* fewer are done before a worker has woken */
@@ -18,22 +16,6 @@ void runtime_init(Runtime *runtime, const Context *parent, const ExecutionOption
     context_init_child(&runtime->context, parent);
     if (options)
         runtime->options = *options;
-}
-
-void runtime_stop(Runtime *runtime)
-{
-    for (size_t i = 0; i < runtime->streams.count; i++)
-        stream_stop(runtime->streams.items[i]);
-    for (size_t i = 0; i < runtime->operators.count; i++)
-        operator_release(runtime->operators.items[i]);
-}
-
-void runtime_free(Runtime *runtime)
-{
-    runtime_stop(runtime);
-    for (size_t lane = 1; lane < runtime->lane_count && runtime->helper_contexts; lane++)
-        context_free(runtime_context(runtime, lane));
-    context_free(&runtime->context);
 }
 
 size_t runtime_lanes_for(Runtime *runtime, size_t rows)

@@ -7,7 +7,7 @@ typedef LIST(Operator *) OperatorList;
 typedef struct KeptTables KeptTables;
 typedef struct Spool Spool;
 typedef struct SpillFile SpillFile;
-typedef struct Stream Stream;
+typedef struct BatchStream BatchStream;
 
 /* Rows that REL_BUFFER_SCAN reads: a spool for each lane, or NULL where the lane wrote none. */
 typedef struct SharedRows {
@@ -26,7 +26,7 @@ typedef struct Runtime {
     const struct Runtime *outer; /* the plan whose recursive step this is */
     const KeptTables *kept;      /* in a recursive step; may be NULL */
     OperatorList operators;
-    LIST(Stream *) streams;
+    LIST(BatchStream *) streams;
     LIST(const SharedRows *) buffers;
     SpillFile *spill_file;
     _Atomic uint64_t rows_scanned, bytes_scanned; /* kept only under a cap */

@@ -55,24 +55,24 @@ static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
     scan_set_cutoff(((ScanOperator *)base)->scan, (size_t)layout_find(base->layout, column), cutoff);
 }
 
-static Domain domain(Operator *base, ColumnId id)
+static ValueDomain domain(Operator *base, ColumnId id)
 {
     const ScanSpec *spec = &base->rel->scan.spec;
     const ScanColumn *column = &spec->columns[layout_find(base->layout, id)];
     Physical physical = physical_of(column->type);
     if (column->stored >= STORED_COLUMN_COMMIT)
-        return (Domain){0};
+        return (ValueDomain){0};
     ColumnSummary summary = {0};
     for (size_t i = 0; i < spec->parts.count; i++) {
         if (!part_summarize(operator_context(base), spec->parts.items[i].part, column->stored, physical,
                             column->missing, &summary))
-            return (Domain){0};
+            return (ValueDomain){0};
     }
     size_t few = MIN(budget_available(operator_context(base)->arena.budget) / BUDGET_PER_TEXT, (size_t)FEW_TEXTS);
     if (physical == PHYSICAL_STRING)
-        return (Domain){distinct_sketch_estimate(&summary.distinct) <= (double)few, 0, (int64_t)summary.rows + 1};
-    return (Domain){physical == PHYSICAL_INT64 && summary.rows > summary.nulls && !summary.unbounded,
-                    summary.min.integer, summary.max.integer};
+        return (ValueDomain){distinct_sketch_estimate(&summary.distinct) <= (double)few, 0, (int64_t)summary.rows + 1};
+    return (ValueDomain){physical == PHYSICAL_INT64 && summary.rows > summary.nulls && !summary.unbounded,
+                         summary.min.integer, summary.max.integer};
 }
 
 static const OperatorClass scan_class = {

@@ -21,7 +21,7 @@ typedef struct Slot {
     Batch batch;
 } Slot;
 
-struct Stream {
+struct BatchStream {
     Operator *top;
     OperatorList sources;
     size_t next_source;
@@ -43,13 +43,13 @@ struct Stream {
     Slot *lent; /* holds the batch that the reader has */
 };
 
-Stream *stream_new(Operator *top)
+BatchStream *stream_new(Operator *top)
 {
     Context *cx = operator_context(top);
-    Stream *stream = arena_new(cx, Stream);
+    BatchStream *stream = arena_new(cx, BatchStream);
     if (!stream)
         return NULL;
-    *stream = (Stream){.top = top, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *stream = (BatchStream){.top = top, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     return list_push(cx, &top->runtime->streams, stream) ? stream : NULL;
 }
 
@@ -68,7 +68,7 @@ static Slot *slot_pop(Slot **stack)
 }
 
 /* lane_count if there is none. */
-static size_t find_lane(const Stream *stream, LaneStatus status)
+static size_t find_lane(const BatchStream *stream, LaneStatus status)
 {
     size_t lane = 0;
     while (lane < stream->lane_count && stream->statuses[lane] != status)
@@ -76,7 +76,7 @@ static size_t find_lane(const Stream *stream, LaneStatus status)
     return lane;
 }
 
-static bool fill_slot(Stream *stream, size_t lane, Slot *slot)
+static bool fill_slot(BatchStream *stream, size_t lane, Slot *slot)
 {
     Batch batch;
     if (!pipeline_next(&stream->pipeline, lane, &batch) || batch.count == 0)
@@ -90,7 +90,7 @@ static bool fill_slot(Stream *stream, size_t lane, Slot *slot)
 
 static void push_parked_lane(void *argument)
 {
-    Stream *stream = argument;
+    BatchStream *stream = argument;
     pthread_mutex_lock(&stream->lock);
     size_t lane = find_lane(stream, LANE_PARKED);
     while (lane < stream->lane_count && stream->statuses[lane] == LANE_PARKED && stream->vacant) {
@@ -107,7 +107,7 @@ static void push_parked_lane(void *argument)
 }
 
 /* Waits until there is a batch to lend, or a lane for the reader to push, or nothing left at all. */
-static void wait_for_work(Stream *stream)
+static void wait_for_work(BatchStream *stream)
 {
     pthread_mutex_lock(&stream->lock);
     if (stream->lent)
@@ -128,7 +128,7 @@ static void wait_for_work(Stream *stream)
     pool_offer(&stream->offer, parked);
 }
 
-static bool next_from_lanes(Stream *stream, Batch *batch)
+static bool next_from_lanes(BatchStream *stream, Batch *batch)
 {
     Runtime *runtime = stream->top->runtime;
     for (;;) {
@@ -153,7 +153,7 @@ static bool next_from_lanes(Stream *stream, Batch *batch)
     return !failed(&runtime->context);
 }
 
-static bool set_up_lanes(Stream *stream)
+static bool set_up_lanes(BatchStream *stream)
 {
     Runtime *runtime = stream->top->runtime;
     Context *cx = &runtime->context;
@@ -175,7 +175,7 @@ static bool set_up_lanes(Stream *stream)
     return true;
 }
 
-static bool start_next_pipeline(Stream *stream)
+static bool start_next_pipeline(BatchStream *stream)
 {
     if (!pipeline_start(&stream->pipeline, stream->sources.items[stream->next_source++], stream->top))
         return false;
@@ -186,7 +186,7 @@ static bool start_next_pipeline(Stream *stream)
     return stream->lane_count == 1 || (stream->lane_count > 1 && set_up_lanes(stream));
 }
 
-bool stream_next(Stream *stream, Batch *batch)
+bool stream_next(BatchStream *stream, Batch *batch)
 {
     *batch = (Batch){.column_count = stream->top->columns.count};
     if (stream->is_stopped)
@@ -206,7 +206,7 @@ bool stream_next(Stream *stream, Batch *batch)
     return true;
 }
 
-void stream_stop(Stream *stream)
+void stream_stop(BatchStream *stream)
 {
     stream->is_stopped = true;
     stream->pipeline.is_stopped = true;

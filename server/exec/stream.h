@@ -5,10 +5,10 @@
 #pragma once
 #include "exec/operator.h"
 
-MUST_USE Stream *stream_new(Operator *top);
+MUST_USE BatchStream *stream_new(Operator *top);
 
 /* No rows at the end. The batch lasts until the next call. */
-MUST_USE bool stream_next(Stream *stream, Batch *batch);
+MUST_USE bool stream_next(BatchStream *stream, Batch *batch);
 
 /* Waits for the workers to leave; the stream then yields nothing more. May be repeated. */
-void stream_stop(Stream *stream);
+void stream_stop(BatchStream *stream);

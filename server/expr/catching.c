@@ -27,10 +27,11 @@ static bool note_error(Evaluator *evaluator, size_t place, Vector *result)
 }
 
 /* Halves a run of rows until it succeeds or is one row. */
-static bool catch_run(Evaluator *evaluator, Node *node, const Frame *frame, size_t first, size_t count, Vector *result)
+static bool catch_run(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, size_t first, size_t count,
+                      Vector *result)
 {
     bool wants_errors = node->expr->function->variant == CATCH_AS_TEXT;
-    Frame part;
+    EvaluationFrame part;
     Vector value;
     if (!frame_subset(evaluator, frame, all_rows + first, count, &part))
         return false;
@@ -46,7 +47,7 @@ static bool catch_run(Evaluator *evaluator, Node *node, const Frame *frame, size
                           catch_run(evaluator, node, frame, first + count / 2, count - count / 2, result));
 }
 
-bool compute_catching(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool compute_catching(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     static const Value true_value = {.integer = true};
     int variant = node->expr->function->variant;

@@ -1,7 +1,7 @@
 /* CASE and COALESCE. Each operand fills in the rows that it decides, and a mask keeps those that are still open. */
 #include "expr/program.h"
 
-static bool open_all_rows(Evaluator *evaluator, const Frame *frame, RowMask *open)
+static bool open_all_rows(Evaluator *evaluator, const EvaluationFrame *frame, RowMask *open)
 {
     *open = (RowMask){scratch_of(evaluator, uint8_t, frame->count), frame->count};
     if (open->flags)
@@ -44,7 +44,7 @@ static void blend_pairs(const uint8_t *flags, const UInt128 *in, bool is_constan
     }
 }
 
-static bool start_result(Evaluator *evaluator, const Node *node, const Frame *frame, Vector *result)
+static bool start_result(Evaluator *evaluator, const Node *node, const EvaluationFrame *frame, Vector *result)
 {
     Physical physical = physical_of(node->expr->type);
     if (!vector_new(evaluator->cx, evaluator->arena, physical, frame->count, true, result))
@@ -54,13 +54,13 @@ static bool start_result(Evaluator *evaluator, const Node *node, const Frame *fr
 }
 
 /* Gives the rows of the mask the operand's values. */
-static bool fill(Evaluator *evaluator, Node *operand, const Frame *frame, RowMask mask, Vector *result)
+static bool fill(Evaluator *evaluator, Node *operand, const EvaluationFrame *frame, RowMask mask, Vector *result)
 {
     Vector value;
     if (mask.members == 0)
         return true;
     if (!is_worth_all_rows(operand, frame, mask.members)) {
-        Frame part;
+        EvaluationFrame part;
         const uint32_t *places = frame_of_mask(evaluator, frame, mask, &part);
         if (!places || !evaluate(evaluator, operand, &part, &value))
             return false;
@@ -107,7 +107,7 @@ static const Dictionary *dictionary_of_results(Context *cx, const Node *node)
     return dictionary;
 }
 
-static bool start_codes(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)
+static bool start_codes(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *result)
 {
     if (!node->results && !(node->results = dictionary_of_results(evaluator->cx, node)))
         return false;
@@ -116,7 +116,7 @@ static bool start_codes(Evaluator *evaluator, Node *node, const Frame *frame, Ve
     return codes != NULL;
 }
 
-bool compute_case(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool compute_case(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     bool by_codes = node->results || gives_only_text_constants(node);
     RowMask open, taken = {scratch_of(evaluator, uint8_t, frame->count)};
@@ -144,12 +144,12 @@ bool compute_case(Evaluator *evaluator, Node *node, const Frame *frame, Vector *
     return true;
 }
 
-bool compute_coalesce(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool compute_coalesce(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     Vector first;
     if (!evaluate(evaluator, node->operands[0], frame, &first))
         return false;
-    if (!(first.shape == VECTOR_DICTIONARY ? first.dictionary->entries.nulls : first.nulls)) {
+    if (!vector_may_have_nulls(&first)) {
         *value = first;
         return true;
     }

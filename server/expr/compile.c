@@ -10,15 +10,10 @@ typedef struct Compiler {
     size_t bucket_mask;
 } Compiler;
 
-static size_t compiled_operands(const Expr *expr)
-{
-    return expr->kind == EXPR_IN ? 1 : expr->operand_count;
-}
-
 static size_t count_nodes(const Expr *expr)
 {
     size_t count = 1;
-    for (size_t i = 0; i < compiled_operands(expr); i++)
+    for (size_t i = 0; i < walked_operands(expr); i++)
         count += count_nodes(expr->operands[i]);
     return count;
 }
@@ -115,7 +110,7 @@ static Node *compile(Compiler *compiler, const Expr *expr)
 {
     if (expr->kind == EXPR_CAST && cast_is_free(expr->operands[0]->type, expr->type))
         return compile(compiler, expr->operands[0]);
-    size_t count = compiled_operands(expr);
+    size_t count = walked_operands(expr);
     Node **operands = scratch_array(compiler->cx, &compiler->cx->arena, Node *, count);
     if (!operands)
         return NULL;

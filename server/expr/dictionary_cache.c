@@ -24,7 +24,7 @@ struct DictionaryCache {
 static bool compute_run(Evaluator *evaluator, Node *node, Vector entries, size_t count, Vector out)
 {
     Context *cx = evaluator->cx;
-    Frame frame = {++evaluator->last_frame, count, .entries = &entries};
+    EvaluationFrame frame = {++evaluator->last_frame, count, .entries = &entries};
     Vector computed;
     arena_reset(evaluator->arena);
     if (!compute(evaluator, node, &frame, &computed))
@@ -48,8 +48,7 @@ static const EntryValues *compute_entries(Evaluator *evaluator, Node *node, cons
     evaluator->arena = &evaluator->scratch;
     if (!done)
         return NULL;
-    if (!memchr(out.nulls, 1, source->count))
-        out.nulls = NULL;
+    vector_drop_unused_nulls(&out, source->count);
     values->dictionary = (Dictionary){dictionary_new_id(), out, source->count};
     if (node->expr->type.id != TYPE_BOOLEAN)
         return values;
@@ -76,7 +75,7 @@ static bool fill_slot(Evaluator *evaluator, Node *node, const Dictionary *source
     return !failed(cx);
 }
 
-bool evaluate_by_entry(Evaluator *evaluator, Node *node, const Frame *frame, const EntryValues **values,
+bool evaluate_by_entry(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, const EntryValues **values,
                        const uint32_t **codes)
 {
     *values = NULL;

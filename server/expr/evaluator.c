@@ -3,12 +3,13 @@
 #include "expr/node.h"
 #include "expr/program.h"
 
-static Frame new_frame(Evaluator *evaluator, size_t count)
+static EvaluationFrame new_frame(Evaluator *evaluator, size_t count)
 {
-    return (Frame){++evaluator->last_frame, count};
+    return (EvaluationFrame){++evaluator->last_frame, count};
 }
 
-bool frame_subset(Evaluator *evaluator, const Frame *frame, const uint32_t *places, size_t count, Frame *part)
+bool frame_subset(Evaluator *evaluator, const EvaluationFrame *frame, const uint32_t *places, size_t count,
+                  EvaluationFrame *part)
 {
     *part = new_frame(evaluator, count);
     part->entries = frame->entries;
@@ -54,7 +55,7 @@ VECTORISED static size_t places_of_flags(const uint8_t *flags, size_t count, uin
     return found;
 }
 
-const uint32_t *frame_of_mask(Evaluator *evaluator, const Frame *frame, RowMask mask, Frame *part)
+const uint32_t *frame_of_mask(Evaluator *evaluator, const EvaluationFrame *frame, RowMask mask, EvaluationFrame *part)
 {
     uint32_t *places = scratch_of(evaluator, uint32_t, mask.members);
     if (!places)
@@ -63,21 +64,21 @@ const uint32_t *frame_of_mask(Evaluator *evaluator, const Frame *frame, RowMask 
     return frame_subset(evaluator, frame, places, mask.members, part) ? places : NULL;
 }
 
-bool is_worth_all_rows(const Node *node, const Frame *frame, size_t needed)
+bool is_worth_all_rows(const Node *node, const EvaluationFrame *frame, size_t needed)
 {
     if (needed == frame->count || node->can_fail)
         return needed == frame->count;
     return node->is_cheap ? needed >= frame->count / 16 : needed >= frame->count / 4 * 3;
 }
 
-static bool read_column(Evaluator *evaluator, const Node *node, const Frame *frame, Vector *value)
+static bool read_column(Evaluator *evaluator, const Node *node, const EvaluationFrame *frame, Vector *value)
 {
     *value = frame->entries ? *frame->entries : evaluator->batch->columns[node->column];
     return !frame->rows || vector_take(evaluator->cx, evaluator->arena, value, frame->rows, frame->count, value);
 }
 
 /* BETWEEN and the like read one call of RAND twice, perhaps in different frames, and a row must get the same number. */
-static bool keep_first_draws(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+static bool keep_first_draws(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     Vector *drawn = &node->drawn.value;
     if (node->drawn.frame != evaluator->batch_frame) {
@@ -93,7 +94,7 @@ static bool keep_first_draws(Evaluator *evaluator, Node *node, const Frame *fram
     return vector_take(evaluator->cx, evaluator->arena, drawn, rows, frame->count, value);
 }
 
-static bool compute_call(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+static bool compute_call(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     if (!node->call &&
         (!(node->call = arena_new(evaluator->cx, Call)) || !node_start_call(evaluator->cx, node->expr, node->call)))
@@ -110,7 +111,7 @@ static bool compute_call(Evaluator *evaluator, Node *node, const Frame *frame, V
     return !draws_again || keep_first_draws(evaluator, node, frame, value);
 }
 
-bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool compute(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     switch (node->expr->kind) {
     case EXPR_COLUMN:
@@ -134,7 +135,7 @@ bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value
 static bool compute_once(Evaluator *evaluator, Node *node)
 {
     Context *cx = evaluator->cx;
-    Frame one_row = new_frame(evaluator, 1);
+    EvaluationFrame one_row = new_frame(evaluator, 1);
     Vector computed;
     Value *value = arena_new(cx, Value);
     if (!value || !compute(evaluator, node, &one_row, &computed))
@@ -145,12 +146,12 @@ static bool compute_once(Evaluator *evaluator, Node *node)
     return node->is_known;
 }
 
-static Memo *memo_for(const Evaluator *evaluator, Node *node, const Frame *frame)
+static Memo *memo_for(const Evaluator *evaluator, Node *node, const EvaluationFrame *frame)
 {
     return frame->id == evaluator->batch_frame ? &node->whole : &node->part;
 }
 
-bool evaluate(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool evaluate(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     if (node->column == READS_NO_COLUMN) {
         bool known = node->is_known || compute_once(evaluator, node);
@@ -179,7 +180,7 @@ bool evaluate(Evaluator *evaluator, Node *node, const Frame *frame, Vector *valu
     return true;
 }
 
-bool evaluate_plain(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool evaluate_plain(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     if (!evaluate(evaluator, node, frame, value))
         return false;
@@ -204,9 +205,9 @@ Evaluator *evaluator_new(Context *cx, const Expr *const *exprs, size_t count, Co
     return context_defer(cx, free_scratch, evaluator) && program_compile(evaluator, exprs, layout) ? evaluator : NULL;
 }
 
-static Frame start_batch(Evaluator *evaluator, const Batch *input)
+static EvaluationFrame start_batch(Evaluator *evaluator, const Batch *input)
 {
-    Frame frame = new_frame(evaluator, input->count);
+    EvaluationFrame frame = new_frame(evaluator, input->count);
     arena_reset(&evaluator->scratch);
     evaluator->batch = input;
     evaluator->batch_frame = frame.id;
@@ -215,7 +216,7 @@ static Frame start_batch(Evaluator *evaluator, const Batch *input)
 
 bool evaluator_run(Evaluator *evaluator, const Batch *input, Vector *results)
 {
-    Frame frame = start_batch(evaluator, input);
+    EvaluationFrame frame = start_batch(evaluator, input);
     for (size_t i = 0; i < evaluator->root_count; i++) {
         if (input->count == 0)
             results[i] = vector_null(physical_of(evaluator->roots[i]->expr->type));
@@ -227,7 +228,7 @@ bool evaluator_run(Evaluator *evaluator, const Batch *input, Vector *results)
 
 bool evaluator_select(Evaluator *evaluator, const Batch *input, uint32_t *rows, size_t *count)
 {
-    Frame frame = start_batch(evaluator, input);
+    EvaluationFrame frame = start_batch(evaluator, input);
     uint8_t truths[VECTOR_CAPACITY];
     *count = 0;
     if (frame.count == 0)

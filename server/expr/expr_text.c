@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "expr/node.h"
 #include "function/decimal.h"
 #include "shared/value_text.h"
 
@@ -117,8 +118,7 @@ static bool is_operator(const Expr *expr)
 
 static bool is_predicate(const Expr *expr)
 {
-    return (expr->kind >= EXPR_COMPARE && expr->kind <= EXPR_IS_NULL) || expr->kind == EXPR_IN ||
-           (expr->kind == EXPR_SUBQUERY && expr->subquery.kind == SUBQUERY_SOME) ||
+    return node_is_predicate(expr) || (expr->kind == EXPR_SUBQUERY && expr->subquery.kind == SUBQUERY_SOME) ||
            (is_operator(expr) && expr->type.id == TYPE_BOOLEAN);
 }
 

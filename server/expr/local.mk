@@ -7,12 +7,15 @@ libashlar_a_SOURCES += \
 	server/expr/comparison.c \
 	server/expr/compile.c \
 	server/expr/condition_shorthand.c \
+	server/expr/connectives.c \
+	server/expr/convert.c \
 	server/expr/dictionary_cache.c \
 	server/expr/evaluator.c \
 	server/expr/evaluator.h \
 	server/expr/expr.h \
 	server/expr/expr_text.c \
 	server/expr/expr_text.h \
+	server/expr/fold.c \
 	server/expr/item_set.c \
 	server/expr/logic.c \
 	server/expr/lookup.c \
@@ -20,6 +23,7 @@ libashlar_a_SOURCES += \
 	server/expr/node.c \
 	server/expr/node.h \
 	server/expr/program.h \
+	server/expr/rewrite.c \
 	server/expr/split.h \
 	server/expr/time_shorthand.c \
 	server/expr/walk.c

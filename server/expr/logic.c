@@ -1,4 +1,5 @@
 /* Conditions, as a byte of three-valued truth for each row. */
+#include "expr/node.h"
 #include "expr/program.h"
 
 VECTORISED static void truths_from_integers(const int64_t *restrict values, size_t count, uint8_t *restrict truths)
@@ -55,12 +56,12 @@ VECTORISED static void invert(uint8_t *truths, size_t count)
         truths[row] = TRUTH_TRUE - truths[row];
 }
 
-bool evaluate_truth_where(Evaluator *evaluator, Node *node, const Frame *frame, RowMask mask, Want want,
+bool evaluate_truth_where(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, RowMask mask, Want want,
                           uint8_t *truths)
 {
     if (is_worth_all_rows(node, frame, mask.members))
         return evaluate_truth(evaluator, node, frame, want, truths);
-    Frame part;
+    EvaluationFrame part;
     const uint32_t *places = frame_of_mask(evaluator, frame, mask, &part);
     uint8_t *found = scratch_of(evaluator, uint8_t, mask.members);
     if (!places || !found || !evaluate_truth(evaluator, node, &part, want, found))
@@ -72,7 +73,7 @@ bool evaluate_truth_where(Evaluator *evaluator, Node *node, const Frame *frame, 
 }
 
 /* A row stays open while further operands could change what is wanted of it. */
-static bool connect(Evaluator *evaluator, Node *node, const Frame *frame, Want want, uint8_t *truths)
+static bool connect(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Want want, uint8_t *truths)
 {
     ExprKind kind = node->expr->kind;
     Truth least = kind == EXPR_OR ? TRUTH_FALSE : want == WANT_TRUE ? TRUTH_TRUE : TRUTH_UNKNOWN;
@@ -92,7 +93,7 @@ static bool connect(Evaluator *evaluator, Node *node, const Frame *frame, Want w
     return true;
 }
 
-static bool test_null(Evaluator *evaluator, Node *operand, const Frame *frame, uint8_t *truths)
+static bool test_null(Evaluator *evaluator, Node *operand, const EvaluationFrame *frame, uint8_t *truths)
 {
     Vector value;
     if (!evaluate(evaluator, operand, frame, &value))
@@ -110,13 +111,13 @@ static bool test_null(Evaluator *evaluator, Node *operand, const Frame *frame, u
     return true;
 }
 
-static bool evaluate_flat(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+static bool evaluate_flat(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     return evaluate(evaluator, node, frame, value) &&
            vector_flatten(evaluator->cx, evaluator->arena, value, frame->count, value);
 }
 
-static bool test_predicate(Evaluator *evaluator, Node *node, const Frame *frame, Want want, uint8_t *truths)
+static bool test_predicate(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Want want, uint8_t *truths)
 {
     static const Want opposites[] = {[WANT_ALL] = WANT_ALL, [WANT_TRUE] = WANT_FALSE, [WANT_FALSE] = WANT_TRUE};
     Vector left, right;
@@ -142,12 +143,7 @@ static bool test_predicate(Evaluator *evaluator, Node *node, const Frame *frame,
     }
 }
 
-static bool is_predicate(const Expr *expr)
-{
-    return (expr->kind >= EXPR_COMPARE && expr->kind <= EXPR_IS_NULL) || expr->kind == EXPR_IN;
-}
-
-bool evaluate_truth(Evaluator *evaluator, Node *node, const Frame *frame, Want want, uint8_t *restrict truths)
+bool evaluate_truth(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Want want, uint8_t *restrict truths)
 {
     const EntryValues *by_entry;
     const uint32_t *codes;
@@ -160,7 +156,7 @@ bool evaluate_truth(Evaluator *evaluator, Node *node, const Frame *frame, Want w
         return true;
     }
     bool is_kept = node->column == READS_NO_COLUMN || (node->is_shared && !node->is_cheap && !node->can_fail);
-    if (is_predicate(node->expr) && !is_kept)
+    if (node_is_predicate(node->expr) && !is_kept)
         return test_predicate(evaluator, node, frame, want, truths);
     Vector value;
     if (!evaluate_flat(evaluator, node, frame, &value))
@@ -169,7 +165,7 @@ bool evaluate_truth(Evaluator *evaluator, Node *node, const Frame *frame, Want w
     return true;
 }
 
-bool compute_predicate(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value)
+bool compute_predicate(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value)
 {
     uint8_t *truths = scratch_of(evaluator, uint8_t, frame->count);
     if (!truths || !test_predicate(evaluator, node, frame, WANT_ALL, truths))

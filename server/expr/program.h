@@ -12,12 +12,12 @@ enum {
     READS_MORE = -2 /* several columns, or something volatile */
 };
 
-typedef struct Frame {
+typedef struct EvaluationFrame {
     uint64_t id;
     size_t count;          /* never 0 */
     const uint32_t *rows;  /* in the batch or the entries; NULL for all */
     const Vector *entries; /* stands in for the one column that the node reads; NULL in a batch */
-} Frame;
+} EvaluationFrame;
 
 typedef struct Memo {
     uint64_t frame;
@@ -82,27 +82,30 @@ typedef struct RowMask {
 MUST_USE bool program_compile(Evaluator *evaluator, const Expr *const *exprs, ColumnIdList layout);
 
 /* evaluator.c */
-MUST_USE bool evaluate(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool evaluate(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 /* The result is flat or constant. */
-MUST_USE bool evaluate_plain(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool evaluate_plain(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 /* Does the node's own work, whatever is known or cached of it. */
-MUST_USE bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool compute(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 /* The frame of some rows of another, by their places in it. */
-MUST_USE bool frame_subset(Evaluator *evaluator, const Frame *frame, const uint32_t *places, size_t count, Frame *part);
+MUST_USE bool frame_subset(Evaluator *evaluator, const EvaluationFrame *frame, const uint32_t *places, size_t count,
+                           EvaluationFrame *part);
 /* The frame of the mask's members, and their places. */
-MUST_USE const uint32_t *frame_of_mask(Evaluator *evaluator, const Frame *frame, RowMask mask, Frame *part);
+MUST_USE const uint32_t *frame_of_mask(Evaluator *evaluator, const EvaluationFrame *frame, RowMask mask,
+                                       EvaluationFrame *part);
 /* Whether to evaluate the node for the whole frame, when only so many of its rows need it. */
-bool is_worth_all_rows(const Node *node, const Frame *frame, size_t needed);
+bool is_worth_all_rows(const Node *node, const EvaluationFrame *frame, size_t needed);
 
 #define scratch_of(evaluator, T, count) scratch_array((evaluator)->cx, (evaluator)->arena, T, count)
 
 /* logic.c */
-MUST_USE bool evaluate_truth(Evaluator *evaluator, Node *node, const Frame *frame, Want want, uint8_t *truths);
+MUST_USE bool evaluate_truth(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Want want,
+                             uint8_t *truths);
 /* Leaves arbitrary truths for the rows outside the mask. */
-MUST_USE bool evaluate_truth_where(Evaluator *evaluator, Node *node, const Frame *frame, RowMask mask, Want want,
-                                   uint8_t *truths);
+MUST_USE bool evaluate_truth_where(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, RowMask mask,
+                                   Want want, uint8_t *truths);
 /* For comparisons, IN, IS NULL, AND, OR and NOT. */
-MUST_USE bool compute_predicate(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool compute_predicate(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 /* From flat BOOLEAN values. */
 void truths_of_values(const Vector *values, size_t count, uint8_t *truths);
 /* Flags the truths from `least` to `greatest`, and counts them. The flags may replace the truths. */
@@ -116,11 +119,11 @@ void truths_mark_unknown(const uint8_t *nulls, size_t count, uint8_t *truths);
 MUST_USE bool test_membership(Evaluator *evaluator, Node *node, const Vector *values, size_t count, uint8_t *truths);
 
 /* choice.c */
-MUST_USE bool compute_case(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
-MUST_USE bool compute_coalesce(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool compute_case(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
+MUST_USE bool compute_coalesce(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 
 /* catching.c */
-MUST_USE bool compute_catching(Evaluator *evaluator, Node *node, const Frame *frame, Vector *value);
+MUST_USE bool compute_catching(Evaluator *evaluator, Node *node, const EvaluationFrame *frame, Vector *value);
 
 /* dictionary_cache.c: a node's values for all the entries of a dictionary. */
 typedef struct EntryValues {
@@ -130,5 +133,5 @@ typedef struct EntryValues {
 
 /* If the node reads one column, that is a dictionary vector, and it pays: gives the values and the frame's codes.
  * Otherwise sets `values` to NULL. */
-MUST_USE bool evaluate_by_entry(Evaluator *evaluator, Node *node, const Frame *frame, const EntryValues **values,
-                                const uint32_t **codes);
+MUST_USE bool evaluate_by_entry(Evaluator *evaluator, Node *node, const EvaluationFrame *frame,
+                                const EntryValues **values, const uint32_t **codes);

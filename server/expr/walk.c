@@ -1,4 +1,4 @@
-/* Questions about whole trees, and rewriting. */
+/* Questions about whole trees. */
 #include "base/hash.h"
 #include "expr/node.h"
 
@@ -57,12 +57,6 @@ uint64_t expr_hash(const Expr *expr)
     for (size_t i = 0; i < expr->operand_count; i++)
         hash = hash_word(hash_combine(hash, expr_hash(expr->operands[i])));
     return hash;
-}
-
-/* The items of an IN are constants, which no walk cares about. */
-static size_t walked_operands(const Expr *expr)
-{
-    return expr->kind == EXPR_IN ? 1 : expr->operand_count;
 }
 
 static bool calls_function_with(const Expr *expr, FunctionFlag flag)
@@ -136,23 +130,4 @@ bool expr_collect_conjuncts(Context *cx, const Expr *expr, ExprList *conjuncts)
         if (!expr_collect_conjuncts(cx, expr->operands[i], conjuncts))
             return false;
     return true;
-}
-
-const Expr *expr_rewrite(Context *cx, const Expr *expr, ExprRewriter rewriter, void *argument)
-{
-    const Expr *replacement = expr ? rewriter(cx, expr, argument) : NULL;
-    if (replacement != expr || !expr)
-        return replacement;
-    const Expr **operands = NULL;
-    for (size_t i = 0; i < walked_operands(expr); i++) {
-        const Expr *operand = expr_rewrite(cx, expr->operands[i], rewriter, argument);
-        if (!operand)
-            return NULL;
-        if (operand == expr->operands[i])
-            continue;
-        if (!operands && !(operands = arena_copy(cx, expr->operands, expr->operand_count, sizeof *operands)))
-            return NULL;
-        operands[i] = operand;
-    }
-    return operands ? expr_with_operands(cx, expr, operands) : expr;
 }

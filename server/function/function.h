@@ -1,7 +1,8 @@
 /* function.h: the built-in scalar functions and operators. Each overload is one entry in the table at the end of its
  * family's file; validation, evaluation, plans and docs/functions.md all read that entry.
  *
- * Names that start with $ are internal. Functions that are short for other expressions are in expr/shorthand.c. */
+ * Names that start with $ are internal. Functions that are short for other expressions are in the shorthand files of
+ * expr. */
 #pragma once
 #include "function/signature.h"
 

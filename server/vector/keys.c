@@ -1,5 +1,4 @@
 /* Hashing and matching of key columns, for joins and grouping. */
-#include <math.h>
 
 #include "base/hash.h"
 #include "vector/vector.h"
@@ -18,7 +17,7 @@ static inline uint64_t hash_wide(Int128 value)
 
 static inline uint64_t hash_real(double value)
 {
-    double canonical = value != value ? (double)NAN : value + 0.0; /* adding 0 turns -0 into 0 */
+    double canonical = canonical_double(value);
     uint64_t bits;
     memcpy(&bits, &canonical, sizeof bits);
     return hash_word(bits);

@@ -17,8 +17,12 @@ libashlar_a_SOURCES += \
 	server/vector/packing_avx2.c \
 	server/vector/packing_avx512.c \
 	server/vector/packing_scalar.h \
+	server/vector/radix_sort.c \
+	server/vector/radix_sort.h \
 	server/vector/sort.c \
 	server/vector/sort.h \
+	server/vector/sort_order.c \
+	server/vector/sort_order.h \
 	server/vector/sort_prefix.c \
 	server/vector/sort_prefix.h \
 	server/vector/sort_word.h \

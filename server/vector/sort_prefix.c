@@ -45,31 +45,40 @@ static unsigned claim_bits(Prefix *prefix, UInt128 highest)
 DEFINE_PACK(integers, int64_t, uint64_t)
 DEFINE_PACK(wides, Int128, UInt128)
 
+static const uint32_t *rank_entries(Context *cx, const Dictionary *dictionary, SortColumn key)
+{
+    uint32_t *ranks = arena_array(cx, uint32_t, dictionary->count);
+    Buffer memory = buffer_for(cx);
+    SortEntries sorted;
+    key.column = 0;
+    bool is_sorted = ranks && sort_entries_init(cx, &memory, dictionary->count, &sorted) &&
+                     radix_sort(cx, &dictionary->entries, (SortOrder){&key, 1}, sorted, (SortPlaces){0, sorted.count});
+    for (uint32_t rank = 0; is_sorted && rank < dictionary->count; rank++)
+        ranks[sorted.items[rank].row] = rank;
+    buffer_free(&memory);
+    return is_sorted ? ranks : NULL;
+}
+
 /* Text that repeats is packed as its rank among the distinct values. */
 static bool pack_text(Context *cx, Prefix *prefix, Vector column, SortColumn key)
 {
     if (!dictionary_encode(cx, &column, prefix->count) || column.shape != VECTOR_DICTIONARY)
         return false;
     const Dictionary *dictionary = column.dictionary;
-    uint32_t *sorted = arena_array(cx, uint32_t, dictionary->count),
-             *ranks = arena_array(cx, uint32_t, dictionary->count);
-    key.column = 0;
-    if (!sorted || !ranks || !sort_rows(cx, &dictionary->entries, (SortOrder){&key, 1}, dictionary->count, sorted))
+    const uint32_t *ranks = rank_entries(cx, dictionary, key);
+    if (!ranks)
         return false;
-    for (uint32_t rank = 0; rank < dictionary->count; rank++)
-        ranks[sorted[rank]] = rank;
     unsigned bits = claim_bits(prefix, dictionary->count - 1);
     for (size_t row = 0; row < prefix->count && bits; row++)
         prefix->entries[row].word = prefix->entries[row].word << bits | ranks[column.codes[row]];
     return bits != 0;
 }
 
-bool sort_pack_prefix(Context *cx, const Vector *columns, SortOrder order, SortEntry *entries, size_t count,
-                      size_t *packed_keys)
+bool sort_pack_prefix(Context *cx, const Vector *columns, SortOrder order, SortEntries *entries)
 {
-    Prefix prefix = {entries, count};
-    for (*packed_keys = 0; *packed_keys < order.count && context_check(cx); ++*packed_keys) {
-        SortColumn key = order.keys[*packed_keys];
+    Prefix prefix = {entries->items, entries->count};
+    for (; entries->packed_keys < order.count && context_check(cx); entries->packed_keys++) {
+        SortColumn key = order.keys[entries->packed_keys];
         const Vector *column = &columns[key.column];
         Context local;
         context_init_child(&local, cx);

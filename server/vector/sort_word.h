@@ -1,7 +1,6 @@
 /* sort_word.h: values as unsigned words that order as they do. */
 #pragma once
 #include <endian.h>
-#include <math.h>
 
 #include "vector/value.h"
 
@@ -13,7 +12,7 @@ enum {
 
 static inline uint64_t real_word(double value)
 {
-    double canonical = value != value ? (double)NAN : value + 0.0;
+    double canonical = canonical_double(value);
     uint64_t bits;
     memcpy(&bits, &canonical, sizeof bits);
     return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;

@@ -1,5 +1,7 @@
 /* value.h: one SQL value, in the form that vectors hold it. Its type is kept by whoever holds the value. */
 #pragma once
+#include <math.h>
+
 #include "base/context.h"
 #include "shared/types.h"
 
@@ -47,6 +49,12 @@ static inline int double_compare(double a, double b)
     if (a < b || a > b)
         return a < b ? -1 : 1;
     return (a != a) - (b != b);
+}
+
+/* One NaN and one zero, so that equal values have equal bits. */
+static inline double canonical_double(double value)
+{
+    return isnan(value) ? NAN : value + 0.0;
 }
 
 /* NULL equals NULL and is above every other value. */

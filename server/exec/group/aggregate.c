@@ -56,12 +56,12 @@ static Grouping *new_grouping(AggregateOperator *self, const AggregateCall *dist
     for (size_t i = 0; distinct && i < distinct->aggregate->argument_count; i++)
         list_push(cx, &keys, distinct->arguments[i]);
     double rows = self->base.rel->inputs[0]->estimated_rows;
-    Domain *domains = rows >= FEWEST_ROWS_TO_PACK ? arena_array(cx, Domain, keys.count) : NULL;
+    ValueDomain *domains = rows >= FEWEST_ROWS_TO_PACK ? arena_array(cx, ValueDomain, keys.count) : NULL;
     if (failed(cx))
         return NULL;
     for (size_t i = 0; i < keys.count && domains; i++) {
         domains[i] = spec->sets && i == spec->keys.count
-                         ? (Domain){true, 0, (int64_t)spec->set_count}
+                         ? (ValueDomain){true, 0, (int64_t)spec->set_count}
                          : operator_domain_of_expr(self->base.inputs.items[0], keys.items[i]);
     }
     GroupingSpec grouping = {.key_physicals = physicals_of_exprs(cx, keys),

@@ -9,7 +9,7 @@ typedef struct Grouping Grouping;
 
 typedef struct GroupingSpec {
     const Physical *key_physicals;
-    const Domain *key_domains; /* may be NULL */
+    const ValueDomain *key_domains; /* may be NULL */
     size_t key_count;
     const AggregateCall *calls;
     size_t call_count;

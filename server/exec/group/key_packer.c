@@ -61,13 +61,13 @@ static Texts *texts_new(Runtime *runtime)
 }
 
 /* 0 if the domain is unknown or fills a word by itself. */
-static unsigned bits_for(Domain domain)
+static unsigned bits_for(ValueDomain domain)
 {
     uint64_t span = (uint64_t)domain.max - (uint64_t)domain.min;
     return domain.is_known && span < UINT64_C(1) << (WORD_BITS - 1) ? 64 - (unsigned)__builtin_clzll(span + 1) : 0;
 }
 
-KeyPacker *key_packer_new(Runtime *runtime, const Domain *domains, const Physical **physicals, size_t *key_count)
+KeyPacker *key_packer_new(Runtime *runtime, const ValueDomain *domains, const Physical **physicals, size_t *key_count)
 {
     if (*key_count < 2)
         return NULL;

@@ -7,7 +7,7 @@ typedef struct KeyPacker KeyPacker;
 
 /* Says the form of the packed keys: the words, then the keys whose domains are unknown. NULL if there is nothing to
  * gain, or on failure. */
-KeyPacker *key_packer_new(Runtime *runtime, const Domain *domains, const Physical **physicals, size_t *key_count);
+KeyPacker *key_packer_new(Runtime *runtime, const ValueDomain *domains, const Physical **physicals, size_t *key_count);
 
 /* The result lasts as long as the lane's scratch memory. Any number of lanes may pack at once. */
 MUST_USE const Vector *key_packer_pack(KeyPacker *packer, Lane *lane, const Vector *keys, size_t count);

@@ -194,16 +194,16 @@ static void offer_cutoff(Operator *base, ColumnId column, Cutoff *cutoff)
         operator_offer_cutoff(plan->left, column, cutoff);
 }
 
-static Domain domain(Operator *base, ColumnId column)
+static ValueDomain domain(Operator *base, ColumnId column)
 {
     const JoinOperator *self = (JoinOperator *)base;
     ptrdiff_t place = layout_find(self->plan.output.layout, column);
     if (place < 0)
-        return (Domain){0};
+        return (ValueDomain){0};
     JoinColumn from = self->plan.output.columns[place];
     if (!from.is_right)
         return operator_domain(self->plan.left, column);
-    return self->table.rows ? join_table_domain(&self->table, from.place) : (Domain){0};
+    return self->table.rows ? join_table_domain(&self->table, from.place) : (ValueDomain){0};
 }
 
 static void release(Operator *base)

@@ -40,15 +40,16 @@ const KeyFilter *join_table_key_filter(JoinTable *table, size_t key, bool allows
     return key_filter_build(&table->memory, &table->rows->columns[key], table->rows->count, allows_bloom);
 }
 
-Domain join_table_domain(const JoinTable *table, size_t column)
+ValueDomain join_table_domain(const JoinTable *table, size_t column)
 {
     const Vector *values = &table->columns[column];
     if (values->shape == VECTOR_DICTIONARY)
-        return (Domain){true, 0, (int64_t)values->dictionary->count + 1};
-    Domain domain = {false, INT64_MAX, INT64_MIN};
+        return (ValueDomain){true, 0, (int64_t)values->dictionary->count + 1};
+    ValueDomain domain = {false, INT64_MAX, INT64_MIN};
     for (size_t row = 0; row < table->rows->count && values->physical == PHYSICAL_INT64; row++) {
         if (!values->nulls || !values->nulls[row])
-            domain = (Domain){true, MIN(domain.min, values->integers[row]), MAX(domain.max, values->integers[row])};
+            domain =
+                (ValueDomain){true, MIN(domain.min, values->integers[row]), MAX(domain.max, values->integers[row])};
     }
     return domain;
 }

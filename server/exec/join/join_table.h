@@ -34,7 +34,7 @@ void join_table_free(JoinTable *table);
 /* The values of one key column as a filter, or NULL if it cannot be one. */
 const KeyFilter *join_table_key_filter(JoinTable *table, size_t key, bool allows_bloom);
 
-Domain join_table_domain(const JoinTable *table, size_t column);
+ValueDomain join_table_domain(const JoinTable *table, size_t column);
 
 /* Lists the rows that have a match, and the first right row for each. The keys may be flattened in place. */
 MUST_USE bool join_table_find(Lane *lane, const JoinTable *table, Vector *keys, size_t *count, uint32_t *left_rows,

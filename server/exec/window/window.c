@@ -20,7 +20,7 @@ typedef struct WindowOperator {
     WindowCallPlan *calls;
     size_t call_count;
     SortedBuckets *buckets; /* the input comes from these, */
-    Stream *stream;         /* or from this, on one lane */
+    BatchStream *stream;    /* or from this, on one lane */
 } WindowOperator;
 
 typedef struct WindowLane {

@@ -1,29 +1,19 @@
 /* order_key.h: an integer or a double as 64 bits whose unsigned order is the values' own. */
 #pragma once
-#include <math.h>
-
-#include "base/context.h"
-
-#define KEY_SIGN (UINT64_C(1) << 63)
+#include "vector/sort_word.h"
 
 static ALWAYS_INLINE uint64_t order_key(uint64_t bits, bool is_double)
 {
     const uint64_t infinity = UINT64_C(0x7FF) << 52;
     if (!is_double)
-        return bits ^ KEY_SIGN;
-    uint64_t is_nan = (int64_t)(bits & ~KEY_SIGN) > (int64_t)infinity; /* all NaNs share the greatest key */
-    return (bits ^ ((0 - (bits >> 63)) | KEY_SIGN)) | (0 - is_nan);
+        return bits ^ SIGN_BIT;
+    uint64_t is_nan = (int64_t)(bits & ~SIGN_BIT) > (int64_t)infinity; /* all NaNs share the greatest key */
+    return (bits ^ ((0 - (bits >> 63)) | SIGN_BIT)) | (0 - is_nan);
 }
 
 static inline uint64_t bits_of_key(uint64_t key, bool is_double)
 {
-    return is_double && !(key & KEY_SIGN) ? ~key : key ^ KEY_SIGN;
-}
-
-/* One NaN and one zero, so that equal values have equal bits. */
-static inline double canonical_double(double value)
-{
-    return isnan(value) ? NAN : value + 0.0;
+    return is_double && !(key & SIGN_BIT) ? ~key : key ^ SIGN_BIT;
 }
 
 static inline uint64_t key_of_double(double value)
