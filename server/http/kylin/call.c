@@ -8,16 +8,16 @@ enum {
     DEFAULT_PAGE_SIZE = 10
 };
 
-const char *call_argument(const Call *call, const char *name)
+const char *call_argument(const KylinCall *call, const char *name)
 {
     const char *value = exchange_argument(call->exchange, name);
     return value && *value ? value : NULL;
 }
 
-bool call_begin(Exchange *exchange, Call *call)
+bool call_begin(Exchange *exchange, KylinCall *call)
 {
     Context *cx = &exchange->cx;
-    *call = (Call){exchange, cx, kylin_dialect(exchange), .out = respond_bytes_new(cx)};
+    *call = (KylinCall){exchange, cx, kylin_dialect(exchange), .out = respond_bytes_new(cx)};
     if (exchange->route->body == BODY_IN_MEMORY)
         call->body = json_body_read(cx, (String){exchange->body.data, exchange->body.length});
     const char *names[] = {call_argument(call, "project"), call_argument(call, "projectName"),
@@ -36,7 +36,7 @@ static bool produce_nothing(Stream *stream)
     return false;
 }
 
-bool call_finish(Call *call)
+bool call_finish(KylinCall *call)
 {
     Stream *stream = arena_new(call->cx, Stream);
     if (failed(call->cx))
@@ -46,7 +46,7 @@ bool call_finish(Call *call)
     return respond_stream(call->exchange, stream);
 }
 
-ObjectList call_projects(Call *call, Right right)
+ObjectList call_projects(KylinCall *call, Right right)
 {
     Context *cx = call->cx;
     ObjectId user = call->exchange->identity.user;
@@ -63,7 +63,7 @@ ObjectList call_projects(Call *call, Right right)
     return projects;
 }
 
-static uint64_t count_argument(Call *call, const char *name, uint64_t otherwise)
+static uint64_t count_argument(KylinCall *call, const char *name, uint64_t otherwise)
 {
     const char *text = call_argument(call, name);
     int64_t count;
@@ -74,12 +74,12 @@ static uint64_t count_argument(Call *call, const char *name, uint64_t otherwise)
     return otherwise;
 }
 
-static bool has_page_object(const Call *call, const char *name)
+static bool has_page_object(const KylinCall *call, const char *name)
 {
     return call->dialect == KYLIN_V4 || (call->dialect == KYLIN_V2 && name);
 }
 
-void call_begin_list(Call *call, const char *name)
+void call_begin_list(KylinCall *call, const char *name)
 {
     bool is_v4 = call->dialect == KYLIN_V4;
     if (!has_page_object(call, name)) {
@@ -94,13 +94,13 @@ void call_begin_list(Call *call, const char *name)
     json_begin(call->out, is_v4 ? "value" : name, '[');
 }
 
-bool call_lists_item(Call *call)
+bool call_lists_item(KylinCall *call)
 {
     uint64_t item = call->item_count++;
     return item >= call->first_item && item - call->first_item < call->page_size;
 }
 
-void call_end_list(Call *call, const char *name)
+void call_end_list(KylinCall *call, const char *name)
 {
     bytes_append_text(call->out, "]");
     if (!has_page_object(call, name))
@@ -134,7 +134,7 @@ static void keep_rows(Context *cx, const Result *result, const Batch *batch, Ans
     }
 }
 
-Answer call_run(Call *call, const char *sql, const char *const *parameters, size_t count)
+Answer call_run(KylinCall *call, const char *sql, const char *const *parameters, size_t count)
 {
     Context *cx = call->cx;
     Exchange *exchange = call->exchange;
@@ -163,13 +163,13 @@ Answer call_run(Call *call, const char *sql, const char *const *parameters, size
     return failed(cx) ? (Answer){0} : answer;
 }
 
-const char *call_sql_naming(Call *call, const char *before, const char *name, const char *after)
+const char *call_sql_naming(KylinCall *call, const char *before, const char *name, const char *after)
 {
     const char *quoted = name ? sql_quote_name(call->cx, name) : NULL;
     return quoted ? arena_printf(call->cx, "%s %s %s", before, quoted, after) : NULL;
 }
 
-const char *call_find_model(Call *call, const char *name)
+const char *call_find_model(KylinCall *call, const char *name)
 {
     static const char sql[] =
         "SELECT model_name FROM system.models WHERE UPPER(model_name) = UPPER(?) ORDER BY model_name <> ?";

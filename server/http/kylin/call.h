@@ -7,7 +7,7 @@
 #include "http/kylin/face.h"
 #include "shared/json_text.h"
 
-typedef struct Call {
+typedef struct KylinCall {
     Exchange *exchange;
     Context *cx;
     KylinDialect dialect;
@@ -15,23 +15,23 @@ typedef struct Call {
     const cJSON *body;   /* NULL if the route takes none */
     Bytes *out;
     uint64_t item_count, first_item, page_size;
-} Call;
+} KylinCall;
 
 /* Finds the project among the arguments or in the body, and opens any envelope. */
-MUST_USE bool call_begin(Exchange *exchange, Call *call);
-MUST_USE bool call_finish(Call *call);
+MUST_USE bool call_begin(Exchange *exchange, KylinCall *call);
+MUST_USE bool call_finish(KylinCall *call);
 
 /* NULL if it is missing or empty. */
-const char *call_argument(const Call *call, const char *name);
+const char *call_argument(const KylinCall *call, const char *name);
 
 /* The project that the call names, with 42501 if the user lacks the right there; else all where they have it. */
-ObjectList call_projects(Call *call, Right right);
+ObjectList call_projects(KylinCall *call, Right right);
 
 /* A list, paged as the dialect and the arguments say. `name` is what v2 calls it; NULL for a bare list there. */
-void call_begin_list(Call *call, const char *name);
+void call_begin_list(KylinCall *call, const char *name);
 /* Counts an item, and says whether it is on the page. */
-bool call_lists_item(Call *call);
-void call_end_list(Call *call, const char *name);
+bool call_lists_item(KylinCall *call);
+void call_end_list(KylinCall *call, const char *name);
 
 /* Text is terminated. Booleans and integers have both members, and timestamps have their milliseconds too. */
 typedef struct Field {
@@ -42,16 +42,16 @@ typedef struct Field {
 typedef LIST(const Field *) Answer;
 
 /* Runs a statement in the call's project. The parameters are text. */
-Answer call_run(Call *call, const char *sql, const char *const *parameters, size_t count);
+Answer call_run(KylinCall *call, const char *sql, const char *const *parameters, size_t count);
 #define call_query(call, sql, ...) \
     call_run(call, sql, (const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 
 /* A statement made of two pieces of SQL around a name. */
-const char *call_sql_naming(Call *call, const char *before, const char *name, const char *after);
+const char *call_sql_naming(KylinCall *call, const char *before, const char *name, const char *after);
 
 /* Sets the call's project to the one that has the model, and returns the model's name as spelt there. 42704 if none. */
-const char *call_find_model(Call *call, const char *name);
+const char *call_find_model(KylinCall *call, const char *name);
 
 /* Shared between the files of routes. */
-void put_segments(Call *call, const char *model, bool is_paged);
-void put_job(Call *call, const char *id);
+void put_segments(KylinCall *call, const char *model, bool is_paged);
+void put_job(KylinCall *call, const char *id);

@@ -3,7 +3,7 @@
 #include "http/kylin/routes.h"
 #include "service/access/caller.h"
 
-static void put_user(Call *call, const Caller *caller)
+static void put_user(KylinCall *call, const Caller *caller)
 {
     Bytes *out = call->out;
     json_begin(out, call->dialect == KYLIN_V1 ? "userDetails" : NULL, '{');
@@ -16,7 +16,7 @@ static void put_user(Call *call, const Caller *caller)
 
 bool kylin_authentication(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     Caller caller;
     const Snapshot *snapshot = database_snapshot(&exchange->cx, exchange->service->database);
     if (!snapshot || !caller_load(&exchange->cx, snapshot, exchange->identity.user, 0, &caller) ||
@@ -28,7 +28,7 @@ bool kylin_authentication(Exchange *exchange)
     return call_finish(&call);
 }
 
-static void put_names(Call *call, const char *member, const char *sql)
+static void put_names(KylinCall *call, const char *member, const char *sql)
 {
     Answer names = call_run(call, sql, NULL, 0);
     json_begin(call->out, member, '[');
@@ -37,7 +37,7 @@ static void put_names(Call *call, const char *member, const char *sql)
     bytes_append_text(call->out, "]");
 }
 
-static void put_project(Call *call, const char *name)
+static void put_project(KylinCall *call, const char *name)
 {
     call->project = name;
     json_begin(call->out, NULL, '{');
@@ -53,7 +53,7 @@ static void put_project(Call *call, const char *name)
 
 bool kylin_list_projects(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     ObjectList projects = call_projects(&call, RIGHT_READ);
@@ -67,7 +67,7 @@ bool kylin_list_projects(Exchange *exchange)
 
 bool kylin_create_project(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     const char *nested = json_text(call.cx, call.body, "projectDescData");
@@ -82,7 +82,7 @@ bool kylin_create_project(Exchange *exchange)
 
 bool kylin_drop_project(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     call_run(&call, call_sql_naming(&call, "DROP PROJECT", exchange->steps[0], ""), NULL, 0);
@@ -102,7 +102,7 @@ enum {
     DEFAULT_TEXT
 };
 
-static Answer read_columns(Call *call)
+static Answer read_columns(KylinCall *call)
 {
     if (!call->project)
         context_record_error(call->cx, (Span){0}, SQLSTATE_BAD_ARGUMENT, "the request names no project");
@@ -165,7 +165,7 @@ static void put_jdbc_column(Bytes *out, const Field *column)
 
 bool kylin_tables_and_columns(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     Answer columns = read_columns(&call);
@@ -202,7 +202,7 @@ static void put_source_table(Bytes *out, const Field *const *columns, size_t cou
 
 bool kylin_list_tables(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     Answer columns = read_columns(&call);

@@ -20,7 +20,7 @@ enum {
     JOB_ERROR
 };
 
-static void put_job_fields(Call *call, const Field *job)
+static void put_job_fields(KylinCall *call, const Field *job)
 {
     Bytes *out = call->out;
     bool is_v4 = call->dialect == KYLIN_V4;
@@ -42,7 +42,7 @@ static void put_job_fields(Call *call, const Field *job)
 }
 
 /* Leaves the call in the job's project. */
-static const Field *find_job(Call *call, const char *id)
+static const Field *find_job(KylinCall *call, const char *id)
 {
     ObjectList projects = call_projects(call, RIGHT_OPERATION);
     for (size_t i = 0; id && i < projects.count; i++) {
@@ -55,7 +55,7 @@ static const Field *find_job(Call *call, const char *id)
     return fail(call->cx, SQLSTATE_OBJECT_NOT_FOUND, "job \"%s\" not found", id ? id : "");
 }
 
-void put_job(Call *call, const char *id)
+void put_job(KylinCall *call, const char *id)
 {
     const Field *job = find_job(call, id);
     if (job)
@@ -77,7 +77,7 @@ static bool has_wanted_status(ArgumentList wanted, const char *status)
 
 bool kylin_list_jobs(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     bool is_v4 = call.dialect == KYLIN_V4;
@@ -98,20 +98,20 @@ bool kylin_list_jobs(Exchange *exchange)
 
 bool kylin_get_job(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     put_job(&call, exchange->steps[0]);
     return call_finish(&call);
 }
 
-static void run_with_id(Call *call, const char *verb, const char *id)
+static void run_with_id(KylinCall *call, const char *verb, const char *id)
 {
     const char *literal = sql_quote_string(call->cx, string_of(id));
     call_run(call, literal ? arena_printf(call->cx, "%s %s", verb, literal) : NULL, NULL, 0);
 }
 
-static void cancel(Call *call, const char *id)
+static void cancel(KylinCall *call, const char *id)
 {
     if (find_job(call, id))
         run_with_id(call, "CANCEL JOB", id);
@@ -119,7 +119,7 @@ static void cancel(Call *call, const char *id)
 
 bool kylin_cancel_job(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     cancel(&call, exchange->steps[0]);
@@ -131,7 +131,7 @@ bool kylin_cancel_job(Exchange *exchange)
 
 bool kylin_change_jobs(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     const char *action = json_text(call.cx, call.body, "action"), *project = call.project;
@@ -148,7 +148,7 @@ bool kylin_change_jobs(Exchange *exchange)
 
 bool kylin_list_queries(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     ObjectList projects = call_projects(&call, RIGHT_READ);
@@ -179,7 +179,7 @@ bool kylin_list_queries(Exchange *exchange)
 
 bool kylin_stop_query(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     ObjectList projects = call_projects(&call, RIGHT_READ);
@@ -199,7 +199,7 @@ bool kylin_stop_query(Exchange *exchange)
 
 bool kylin_clear_cache(Exchange *exchange)
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     cache_clear(exchange->service->cache);

@@ -6,7 +6,7 @@
 
 /* Kylin knows the fact table by its name, and takes no alias for it. */
 typedef struct Described {
-    Call *call;
+    KylinCall *call;
     const char *model;
     Answer joins, fields;
 } Described;
@@ -30,7 +30,7 @@ enum {
     FIELD_ORDINAL
 };
 
-static bool describe(Call *call, const char *model, Described *described)
+static bool describe(KylinCall *call, const char *model, Described *described)
 {
     *described = (Described){call, model};
     described->joins = call_query(call,
@@ -139,7 +139,7 @@ static void put_fields(const Described *described, const char *member, bool are_
     bytes_append_text(out, "]");
 }
 
-static void begin_named(Call *call, const char *member, const char *model)
+static void begin_named(KylinCall *call, const char *member, const char *model)
 {
     json_begin(call->out, member, '{');
     json_put_text(call->out, "uuid", model);
@@ -147,7 +147,7 @@ static void begin_named(Call *call, const char *member, const char *model)
     json_put_text(call->out, "project", call->project);
 }
 
-static void put_model(Call *call, const char *model)
+static void put_model(KylinCall *call, const char *model)
 {
     Described described;
     if (!describe(call, model, &described))
@@ -160,7 +160,7 @@ static void put_model(Call *call, const char *model)
     bytes_append_text(call->out, "}");
 }
 
-static void put_cube(Call *call, const char *model)
+static void put_cube(KylinCall *call, const char *model)
 {
     Answer sizes = call_query(call, "SELECT segment_count, bytes FROM system.models WHERE model_name = ?", model);
     begin_named(call, NULL, model);
@@ -173,9 +173,9 @@ static void put_cube(Call *call, const char *model)
     bytes_append_text(call->out, "]}");
 }
 
-static bool list(Exchange *exchange, const char *name, const char *filter, void (*put)(Call *, const char *))
+static bool list(Exchange *exchange, const char *name, const char *filter, void (*put)(KylinCall *, const char *))
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     const char *wanted = call_argument(&call, filter), *exact = call_argument(&call, "exact");
@@ -207,9 +207,9 @@ bool kylin_list_cubes(Exchange *exchange)
 }
 
 /* The path names the model, and perhaps its project before it. */
-static bool answer_of_one(Exchange *exchange, void (*put)(Call *, const char *))
+static bool answer_of_one(Exchange *exchange, void (*put)(KylinCall *, const char *))
 {
-    Call call;
+    KylinCall call;
     if (!call_begin(exchange, &call))
         return false;
     if (exchange->steps[1])
@@ -220,7 +220,7 @@ static bool answer_of_one(Exchange *exchange, void (*put)(Call *, const char *))
     return call_finish(&call);
 }
 
-static void put_cube_description(Call *call, const char *model)
+static void put_cube_description(KylinCall *call, const char *model)
 {
     Described described;
     if (!describe(call, model, &described))
@@ -234,7 +234,7 @@ static void put_cube_description(Call *call, const char *model)
     bytes_append_text(call->out, is_wrapped ? "}}" : "}");
 }
 
-static void put_indexes(Call *call, const char *model)
+static void put_indexes(KylinCall *call, const char *model)
 {
     Answer indexes = call_query(call,
                                 "SELECT index_name, index_type, state IN ('BUILT', 'PARTLY BUILT'), row_count, bytes "
@@ -257,20 +257,20 @@ static void put_indexes(Call *call, const char *model)
     call_end_list(call, "indexes");
 }
 
-static void put_segment_page(Call *call, const char *model)
+static void put_segment_page(KylinCall *call, const char *model)
 {
     call_begin_list(call, "segments");
     put_segments(call, model, true);
     call_end_list(call, "segments");
 }
 
-static void drop(Call *call, const char *model)
+static void drop(KylinCall *call, const char *model)
 {
     call_run(call, call_sql_naming(call, "DROP MODEL", model, ""), NULL, 0);
     bytes_append_text(call->out, "{}");
 }
 
-static void purge(Call *call, const char *model)
+static void purge(KylinCall *call, const char *model)
 {
     call_run(call, call_sql_naming(call, "DROP SEGMENTS ON", model, ""), NULL, 0);
     put_cube(call, model);

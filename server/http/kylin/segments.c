@@ -22,12 +22,12 @@ enum {
 
 /* A model that is being changed. */
 typedef struct Target {
-    Call call;
+    KylinCall call;
     const char *model;
     TypeId partition; /* TYPE_NULL for none */
 } Target;
 
-static Answer read_segments(Call *call, const char *model)
+static Answer read_segments(KylinCall *call, const char *model)
 {
     return call_query(call,
                       "SELECT segment_id, range_from, range_to, state = 'FRESH', source_rows, bytes FROM "
@@ -62,7 +62,7 @@ static const char *segment_name(Context *cx, const Field *segment)
     return buffer_finish_text(cx, &name);
 }
 
-void put_segments(Call *call, const char *model, bool is_paged)
+void put_segments(KylinCall *call, const char *model, bool is_paged)
 {
     Bytes *out = call->out;
     Answer segments = read_segments(call, model);
@@ -118,7 +118,7 @@ static const char *bound_text(Target *target, int64_t number)
 /* Returns the id of the job, if it is asked for one. */
 static const char *run_on_range(Target *target, const char *verb, int64_t from, int64_t to, bool as_job)
 {
-    Call *call = &target->call;
+    KylinCall *call = &target->call;
     bool is_whole = target->partition == TYPE_NULL || (from == INT64_MIN && to == OPEN_END);
     const char *bounds[] = {is_whole ? NULL : bound_text(target, from), is_whole ? NULL : bound_text(target, to)};
     const char *tail = arena_printf(call->cx, "%s %s", is_whole ? "" : "FROM ? TO ?", as_job ? "ASYNC" : "");
@@ -130,14 +130,14 @@ static const char *run_on_range(Target *target, const char *verb, int64_t from, 
 /* Clients spell a full build as 0 to 0, or as 0 or 1 to the greatest number or so. */
 static const char *run_on_requested_range(Target *target, const char *verb, const char *from_name, const char *to_name)
 {
-    Call *call = &target->call;
+    KylinCall *call = &target->call;
     int64_t from = (int64_t)json_count(call->cx, call->body, from_name),
             to = (int64_t)json_count(call->cx, call->body, to_name);
     to = to == 0 || to >= OPEN_END - 1 ? OPEN_END : to;
     return run_on_range(target, verb, to == OPEN_END && from <= 1 ? INT64_MIN : from, to, true);
 }
 
-static const char *verb_of(Call *call, const char *member)
+static const char *verb_of(KylinCall *call, const char *member)
 {
     static const char *const verbs[][2] = {
         {"BUILD", "BUILD MODEL"}, {"REFRESH", "REFRESH MODEL"}, {"MERGE", "MERGE SEGMENTS ON"}};
@@ -188,7 +188,7 @@ typedef struct Range {
 typedef LIST(Range) RangeList;
 
 /* By its id or its name. */
-static bool add_range(Call *call, Answer segments, const char *wanted, RangeList *ranges)
+static bool add_range(KylinCall *call, Answer segments, const char *wanted, RangeList *ranges)
 {
     for (size_t i = 0; wanted && i < segments.count; i++) {
         const Field *segment = segments.items[i];
@@ -204,7 +204,7 @@ static bool add_range(Call *call, Answer segments, const char *wanted, RangeList
 bool kylin_change_segments(Exchange *exchange)
 {
     Target target;
-    Call *call = &target.call;
+    KylinCall *call = &target.call;
     const char *verb = begin_change(exchange, &target) ? verb_of(call, "type") : NULL;
     if (!verb)
         return false;
@@ -225,7 +225,7 @@ bool kylin_change_segments(Exchange *exchange)
 bool kylin_drop_segments(Exchange *exchange)
 {
     Target target;
-    Call *call = &target.call;
+    KylinCall *call = &target.call;
     if (!begin_change(exchange, &target))
         return false;
     ArgumentList wanted = exchange_arguments(exchange, "ids");

@@ -66,7 +66,7 @@ bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call)
     return true;
 }
 
-const Expr *add_aggregate_call(Context *cx, Block *block, const AggregateCall *call)
+const Expr *add_aggregate_call(Context *cx, QueryBlock *block, const AggregateCall *call)
 {
     block->is_grouped = true;
     for (size_t i = 0; i < block->calls.count; i++)
@@ -115,7 +115,7 @@ const Expr *bind_aggregate(Scope *scope, const AstExpr *ast)
 }
 
 /* An expression that gives numbers[i] in the rows of grouping set i. */
-static const Expr *choose_by_set(Context *cx, const Block *block, const int64_t *numbers)
+static const Expr *choose_by_set(Context *cx, const QueryBlock *block, const int64_t *numbers)
 {
     ExprList operands = {0};
     const Expr *set = column_expr(cx, block->set_number);
@@ -130,7 +130,7 @@ static const Expr *choose_by_set(Context *cx, const Block *block, const int64_t 
     return operands.count == 1 ? operands.items[0] : expr_case(cx, operands.items, operands.count);
 }
 
-static bool number_by_grouping(Context *cx, const Block *block, const AstExpr *ast, ExprList arguments,
+static bool number_by_grouping(Context *cx, const QueryBlock *block, const AstExpr *ast, ExprList arguments,
                                int64_t *numbers)
 {
     if (arguments.count == 0 || arguments.count >= 64)
@@ -146,7 +146,7 @@ static bool number_by_grouping(Context *cx, const Block *block, const AstExpr *a
     return true;
 }
 
-static bool number_repeated_sets(Context *cx, const Block *block, ExprList arguments, int64_t *numbers)
+static bool number_repeated_sets(Context *cx, const QueryBlock *block, ExprList arguments, int64_t *numbers)
 {
     if (arguments.count)
         return reject(cx, SQLSTATE_SYNTAX, "GROUP_ID takes no arguments");

@@ -1,7 +1,7 @@
 /* binding.h: what the binder's files share. Private to the binder.
  *
  * A SELECT's expressions are first bound over the columns of its FROM clause, with each aggregate and window call
- * standing as a new column of its Block. Only then is it known whether the query groups, and if it does, they are
+ * standing as a new column of its QueryBlock. Only then is it known whether the query groups, and if it does, they are
  * lifted: rewritten over the group keys. */
 #pragma once
 #include "plan/bind/scope.h"
@@ -128,7 +128,7 @@ typedef struct WrittenKey {
     Column column;
 } WrittenKey;
 
-struct Block {
+struct QueryBlock {
     const AstSelect *select; /* NULL in a PIVOT */
     LIST(SelectItem) items;
     size_t earlier_items; /* while an item is bound: how many come before it */
@@ -156,20 +156,20 @@ const Expr *bind_aggregate(Scope *scope, const AstExpr *ast);
 const Expr *bind_grouping_function(Scope *scope, const AstExpr *ast);
 MUST_USE bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call);
 /* The column that holds the call's result; equal calls share one. */
-const Expr *add_aggregate_call(Context *cx, Block *block, const AggregateCall *call);
+const Expr *add_aggregate_call(Context *cx, QueryBlock *block, const AggregateCall *call);
 
 /* group.c */
 
 MUST_USE bool bind_group_by(Scope *scope, const AstGroupBy *group_by);
 /* The place of the key that is this expression or that this column holds, or -1. */
-ptrdiff_t find_key(const Block *block, const Expr *expr);
+ptrdiff_t find_key(const QueryBlock *block, const Expr *expr);
 /* For GROUP BY ALL. */
-MUST_USE bool group_by_item(Context *cx, Block *block, const Expr *item);
+MUST_USE bool group_by_item(Context *cx, QueryBlock *block, const Expr *item);
 /* The place of an equal expression, or -1. */
 ptrdiff_t expr_find(ExprList exprs, const Expr *expr);
 /* The index is -1 if `ast` is not an ordinal. Fails if it is one and is out of range. */
 MUST_USE bool find_ordinal(Context *cx, const AstExpr *ast, size_t count, const char *clause, ptrdiff_t *index);
-const Rel *build_aggregate_node(Context *cx, const Block *block, const Rel *input);
+const Rel *build_aggregate_node(Context *cx, const QueryBlock *block, const Rel *input);
 /* A row for each distinct row of the input. */
 const Rel *build_distinct(Context *cx, const Rel *input);
 

@@ -1,7 +1,7 @@
 #include "plan/bind/binding.h"
 #include "shared/type_table.h"
 
-static bool is_grouped_by(Context *cx, const Block *block, ColumnId id)
+static bool is_grouped_by(Context *cx, const QueryBlock *block, ColumnId id)
 {
     ColumnIdList columns = {0};
     for (size_t i = 0; i < block->keys.count; i++)

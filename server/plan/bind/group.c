@@ -30,7 +30,7 @@ bool find_ordinal(Context *cx, const AstExpr *ast, size_t count, const char *cla
     return true;
 }
 
-static ptrdiff_t add_key(Context *cx, Block *block, const Expr *key)
+static ptrdiff_t add_key(Context *cx, QueryBlock *block, const Expr *key)
 {
     if (!key)
         return -1;
@@ -42,7 +42,7 @@ static ptrdiff_t add_key(Context *cx, Block *block, const Expr *key)
     return list_push(cx, &block->keys, key) ? (ptrdiff_t)block->keys.count - 1 : -1;
 }
 
-static const WrittenKey *written_key(const Block *block, size_t key)
+static const WrittenKey *written_key(const QueryBlock *block, size_t key)
 {
     for (size_t i = 0; i < block->written_keys.count; i++)
         if (block->written_keys.items[i].key == key)
@@ -50,7 +50,7 @@ static const WrittenKey *written_key(const Block *block, size_t key)
     return NULL;
 }
 
-static bool note_written_key(Context *cx, Block *block, const AstExpr *ast, size_t key)
+static bool note_written_key(Context *cx, QueryBlock *block, const AstExpr *ast, size_t key)
 {
     const WrittenKey *earlier = written_key(block, key);
     Column column = earlier ? earlier->column : column_new(cx, block->keys.items[key]->type, NULL);
@@ -58,7 +58,7 @@ static bool note_written_key(Context *cx, Block *block, const AstExpr *ast, size
            list_push(cx, &block->written_keys, (WrittenKey){ast, key, column});
 }
 
-ptrdiff_t find_key(const Block *block, const Expr *expr)
+ptrdiff_t find_key(const QueryBlock *block, const Expr *expr)
 {
     for (size_t i = 0; expr->kind == EXPR_COLUMN && i < block->written_keys.count; i++)
         if (block->written_keys.items[i].column.id == expr->column)
@@ -70,7 +70,7 @@ ptrdiff_t find_key(const Block *block, const Expr *expr)
 static bool bind_keys(Scope *scope, const AstExpr *ast, uint64_t *set)
 {
     Context *cx = scope->binder->cx;
-    Block *block = scope->block;
+    QueryBlock *block = scope->block;
     if (ast->kind == AST_ROW) {
         for (size_t i = 0; i < ast->arguments.count; i++)
             if (!bind_keys(scope, ast->arguments.items[i], set))
@@ -184,7 +184,7 @@ static bool bind_items(Scope *scope, const AstGroupBy *group_by, SetList *sets)
 bool bind_group_by(Scope *scope, const AstGroupBy *group_by)
 {
     Context *cx = scope->binder->cx;
-    Block *block = scope->block;
+    QueryBlock *block = scope->block;
     SetList sets = {0};
     scope->clause = (Clause){.name = "GROUP BY", .aliases = true};
     block->is_grouped = block->is_binding_keys = true;
@@ -205,12 +205,12 @@ bool bind_group_by(Scope *scope, const AstGroupBy *group_by)
     return true;
 }
 
-bool group_by_item(Context *cx, Block *block, const Expr *item)
+bool group_by_item(Context *cx, QueryBlock *block, const Expr *item)
 {
     return item->kind == EXPR_CONSTANT || add_key(cx, block, item) >= 0;
 }
 
-static Column key_column(Context *cx, const Block *block, const Rel *input, size_t index)
+static Column key_column(Context *cx, const QueryBlock *block, const Rel *input, size_t index)
 {
     const WrittenKey *written = written_key(block, index);
     if (written)
@@ -223,7 +223,7 @@ static Column key_column(Context *cx, const Block *block, const Rel *input, size
     return column_new(cx, type, found >= 0 ? input->columns.items[found].name : NULL);
 }
 
-const Rel *build_aggregate_node(Context *cx, const Block *block, const Rel *input)
+const Rel *build_aggregate_node(Context *cx, const QueryBlock *block, const Rel *input)
 {
     if (!input || failed(cx))
         return NULL;

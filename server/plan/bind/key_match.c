@@ -71,7 +71,7 @@ static bool written_alike(Scope *scope, const AstExpr *a, const AstExpr *b)
 
 const Expr *find_written_key(Scope *scope, const AstExpr *ast)
 {
-    const Block *block = scope->block;
+    const QueryBlock *block = scope->block;
     for (size_t i = 0; i < block->written_keys.count; i++)
         if (written_alike(scope, block->written_keys.items[i].ast, ast))
             return column_expr(scope->binder->cx, block->written_keys.items[i].column);
@@ -80,7 +80,7 @@ const Expr *find_written_key(Scope *scope, const AstExpr *ast)
 
 const Expr *find_leading_key(Scope *scope, const AstExpr *chain, size_t *length)
 {
-    const Block *block = scope->block;
+    const QueryBlock *block = scope->block;
     for (size_t i = 0; i < block->written_keys.count; i++) {
         const WrittenKey *key = &block->written_keys.items[i];
         AstExpr start = *chain;

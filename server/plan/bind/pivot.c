@@ -49,7 +49,7 @@ static const char *constant_text(Context *cx, const Expr *constant)
 
 typedef struct Pivot {
     Scope scope;
-    Block block;
+    QueryBlock block;
     ExprList axes;
     ExprList cells;
     ColumnList cell_columns;

@@ -239,7 +239,7 @@ const Expr *bind_quantified(Scope *scope, const AstExpr *ast)
 /* The rows without a NULL that come more than once. */
 static const Rel *build_repeated_rows(Context *cx, const Rel *input)
 {
-    Block block = {.keys = column_exprs(cx, input->columns)};
+    QueryBlock block = {.keys = column_exprs(cx, input->columns)};
     AggregateCall count;
     ExprList tests = {0};
     if (failed(cx) || !aggregate_call_resolve(cx, "COUNT", (ExprList){0}, (SortKeyList){0}, &count))

@@ -24,7 +24,7 @@ typedef struct Range {
 
 typedef LIST(Range) RangeList;
 
-typedef struct Block Block;
+typedef struct QueryBlock QueryBlock;
 typedef struct CommonTable CommonTable;
 typedef struct Expansion Expansion;
 
@@ -39,7 +39,7 @@ struct Scope {
     Scope *parent;
     RangeList ranges;
     Clause clause;
-    Block *block;               /* of a SELECT */
+    QueryBlock *block;          /* of a SELECT */
     CommonTable *common_table;  /* each table of a WITH has a scope of its own */
     const Expansion *expansion; /* the arguments, in the body of a user's function */
     uint64_t last_use;          /* the binder's tick when a name was last found here */

@@ -59,7 +59,7 @@ static StarChange *list_changes(Scope *scope, const AstExpr *star)
 }
 
 /* Adds the columns that the star means among the ranges of `owner`. A qualifier is a table or a column family. */
-static bool add_star_columns(Scope *owner, Block *block, const AstExpr *star, bool ignoring_case)
+static bool add_star_columns(Scope *owner, QueryBlock *block, const AstExpr *star, bool ignoring_case)
 {
     Binder *binder = owner->binder;
     const StarChange *changes = list_changes(owner, star);
@@ -180,7 +180,7 @@ static const char *default_name(Scope *scope, const AstExpr *ast, size_t positio
 static bool bind_items(Scope *scope)
 {
     Binder *binder = scope->binder;
-    Block *block = scope->block;
+    QueryBlock *block = scope->block;
     scope->clause = (Clause){.name = "the select list", .aggregates = true, .windows = true};
     for (size_t i = 0; i < block->items.count; i++) {
         SelectItem *item = &block->items.items[i];
@@ -274,7 +274,7 @@ static const Expr *lifted(Context *cx, Lift *lift, const Expr *expr, Span span)
 }
 
 /* The window of DISTINCT ON may sort by the result of another, but it is always the last to be made. */
-static const Rel *build_windows(Context *cx, const Block *block, Lift *lift, const Rel *rel)
+static const Rel *build_windows(Context *cx, const QueryBlock *block, Lift *lift, const Rel *rel)
 {
     for (size_t i = 0; i < block->windows.count; i++) {
         const WindowGroup *group = &block->windows.items[i];
@@ -373,7 +373,7 @@ static const Rel *build_output(Scope *scope, const AstQuery *query, Clauses *cla
 static const Rel *build_plan(Scope *scope, const AstQuery *query, Clauses *clauses, const Rel *rel)
 {
     Context *cx = scope->binder->cx;
-    const Block *block = scope->block;
+    const QueryBlock *block = scope->block;
     Lift grouping = {.below = rel->columns,
                      .keys = block->keys,
                      .matches_constants = block->sets.count > 0,
@@ -400,7 +400,7 @@ const Rel *bind_select(Scope *parent, const AstQuery *query)
     Context *cx = parent->binder->cx;
     const AstSelect *select = query->select;
     Scope scope = scope_within(parent, "WHERE");
-    Block block = {.select = select};
+    QueryBlock block = {.select = select};
     Clauses clauses = {0};
     if (select->qualify && select->distinct_on.count)
         return fail_at(cx, select->qualify->span, SQLSTATE_NOT_SUPPORTED,

@@ -223,7 +223,7 @@ static bool calls_equal(const WindowCall *a, const WindowCall *b)
 static WindowGroup *find_group(Scope *scope, ExprList partition, SortKeyList order)
 {
     Context *cx = scope->binder->cx;
-    Block *block = scope->block;
+    QueryBlock *block = scope->block;
     for (size_t i = 0; i < block->windows.count; i++) {
         WindowGroup *group = &block->windows.items[i];
         if (exprs_equal(group->partition, partition) && orders_equal(group->order, order))
@@ -239,7 +239,7 @@ static WindowGroup *find_group(Scope *scope, ExprList partition, SortKeyList ord
 static const Expr *add_call(Scope *scope, ExprList partition, SortKeyList order, const WindowCall *call, Type type)
 {
     Context *cx = scope->binder->cx;
-    Block *block = scope->block;
+    QueryBlock *block = scope->block;
     WindowGroup *group = find_group(scope, partition, order);
     if (!group || !check_list_size(cx, ++block->window_uses, "window calls in a query"))
         return NULL;

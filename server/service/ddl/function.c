@@ -38,7 +38,7 @@ static bool define_function(Statement *statement, SqlFunction *function, Depende
 bool run_create_function(Statement *statement)
 {
     Context *cx = statement->cx;
-    Place place;
+    ObjectPlace place;
     ObjectId schema = statement_place(statement, &place) ? schema_for_new_object(statement, place) : 0;
     if (!schema)
         return false;
@@ -60,7 +60,7 @@ bool run_create_function(Statement *statement)
 
 bool run_drop_function(Statement *statement)
 {
-    Place place;
+    ObjectPlace place;
     if (!statement_place(statement, &place))
         return false;
     const Object *function =

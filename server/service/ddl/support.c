@@ -1,9 +1,9 @@
 #include "service/ddl/support.h"
 
-bool statement_place(Statement *statement, Place *place)
+bool statement_place(Statement *statement, ObjectPlace *place)
 {
     AstPath path = statement->ast->name;
-    *place = (Place){path.count > 1 ? path.items[path.count - 2].text : NULL, path.items[path.count - 1]};
+    *place = (ObjectPlace){path.count > 1 ? path.items[path.count - 2].text : NULL, path.items[path.count - 1]};
     if (path.count < 3 || (path.count == 3 && names_match(path.items[0].text, statement->project->name)))
         return true;
     return reject_at(statement->cx, path_span(path), SQLSTATE_PROJECT_NOT_FOUND, "\"%s\" is not in project \"%s\"",
@@ -46,7 +46,7 @@ ObjectId create_schema(Statement *statement, const char *name, Span span)
     return transaction_put(statement->cx, statement->transaction, &schema) ? schema.id : 0;
 }
 
-ObjectId schema_for_new_object(Statement *statement, Place place)
+ObjectId schema_for_new_object(Statement *statement, ObjectPlace place)
 {
     const char *name = place.schema ? place.schema : DEFAULT_SCHEMA;
     const Object *schema = snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, name);
@@ -62,7 +62,7 @@ ObjectId schema_for_new_object(Statement *statement, Place place)
 bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing)
 {
     const AstStatement *ast = statement->ast;
-    Place place;
+    ObjectPlace place;
     if (!statement_place(statement, &place))
         return false;
     if (is_temporary && place.schema && !names_match(place.schema, DEFAULT_SCHEMA))

@@ -5,17 +5,17 @@
 #include "service/ddl/ddl.h"
 
 /* Where the statement's name puts a table or a function. */
-typedef struct Place {
+typedef struct ObjectPlace {
     const char *schema; /* NULL if none was written */
     AstName name;
-} Place;
+} ObjectPlace;
 
-MUST_USE bool statement_place(Statement *statement, Place *place);
+MUST_USE bool statement_place(Statement *statement, ObjectPlace *place);
 
 MUST_USE ObjectId create_schema(Statement *statement, const char *name, Span span);
 
 /* The schema that a new object goes in. A phoenix project creates it on the way. 0 on failure. */
-MUST_USE ObjectId schema_for_new_object(Statement *statement, Place place);
+MUST_USE ObjectId schema_for_new_object(Statement *statement, ObjectPlace place);
 
 /* The table or view that the statement names. NULL with no error if there is none and it says IF EXISTS. */
 const Table *statement_table(Statement *statement);
