@@ -252,6 +252,14 @@ def test_recommend_fits_its_budget_and_names_unused_indexes(project, db):
         db.execute("RECOMMEND INDEXES WITHIN 'plenty'")
 
 
+def test_recommend_passes_over_a_query_that_no_model_can_hold(db):
+    db.execute(f"CREATE TABLE wide ({', '.join(f'c{number} INTEGER' for number in range(600))})")
+    db.execute("INSERT INTO wide (c0) VALUES (1)")
+    rows(db, "SELECT c0, COUNT(*) FROM wide GROUP BY c0")
+    rows(db, "SELECT * FROM wide WHERE c0 = 5")
+    assert [advice.DIMENSIONS for advice in db.execute("RECOMMEND INDEXES")] == ["C0"]
+
+
 def test_a_project_can_accelerate_itself(start_server):
     server = start_server()
     db = server.connect()

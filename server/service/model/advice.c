@@ -141,7 +141,13 @@ static bool design_for(Context *cx, Design *design, const Statement *viewer, con
     /* Only a person may trade a source's present rows for those of a build. */
     if (plan && !viewer && plan_reads_source(plan))
         return true;
-    return plan ? design_indexes(cx, design, plan, needed) : !failed(cx);
+    /* A query that needs more than a model can hold must not keep the others from their advice. */
+    size_t before = needed->count;
+    if (plan && !design_indexes(cx, design, plan, needed) && failed_with(cx, SQLSTATE_LIMIT_EXCEEDED)) {
+        context_clear_error(cx);
+        needed->count = before;
+    }
+    return !failed(cx);
 }
 
 bool advise(Context *cx, Advice *advice, QueryRecordList records, const Statement *viewer, uint64_t budget)
