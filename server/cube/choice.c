@@ -280,10 +280,10 @@ static bool try_match(Context *cx, Chooser *chooser, const JoinMatch *match, dou
 {
     const Table *fact = match->star->occurrences.items[match->occurrence_of[FACT_ROLE]].table;
     Candidate candidate = {cx, chooser, match, fact, .join_cost = join_cost};
-    bool lacks_rows = star_unproved_filter(match) != NULL;
+    bool lacks_rows = star_unproved_filter(cx, match) != NULL;
     note_miss(&candidate, (Miss){lacks_rows ? MISS_FILTER : MISS_NO_INDEX});
     if (lacks_rows)
-        return true;
+        return !failed(cx);
     if (!model_segments(cx, chooser->snapshot, match->model, &candidate.segments)) {
         if (!failed_with(cx, SQLSTATE_DATA_DAMAGED))
             return false;

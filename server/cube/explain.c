@@ -64,7 +64,8 @@ static const char *reason_of(Context *cx, const IndexSearch *search, const Star 
     const char *alias = model->tables.items[miss->role].alias;
     switch (miss->kind) {
     case MISS_FILTER: {
-        const char *filter = model_expr_text(cx, search->snapshot, model, star_unproved_filter(miss->match));
+        const Expr *unproved = star_unproved_filter(cx, miss->match);
+        const char *filter = unproved ? model_expr_text(cx, search->snapshot, model, unproved) : NULL;
         return filter ? arena_printf(cx, "model %s holds only rows where %s", model->name, filter) : NULL;
     }
     case MISS_NO_INDEX:

@@ -1,6 +1,7 @@
 #include "cube/implication.h"
 
 #include "catalog/model/segment.h"
+#include "optimizer/value_ranges.h"
 
 static bool order_meets(Comparison comparison, int order)
 {
@@ -22,20 +23,14 @@ static bool order_meets(Comparison comparison, int order)
 }
 
 /* `goal` is an IN or a comparison with a constant. */
-static bool value_meets(const Expr *value, const Expr *goal)
+static bool values_meet(Context *cx, ExprList values, const Expr *goal)
 {
-    Comparison comparison = goal->kind == EXPR_IN ? COMPARE_EQUAL : goal->comparison;
-    for (size_t i = 1; i < goal->operand_count; i++)
-        if (!goal->operands[i]->constant.is_null &&
-            order_meets(comparison, compare_constants(value, goal->operands[i])))
-            return true;
-    return false;
-}
-
-static bool values_meet(const Expr *given, const Expr *goal)
-{
-    for (size_t i = 1; i < given->operand_count; i++)
-        if (!given->operands[i]->constant.is_null && !value_meets(given->operands[i], goal))
+    if (goal->kind == EXPR_IN)
+        return common_values(cx, values, constants_of(goal)).count == values.count;
+    const Expr *bound = goal->operands[1];
+    for (size_t i = 0; i < values.count; i++)
+        if (!values.items[i]->constant.is_null &&
+            (bound->constant.is_null || !order_meets(goal->comparison, compare_constants(values.items[i], bound))))
             return false;
     return true;
 }
@@ -57,7 +52,7 @@ static bool range_meets(const Expr *given, const Expr *goal)
            (order != 0 || !is_included || order_meets(goal->comparison, 0));
 }
 
-static bool restriction_implies(const JoinMatch *match, const Expr *given, const Expr *goal)
+static bool restriction_implies(Context *cx, const JoinMatch *match, const Expr *given, const Expr *goal)
 {
     Restriction restriction = conjunct_restriction(given);
     if (restriction == RESTRICTS_NOTHING)
@@ -68,40 +63,40 @@ static bool restriction_implies(const JoinMatch *match, const Expr *given, const
         goal->kind == EXPR_IN || (goal->kind == EXPR_COMPARE && goal->operands[1]->kind == EXPR_CONSTANT);
     if (!has_constants || !match_same(match, goal->operands[0], given->operands[0]))
         return false;
-    return restriction == RESTRICTS_TO_RANGE ? range_meets(given, goal) : values_meet(given, goal);
+    return restriction == RESTRICTS_TO_RANGE ? range_meets(given, goal) : values_meet(cx, constants_of(given), goal);
 }
 
-static bool implies(const JoinMatch *match, const Expr *given, const Expr *goal)
+static bool implies(Context *cx, const JoinMatch *match, const Expr *given, const Expr *goal)
 {
     if (match_same(match, goal, given))
         return true;
     if (given->kind == EXPR_OR || given->kind == EXPR_AND) {
         bool needs_all = given->kind == EXPR_OR;
         for (size_t i = 0; i < given->operand_count; i++)
-            if (implies(match, given->operands[i], goal) != needs_all)
+            if (implies(cx, match, given->operands[i], goal) != needs_all)
                 return !needs_all;
         return needs_all;
     }
     for (size_t i = 0; goal->kind == EXPR_OR && i < goal->operand_count; i++)
-        if (implies(match, given, goal->operands[i]))
+        if (implies(cx, match, given, goal->operands[i]))
             return true;
-    return restriction_implies(match, given, goal);
+    return restriction_implies(cx, match, given, goal);
 }
 
-static bool star_implies(const JoinMatch *match, const Expr *of_model)
+static bool star_implies(Context *cx, const JoinMatch *match, const Expr *of_model)
 {
     ConjunctList conjuncts = match->star->conjuncts;
     for (size_t i = 0; i < conjuncts.count; i++)
-        if (implies(match, conjuncts.items[i].expr, of_model))
+        if (implies(cx, match, conjuncts.items[i].expr, of_model))
             return true;
     return false;
 }
 
-const Expr *star_unproved_filter(const JoinMatch *match)
+const Expr *star_unproved_filter(Context *cx, const JoinMatch *match)
 {
     ExprList filter = match->model->filter;
     for (size_t i = 0; i < filter.count; i++)
-        if (!star_implies(match, filter.items[i]))
+        if (!star_implies(cx, match, filter.items[i]))
             return filter.items[i];
     return NULL;
 }

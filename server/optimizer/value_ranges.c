@@ -34,7 +34,7 @@ const Expr *expr_one_of(Context *cx, const Expr *subject, ExprList constants)
     return expr_in(cx, subject, constants.items, constants.count);
 }
 
-static ExprList constants_of(const Expr *term)
+ExprList constants_of(const Expr *term)
 {
     return (ExprList){(const Expr **)term->operands + 1, term->operand_count - 1};
 }
@@ -140,7 +140,7 @@ static bool bound_admits(const Expr *bound, const Expr *constant)
     return (order > 0) == is_lower_bound(bound);
 }
 
-static ExprList common_values(Context *cx, ExprList first, ExprList second)
+ExprList common_values(Context *cx, ExprList first, ExprList second)
 {
     ExprList common = {0};
     const Expr **sorted = arena_copy(cx, second.items, second.count, sizeof(const Expr *));

@@ -5,6 +5,10 @@
 
 /* The subject of `x <op> constant` or of an IN; otherwise NULL. */
 const Expr *term_subject(const Expr *term);
+/* The constants that such a term compares its subject with. */
+ExprList constants_of(const Expr *term);
+/* Those of the first constants that are among the second. O(n log n). */
+ExprList common_values(Context *cx, ExprList first, ExprList second);
 /* An IN, an equality for one constant, or FALSE for none. */
 const Expr *expr_one_of(Context *cx, const Expr *subject, ExprList constants);
 

@@ -82,6 +82,18 @@ def test_long_chain_needs_no_cross_product(table):
     assert "cross" not in plan(table, STATEMENTS["chain_join"][0])
 
 
+def test_a_long_list_implies_a_model_s_filter(table):
+    def listed(first):
+        return f"a IN ({', '.join(map(str, range(first, 100_000)))})"
+
+    table.execute(f"CREATE MODEL m FROM t WHERE {listed(2)} DIMENSIONS (a)")
+    table.execute("BUILD MODEL m")
+    started = time.monotonic()
+    assert "IndexScan" in plan(table, f"SELECT COUNT(*) FROM t WHERE {listed(3)}")
+    assert "IndexScan" not in plan(table, f"SELECT COUNT(*) FROM t WHERE {listed(1)}")
+    assert time.monotonic() - started < SECONDS_ALLOWED
+
+
 def test_too_many_subqueries(table):
     with fails("54001", "1000 sub-queries"):
         table.execute(f"SELECT {', '.join(['(SELECT MAX(a) FROM t)'] * 1001)} FROM t")
