@@ -91,7 +91,6 @@ static bool configure(CURL *handle, const S3 *s3)
            !curl_easy_setopt(handle, CURLOPT_USERNAME, options->access_key) &&
            !curl_easy_setopt(handle, CURLOPT_PASSWORD, options->secret_key) &&
            !curl_easy_setopt(handle, CURLOPT_PROXY, "") && !curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L) &&
-           !curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L) &&
            !curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES) &&
            !curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, seconds) &&
            !curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L) &&
@@ -167,7 +166,11 @@ const char *s3_encode(Context *cx, String text, bool is_path)
 
 const char *s3_address(Context *cx, const S3 *s3, const S3Request *request)
 {
-    const char *url = request->url, *key = s3_encode(cx, string_of(url + s3_bucket_end(url)), true);
+    /* libcurl would resolve a .. in a listed key, and from 8.14 it signs no path that it is told to leave as it is. */
+    const char *url = s3_url_checked(cx, request->url);
+    if (!url)
+        return NULL;
+    const char *key = s3_encode(cx, string_of(url + s3_bucket_end(url)), true);
     const char *bucket = arena_text(cx, (String){url + strlen(S3_SCHEME), s3_bucket_end(url) - strlen(S3_SCHEME)});
     const char *query = request->query ? arena_printf(cx, "?%s", request->query) : "";
     const char *region = s3->options.region;

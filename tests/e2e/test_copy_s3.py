@@ -43,6 +43,12 @@ def test_keys_are_listed_as_they_are(s3, importer, encodes_keys):
     assert loaded(importer, "'s3://lake/in/x +%'") == list(range(len(names)))
 
 
+def test_a_listed_key_cannot_lead_out_of_its_folder(s3, importer):
+    s3.objects |= {"in/../out.csv": b"1\n", "out.csv": b"2\n"}
+    with fails("22023", "has . or .."):
+        loaded(importer, "'s3://lake/in/.*'")
+
+
 def test_a_bucket_in_another_region_is_named_and_not_followed(s3, importer):
     redirect = error(301, "PermanentRedirect")
     redirect.headers = {"x-amz-bucket-region": "eu-north-1", "Location": f"{s3.endpoint}/elsewhere"}
