@@ -8,7 +8,7 @@ static void encode_column(Encoder *out, const TableColumn *column)
     encode_text(out, column->family);
     encode_type(out, column->type);
     encode_text(out, column->default_text);
-    encode_value(out, physical_of(column->type), column->missing);
+    encode_value(out, column->type, column->missing);
     encode_number(out, column->view);
     encode_text(out, column->external.name);
     encode_text(out, column->external.type);
@@ -22,7 +22,7 @@ static TableColumn decode_column(Decoder *in)
     column.family = decode_text(in);
     column.type = decode_type(in);
     column.default_text = decode_text(in);
-    column.missing = decode_value(in, physical_of(column.type));
+    column.missing = decode_value(in, column.type);
     column.view = decode_number(in);
     column.external.name = decode_text(in);
     column.external.type = decode_text(in);

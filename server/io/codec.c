@@ -43,8 +43,9 @@ void encode_type(Encoder *out, Type type)
     encode_number(out, type.precision);
 }
 
-void encode_value(Encoder *out, Physical physical, Value value)
+void encode_value(Encoder *out, Type type, Value value)
 {
+    Physical physical = physical_of(type);
     encode_number(out, value.is_null);
     if (value.is_null)
         return;
@@ -138,12 +139,16 @@ Type decode_type(Decoder *in)
     return (Type){0};
 }
 
-Value decode_value(Decoder *in, Physical physical)
+Value decode_value(Decoder *in, Type type)
 {
+    Physical physical = physical_of(type);
     Value value = {.is_null = decode_number(in)};
     if (value.is_null)
         return value;
-    if (physical == PHYSICAL_STRING) {
+    if (type.id == TYPE_NULL) {
+        give_up(in);
+        value.is_null = true;
+    } else if (physical == PHYSICAL_STRING) {
         value.string = decode_bytes(in);
     } else if (physical == PHYSICAL_INT128) {
         String bytes = decode_bytes(in);

@@ -16,7 +16,7 @@ void encode_bytes(Encoder *out, String bytes);
 /* The text may be NULL. */
 void encode_text(Encoder *out, const char *text);
 void encode_type(Encoder *out, Type type);
-void encode_value(Encoder *out, Physical physical, Value value);
+void encode_value(Encoder *out, Type type, Value value);
 
 /* Results point into the input. Input that ends early sets `is_damaged`, and gives zeros from then on. */
 typedef struct Decoder {
@@ -36,4 +36,4 @@ const char *decode_text(Decoder *in);
 /* Never NULL: that is damage. */
 const char *decode_required_text(Decoder *in);
 Type decode_type(Decoder *in);
-Value decode_value(Decoder *in, Physical physical);
+Value decode_value(Decoder *in, Type type);

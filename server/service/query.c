@@ -62,7 +62,7 @@ static String cache_key(const Run *run)
     for (size_t i = 0; i < statement->parameters.count; i++) {
         const Expr *value = statement->parameters.values[i];
         encode_type(&out, value->type);
-        encode_value(&out, physical_of(value->type), value->constant);
+        encode_value(&out, value->type, value->constant);
     }
     return buffer_finish(run->cx, &key);
 }

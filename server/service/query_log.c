@@ -53,7 +53,7 @@ static void encode_record(Encoder *out, const QueryRecord *record)
     for (size_t i = 0; i < record->parameters.count; i++) {
         const Expr *constant = record->parameters.values[i];
         encode_type(out, constant->type);
-        encode_value(out, physical_of(constant->type), constant->constant);
+        encode_value(out, constant->type, constant->constant);
     }
 }
 
@@ -75,7 +75,7 @@ static void decode_record(Context *cx, Decoder *in, QueryRecord *record)
     ExprList constants = {0};
     for (size_t left = decode_count(in); left > 0 && !failed(cx); left--) {
         Type type = decode_type(in);
-        list_push(cx, &constants, expr_constant(cx, type, decode_value(in, physical_of(type))));
+        list_push(cx, &constants, expr_constant(cx, type, decode_value(in, type)));
     }
     record->parameters = (Parameters){constants.items, constants.count, 1};
 }

@@ -19,7 +19,7 @@ void encode_expr(Encoder *out, const Expr *expr)
     encode_expr_array(out, expr->operands, expr->operand_count);
     switch (expr->kind) {
     case EXPR_CONSTANT:
-        encode_value(out, physical_of(expr->type), expr->constant);
+        encode_value(out, expr->type, expr->constant);
         break;
     case EXPR_COLUMN:
         encode_number(out, expr->column);
@@ -114,7 +114,7 @@ const Expr *decode_expr(Context *cx, Decoder *in)
     expr.operand_count = operands.count;
     switch (expr.kind) {
     case EXPR_CONSTANT:
-        expr.constant = decode_value(in, physical_of(expr.type));
+        expr.constant = decode_value(in, expr.type);
         break;
     case EXPR_COLUMN:
         expr.column = (ColumnId)decode_number(in);
