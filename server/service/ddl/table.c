@@ -52,11 +52,14 @@ static const StoredColumnId *ids_at(Context *cx, const Table *table, PositionLis
     return ids;
 }
 
+/* The table that is being defined is not in the snapshot yet. */
 static const Table *referenced_table(Statement *statement, const Table *table, AstPath path)
 {
-    if (path.count == 1 && strcmp(path.items[0].text, table->name) == 0)
-        return table;
-    return statement_find_table(statement, path);
+    const Object *schema =
+        path.count == 2 ? snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, path.items[0].text)
+                        : NULL;
+    bool is_beside = path.count == 1 || (schema && schema->id == table->schema);
+    return is_beside && strcmp(path_last(path).text, table->name) == 0 ? table : statement_find_table(statement, path);
 }
 
 static bool define_foreign_key(Statement *statement, Table *table, const AstConstraint *constraint)
