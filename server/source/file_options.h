@@ -40,8 +40,9 @@ typedef struct FileOptions {
     char quote;  /* 0 for the double quote */
     char escape; /* within quotes, makes the next character plain; 0 if quotes are only doubled */
     bool has_no_quotes;
-    bool has_raw_text; /* CSV has no guards against formulas: see csv_text.h */
-    bool ignore_extra; /* columns that the table lacks are left out, not refused */
+    bool has_raw_text;     /* CSV has no guards against formulas: see csv_text.h */
+    bool ignore_extra;     /* columns that the table lacks are left out, not refused */
+    bool refuses_rounding; /* another file chose the columns' scales, and not the user */
     uint64_t skipped_lines;
     const char *encoding;  /* NULL for UTF-8 */
     const char *null_text; /* NULL for an empty field or \N */

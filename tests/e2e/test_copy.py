@@ -100,6 +100,51 @@ def test_options_settle_what_is_ambiguous(db, copy):
         copy(PLAIN, "DELIMETER ','")
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,amount\n2.555,1.250\n", "has a fraction"),
+        ("id\tamount\n2.555\t1\n", "has a fraction"),
+        ('{"id": 2.555}\n', "has a fraction"),
+        ('{"id": 2.555, "amount": "1,5"}\n', "has a fraction"),
+        ("id;amount\n2,555;1\n", "DECIMAL_MARK"),
+    ],
+)
+def test_a_fraction_is_not_made_whole_for_an_integer_column(copy, text, message):
+    with fails("22018", message):
+        copy(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,amount\n"2,555",1.250\n',
+        "id;amount\n2.555;1,250\n",
+        "id;amount\n2,555;1.25\n",
+        'id,amount\n2.555,"1,25"\n',
+        '{"id": "2.555", "amount": 1.250}\n{"id": "1.000.000"}\n',
+    ],
+)
+def test_thousands_are_read_where_the_file_bears_them_out(db, copy, text):
+    copy(text)
+    assert rows(db, "SELECT id, amount FROM t WHERE id < 1000000") == [(2555, Decimal("1.25"))]
+
+
+def test_a_json_number_has_a_point_whatever_its_strings_have(db, copy):
+    copy('{"a": "1,5", "b": 1.234}\n', "CREATE", "c")
+    assert rows(db, "SELECT * FROM c") == [(Decimal("1.5"), Decimal("1.234"))]
+
+
+@pytest.mark.parametrize("first", ["2.5", "1234567890123456789.5"])
+def test_the_first_file_of_a_new_table_does_not_round_the_others(db, import_dir, first):
+    (import_dir / "1.csv").write_text(f"x\n{first}\n")
+    (import_dir / "2.csv").write_text("x\n3.50\n3.25\n")
+    with fails("22003", "2.csv, line 3, column x: '3.25' has more decimals"):
+        db.execute(f"COPY c FROM '{import_dir}' (CREATE)")
+    db.execute(f"CREATE TABLE c (x DECIMAL(30, 1)); COPY c FROM '{import_dir}' (CREATE)")
+    assert rows(db, f"SELECT x FROM c WHERE x <> {first} ORDER BY 1") == [(Decimal("3.3"),), (Decimal("3.5"),)]
+
+
 def test_quotes_tell_empty_text_from_null(db, copy):
     copy('1,"",,\n2,,"",NA\n3,"\\N",,\n4,5" disk,,\n5,"a\n""b""",,\n')
     assert rows(db, "SELECT full_name FROM t ORDER BY id") == [("",), (None,), ("\\N",), ('5" disk',), ('a\n"b"',)]
@@ -249,9 +294,10 @@ def test_json_keeps_digits_and_nested_values(db, copy):
 
 def test_workbooks(db, copy, import_dir):
     def row(number, *cells):
+        formula = {"D": "<f>A1*2</f>"}
         return (
             f'<row r="{number}">'
-            + "".join(f'<c r="{at}{number}" {how}><v>{value}</v></c>' for at, how, value in cells)
+            + "".join(f'<c r="{at}{number}" {how}>{formula.get(at, "")}<v>{value}</v></c>' for at, how, value in cells)
             + "</row>"
         )
 

@@ -158,6 +158,30 @@ def test_workbook_from_openpyxl(db, import_dir):
     assert load(db, import_dir / "t.xlsx") == data
 
 
+def test_a_formula_with_no_saved_value_is_not_null(db, import_dir):
+    book, path = openpyxl.Workbook(), import_dir / "t.xlsx"
+    for row in [["item", "n", "twice"], ["a", 2, "=B2*2"], ["Total", "=SUM(B2:B2)"]]:
+        book.active.append(row)
+    book.save(path)
+    db.execute("CREATE TABLE t (item VARCHAR, n INTEGER, twice INTEGER)")
+    with fails("22018", "row 2, column TWICE: '=B2*2'"):
+        db.execute(f"COPY t FROM '{path}'")
+    db.execute(f"COPY c FROM '{path}' (CREATE, TOTALS skip)")
+    assert rows(db, "SELECT * FROM c") == [("a", 2, "=B2*2")]
+
+
+def test_times_past_a_day(db, import_dir):
+    book = openpyxl.Workbook()
+    for row in [["id", "worked", "seen"], [1, 1.5 + 1 / 1440, 45376.5], [2, 0.25, 45377]]:
+        book.active.append(row)
+    for row in (2, 3):
+        book.active.cell(row, 2).number_format = "[h]:mm"
+        book.active.cell(row, 3).number_format = "h:mm"
+    book.save(import_dir / "t.xlsx")
+    expected = [(1, "36:01:00", datetime(2024, 3, 25, 12)), (2, "06:00:00", datetime(2024, 3, 26))]
+    assert load(db, import_dir / "t.xlsx") == expected
+
+
 def test_openpyxl_reads_typed_cells(db, server, import_dir):
     cells = {
         "'=1+1'": "=1+1",

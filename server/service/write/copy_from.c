@@ -318,6 +318,7 @@ bool run_copy_from(Statement *statement)
         (exists && !open_target(&copy)) || !list_files(&copy) || !rejects_init(cx, &copy.rejects))
         return false;
     for (size_t i = 0; i < copy.files.count; i++) {
+        copy.options.file.refuses_rounding = i > 0 && !exists;
         if (!load_file(&copy, i, i == 0 && !exists))
             return false;
     }

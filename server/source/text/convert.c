@@ -29,23 +29,25 @@ static Refusal refusal_of(ParseStatus status)
     return status == PARSE_OVERFLOW ? REFUSAL_OUT_OF_RANGE : REFUSAL_MALFORMED;
 }
 
-static Refusal parse_plainly(Type type, String text, Value *value)
+static Refusal parse_plainly(Type type, const Spelling *spelling, String text, Value *value)
 {
     Cell cell = {0};
-    Refusal refusal = refusal_of(parse_value(type, text, &cell));
+    ParseStatus status = parse_value(type, text, &cell);
     memcpy(value, &cell, sizeof cell);
-    return refusal;
+    bool is_rounded = status == PARSE_INEXACT && type.id == TYPE_DECIMAL;
+    return is_rounded && spelling->refuses_rounding ? REFUSAL_ROUNDED : refusal_of(status);
 }
 
-static Refusal read_number_with(Type type, char mark, String text, Value *value)
+static Refusal read_number_with(Type type, const Spelling *spelling, char mark, String text, Value *value)
 {
     PlainNumber number;
     if (!spelling_read_number(text, mark, &number))
-        return type_is_floating(type) && !memchr(text.data, '.', text.length) ? parse_plainly(type, text, value)
-                                                                              : REFUSAL_MALFORMED;
+        return type_is_floating(type) && !memchr(text.data, '.', text.length)
+                   ? parse_plainly(type, spelling, text, value)
+                   : REFUSAL_MALFORMED;
     String plain = {number.text, number.length};
     if (!type_is_integer(type))
-        return parse_plainly(type, plain, value);
+        return parse_plainly(type, spelling, plain, value);
     Wide wide;
     Int128 whole;
     ParseStatus status = parse_decimal(plain, DECIMAL_MAX_PRECISION, 0, ROUND_TOWARD_ZERO, &wide);
@@ -61,14 +63,17 @@ static Refusal read_number(Type type, const Spelling *spelling, String text, Val
 {
     bool has_comma = memchr(text.data, ',', text.length);
     if (spelling->decimal_mark || (!has_comma && spelling->prefers_point))
-        return read_number_with(type, spelling->decimal_mark == ',' ? ',' : '.', text, value);
+        return read_number_with(type, spelling, spelling->decimal_mark == ',' ? ',' : '.', text, value);
     Value other = {0};
-    Refusal with_point = read_number_with(type, '.', text, value),
-            with_comma = read_number_with(type, ',', text, &other);
+    Refusal with_point = read_number_with(type, spelling, '.', text, value),
+            with_comma = read_number_with(type, spelling, ',', text, &other);
     if (with_point == REFUSAL_MALFORMED || with_point == REFUSAL_HAS_FRACTION) {
         *value = other;
         return with_comma == REFUSAL_MALFORMED ? with_point : with_comma;
     }
+    /* Where commas may well be decimal, 1,234 is not a thousand just because the column holds integers. */
+    if (with_comma == REFUSAL_HAS_FRACTION && !spelling->prefers_point)
+        return REFUSAL_AMBIGUOUS_NUMBER;
     bool has_two_meanings = with_comma == REFUSAL_NONE && (has_comma || memchr(text.data, '.', text.length));
     return has_two_meanings && !(type_is_integer(type) && spelling->prefers_point) ? REFUSAL_AMBIGUOUS_NUMBER
                                                                                    : with_point;
@@ -117,11 +122,12 @@ static Refusal read_value(const Context *cx, Type type, const Spelling *spelling
                                 (spelling->null_text && string_equal(text, string_of(spelling->null_text)))};
     if (value->is_null)
         return type.nullable ? REFUSAL_NONE : REFUSAL_NULL;
-    if (type_is_numeric(type) && spelling->quotes_numbers && field_was_quoted(field))
-        return read_number_with(type, '.', text, value);
+    if (type_is_numeric(type) && field_is_typed_number(spelling, field))
+        return read_number_with(type, spelling, '.', text, value);
     if (type_is_numeric(type))
         return read_number(type, spelling, text, value);
-    return type_is_datetime(type) ? read_datetime(cx, type, spelling, text, value) : parse_plainly(type, text, value);
+    return type_is_datetime(type) ? read_datetime(cx, type, spelling, text, value)
+                                  : parse_plainly(type, spelling, text, value);
 }
 
 /* The values of up to eight digits, a byte each, in a word that ends where they do. */
@@ -193,6 +199,7 @@ typedef struct QuickReader {
     Type type;
     int64_t min, max;
     char mark; /* 0 if a fraction is not plain */
+    bool may_round;
 } QuickReader;
 
 static ALWAYS_INLINE bool quick_integer(QuickReader reader, String text, int64_t *value)
@@ -219,8 +226,10 @@ static ALWAYS_INLINE bool quick_decimal(QuickReader reader, String text, int64_t
             return reader.mark != 0;
         }
     }
-    return reader.mark == '.' &&
-           parse_gave_value(parse_narrow_decimal(text, reader.type.precision, reader.type.scale, value));
+    if (reader.mark != '.')
+        return false;
+    ParseStatus status = parse_narrow_decimal(text, reader.type.precision, reader.type.scale, value);
+    return status == PARSE_OK || (status == PARSE_INEXACT && reader.may_round);
 }
 
 static ALWAYS_INLINE bool quick_double(QuickReader reader, String text, int64_t *value)
@@ -265,7 +274,8 @@ static ALWAYS_INLINE size_t read_each(bool (*read)(QuickReader, String, int64_t 
 SIMD_CLONES static size_t read_quickly(Type type, const Spelling *spelling, const String *fields, size_t count,
                                        int64_t *values, uint32_t *left)
 {
-    QuickReader reader = {type, type_table[type.id].minimum, type_table[type.id].maximum, spelling->decimal_mark};
+    QuickReader reader = {type, type_table[type.id].minimum, type_table[type.id].maximum, spelling->decimal_mark,
+                          !spelling->refuses_rounding};
     if (!reader.mark && spelling->prefers_point)
         reader.mark = '.';
     /* A number or a date has a digit, NaN an a, and Infinity an f. */
@@ -361,7 +371,7 @@ const char *refusal_sqlstate(Refusal refusal, Type type)
         return SQLSTATE_STRING_TOO_LONG;
     if (refusal == REFUSAL_NULL)
         return SQLSTATE_CONSTRAINT_VIOLATION;
-    if (refusal == REFUSAL_OUT_OF_RANGE || refusal == REFUSAL_HAS_TIME)
+    if (refusal == REFUSAL_OUT_OF_RANGE || refusal == REFUSAL_HAS_TIME || refusal == REFUSAL_ROUNDED)
         return type_is_datetime(type) ? SQLSTATE_DATETIME_OVERFLOW : SQLSTATE_OUT_OF_RANGE;
     return type_is_datetime(type) ? SQLSTATE_BAD_DATETIME : SQLSTATE_BAD_CAST;
 }
@@ -375,6 +385,8 @@ void refusal_reason(Refusal refusal, Type type, char *out, size_t size)
         [REFUSAL_NULL] = "is NULL, and the column is %s NOT NULL",
         [REFUSAL_HAS_FRACTION] = "has a fraction, which %s cannot hold",
         [REFUSAL_HAS_TIME] = "has a time of day, which %s cannot hold",
+        [REFUSAL_ROUNDED] = "has more decimals than %s, which the first file chose. Name this file first, or make the "
+                            "table with CREATE TABLE",
         [REFUSAL_AMBIGUOUS_NUMBER] = "is ambiguous as a %s: the mark could set off decimals or thousands. Settle it "
                                      "with the option DECIMAL_MARK '.' or ',' (--decimal-mark)",
         [REFUSAL_AMBIGUOUS_DATE] =

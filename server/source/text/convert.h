@@ -11,8 +11,15 @@ typedef struct Spelling {
     DateOrder date_order;
     const char *null_text; /* as in FileOptions */
     bool has_exact_text;   /* JSON: only an absent value is NULL text */
-    bool quotes_numbers;   /* a sheet: what is in quotes has a decimal point, however its text is spelled */
+    bool quotes_numbers;   /* a sheet: what is in quotes is a number */
+    bool refuses_rounding; /* as in FileOptions */
 } Spelling;
+
+/* The file itself marks it as a number, so it has a decimal point however the file's text is spelled. */
+static inline bool field_is_typed_number(const Spelling *spelling, String field)
+{
+    return field_was_quoted(field) ? spelling->quotes_numbers : spelling->has_exact_text;
+}
 
 enum {
     REASON_SIZE = 320
@@ -26,6 +33,7 @@ typedef enum Refusal {
     REFUSAL_NULL,
     REFUSAL_HAS_FRACTION,
     REFUSAL_HAS_TIME,
+    REFUSAL_ROUNDED,
     REFUSAL_AMBIGUOUS_NUMBER,
     REFUSAL_AMBIGUOUS_DATE
 } Refusal;

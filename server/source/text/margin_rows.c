@@ -49,7 +49,7 @@ bool is_totals_row(const FieldTable *table, size_t row)
         String cell = cell_at(table, row, column);
         if (numbers == 0 && labels_total(cell))
             labels++;
-        else if (labels > 0 && is_number(cell))
+        else if (labels > 0 && (is_number(cell) || (cell.length > 0 && cell.data[0] == '=')))
             numbers++;
         else if (!is_filler(cell))
             return false;

@@ -45,14 +45,16 @@ static void add_reading(NumberSurvey *survey, const PlainNumber *number, bool is
     survey->needs_double |= number->has_exponent;
 }
 
-static bool add_number(Survey *survey, Type type, String text)
+/* A column of integers rules out a fraction only with the less likely mark. With the likelier, it is an error. */
+static bool add_number(Survey *survey, Type type, const Spelling *spelling, String text)
 {
     PlainNumber point, comma;
-    bool is_whole = type_is_integer(type);
+    bool doubts_point = type_is_integer(type) && !spelling->prefers_point;
+    bool doubts_comma = type_is_integer(type) && spelling->prefers_point;
     bool has_mark = memchr(text.data, '.', text.length) || memchr(text.data, ',', text.length);
-    bool with_point = spelling_read_number(text, '.', &point) && !(is_whole && point.has_fraction);
+    bool with_point = spelling_read_number(text, '.', &point) && !(doubts_point && point.has_fraction);
     bool with_comma =
-        has_mark ? spelling_read_number(text, ',', &comma) && !(is_whole && comma.has_fraction) : with_point;
+        has_mark ? spelling_read_number(text, ',', &comma) && !(doubts_comma && comma.has_fraction) : with_point;
     if (with_point)
         add_reading(&survey->point, &point, !with_comma);
     if (with_comma)
@@ -86,11 +88,11 @@ static void add_date(Survey *survey, String text)
     survey->has_time_of_day |= is_date && time.has_time;
 }
 
-static void add_value(Survey *survey, Type type, String text)
+static void add_value(Survey *survey, Type type, const Spelling *spelling, String text)
 {
     int64_t time;
     survey->values++;
-    if (text.length > LONGEST_NON_TEXT || (!type_is_datetime(type) && add_number(survey, type, text)) ||
+    if (text.length > LONGEST_NON_TEXT || (!type_is_datetime(type) && add_number(survey, type, spelling, text)) ||
         type_is_numeric(type))
         return;
     add_date(survey, text);
@@ -149,14 +151,18 @@ static void add_field(Survey *survey, Type type, const Spelling *spelling, Strin
     if (field_is_null(spelling, field))
         return;
     survey->passes_double |= passes_double(field);
-    if (spelling->quotes_numbers && field_was_quoted(field) && spelling_read_number(field, '.', &number)) {
+    /* In a sheet, the points of numbers say nothing of how the text beside them is spelled. */
+    bool is_typed = field_is_typed_number(spelling, field);
+    if (!type_is_datetime(type) && !(is_typed && spelling->quotes_numbers) && add_plain_digits(survey, field))
+        return;
+    if (is_typed && spelling_read_number(field, '.', &number)) {
         add_plain_number(survey, &number);
-    } else if (type_is_datetime(type) || !add_plain_digits(survey, field)) {
-        String text = spelling_trim(field);
-        /* A subtotal must not turn a column of numbers into text: it would then load, and double every sum. */
-        if (!spelling_is_missing(text) && !labels_total(text))
-            add_value(survey, type, text);
+        return;
     }
+    String text = spelling_trim(field);
+    /* A subtotal must not turn a column of numbers into text: it would then load, and double every sum. */
+    if (!spelling_is_missing(text) && !labels_total(text))
+        add_value(survey, type, spelling, text);
 }
 
 void survey_add(Survey *survey, Type type, const Spelling *spelling, const String *fields, size_t count)

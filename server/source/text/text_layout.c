@@ -361,9 +361,13 @@ static bool take_header(Context *cx, TextFile *file, const Trial *trial, size_t 
 static bool add_column(Context *cx, TextFile *file, ptrdiff_t place, SourceColumn column)
 {
     const FileOptions *options = &file->source.options;
-    Spelling spelling = {options->decimal_mark, file->dialect.delimiter != ';' && !file->sheet,
-                         options->date_order,   options->null_text,
-                         file->is_json,         file->sheet != NULL};
+    Spelling spelling = {options->decimal_mark,
+                         file->dialect.delimiter != ';' && !file->sheet,
+                         options->date_order,
+                         options->null_text,
+                         file->is_json,
+                         file->sheet != NULL,
+                         options->refuses_rounding};
     if (place != FIELD_MUST_BE_EMPTY)
         file->least_width = file->columns.count + 1;
     return list_push(cx, &file->columns, (FieldColumn){place, column.name, column.type, spelling});

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdio.h>
 
 #include "shared/ascii.h"
 #include "shared/value_text.h"
@@ -20,8 +21,10 @@ typedef struct SheetText {
     int64_t rows, column, next_column;
     char type; /* of the cell: s(hared), b(oolean), n(umber), or t for any text */
     CellStyle style;
-    bool is_exact; /* its text is never NULL */
-    bool in_phonetics;
+    bool is_exact;         /* its text is never NULL */
+    bool may_be_empty;     /* it is a formula's text */
+    size_t formula_length; /* the member's text starts with the cell's formula, if it has one */
+    bool in_formula, in_phonetics;
 } SheetText;
 
 static void repeat(SheetText *sheet, char byte, int64_t count)
@@ -64,7 +67,8 @@ static void start_cell(SheetText *sheet, const char **attributes)
         (size_t)style < sheet->workbook->styles.count ? sheet->workbook->styles.items[style] : (CellStyle){0};
     /* As xlsx_writer.c writes text. Other empty strings are what formulas leave in cells that look blank. */
     sheet->is_exact = sheet->style.is_text && type && strcmp(type, "inlineStr") == 0;
-    sheet->member.text.length = 0;
+    sheet->may_be_empty = type && strcmp(type, "str") == 0;
+    sheet->member.text.length = sheet->formula_length = 0;
 }
 
 static void start_element(XmlMember *member, const char *element, const char **attributes)
@@ -75,7 +79,19 @@ static void start_element(XmlMember *member, const char *element, const char **a
     else if (strcmp(element, "row") == 0)
         start_row(sheet, attributes);
     sheet->in_phonetics |= strcmp(element, "rPh") == 0;
-    member->keeps_text = (strcmp(element, "v") == 0 || strcmp(element, "t") == 0) && !sheet->in_phonetics;
+    sheet->in_formula = strcmp(element, "f") == 0 && member->text.length == 0;
+    if (sheet->in_formula)
+        buffer_append_text(member->cx, &member->text, "=");
+    member->keeps_text =
+        (sheet->in_formula || strcmp(element, "v") == 0 || strcmp(element, "t") == 0) && !sheet->in_phonetics;
+}
+
+static size_t format_elapsed(int64_t micros, char *out)
+{
+    char clock[TIME_TEXT_SIZE];
+    int after_hours = (int)format_time(micros % MICROS_PER_HOUR, clock) - 2;
+    return (size_t)snprintf(out, VALUE_TEXT_SIZE, "%jd%.*s", (intmax_t)(micros / MICROS_PER_HOUR), after_hours,
+                            clock + 2);
 }
 
 /* Excel keeps times to the millisecond. Returns 0 if the number is no date. */
@@ -84,8 +100,10 @@ static size_t format_serial(const SheetText *sheet, double serial, char *out)
     if (!(serial >= 0 && serial < DAYS_FROM_1904 + DATE_MAX))
         return 0;
     int64_t micros = llround(serial * MILLIS_PER_DAY) * 1000;
-    if (!sheet->style.has_date)
-        return micros < MICROS_PER_DAY ? format_time(micros, out) : 0;
+    if (!sheet->style.has_date && micros < MICROS_PER_DAY)
+        return format_time(micros, out);
+    if (sheet->style.is_elapsed)
+        return format_elapsed(micros, out);
     int64_t days = sheet->workbook->starts_in_1904 ? DAYS_FROM_1904 : SERIAL_OF_1970 - (serial < FIRST_TRUE_SERIAL - 1);
     micros -= days * MICROS_PER_DAY;
     if (!sheet->style.has_time && timestamp_time(micros) == 0)
@@ -137,8 +155,23 @@ static void put_text(SheetText *sheet, String text)
     repeat(sheet, SHEET_QUOTE, 1);
 }
 
+/* A formula that no spreadsheet has worked out stays as its text, so that it is not taken for NULL. */
+static void drop_calculated_formula(SheetText *sheet)
+{
+    Buffer *text = &sheet->member.text;
+    if (text->length > sheet->formula_length || sheet->may_be_empty) {
+        text->length -= sheet->formula_length;
+        memmove(text->data, text->data + sheet->formula_length, text->length);
+    } else {
+        sheet->type = 't';
+    }
+    sheet->formula_length = 0;
+}
+
 static void end_cell(SheetText *sheet)
 {
+    if (sheet->formula_length > 0)
+        drop_calculated_formula(sheet);
     String text = xml_member_text(&sheet->member);
     int64_t index = 0;
     double number;
@@ -169,6 +202,9 @@ static void end_element(XmlMember *member, const char *element)
         end_cell(sheet);
     else if (strcmp(element, "row") == 0)
         repeat(sheet, SHEET_ROW_END, 1);
+    else if (sheet->in_formula)
+        sheet->formula_length = member->text.length;
+    sheet->in_formula = false;
     sheet->in_phonetics &= strcmp(element, "rPh") != 0;
 }
 

@@ -74,6 +74,7 @@ static CellStyle style_of_code(const char *code)
     bool has_m = false;
     for (const char *at = code; *at; at++) {
         char letter = ascii_upper(*at);
+        style.is_elapsed |= letter == '[' && ascii_upper(at[1]) == 'H';
         if (letter == '"' || letter == '[')
             at = strchrnul(at + 1, letter == '"' ? '"' : ']');
         else if (strchr("\\_*", letter))
@@ -84,7 +85,7 @@ static CellStyle style_of_code(const char *code)
         style.has_time |= letter == 'H' || letter == 'S';
         has_m |= letter == 'M';
     }
-    style.has_time |= has_m && strchr(code, ':');
+    style.has_time |= style.is_elapsed || (has_m && strchr(code, ':'));
     style.has_date |= has_m && !style.has_time;
     return style;
 }
@@ -98,7 +99,8 @@ static CellStyle style_of_format(const Loader *loader, int64_t id)
     }
     bool is_time = (id >= 18 && id <= 21) || (id >= 45 && id <= 47) || id == 32 || id == 33;
     bool is_date = (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
-    return (CellStyle){id == 22 || (is_date && !is_time), id == 22 || is_time, .is_text = id == 49};
+    return (CellStyle){id == 22 || (is_date && !is_time), id == 22 || is_time, .is_text = id == 49,
+                       .is_elapsed = id == 46};
 }
 
 static void start_in_styles(XmlMember *member, const char *element, const char **attributes)

@@ -23,6 +23,7 @@ enum {
 /* What a cell's format says of its value. */
 typedef struct CellStyle {
     bool has_date, has_time, is_text;
+    bool is_elapsed;      /* for a format such as [h]:mm, whose hours go past 24 */
     uint8_t least_digits; /* for a format such as 00000 */
 } CellStyle;
 
