@@ -50,6 +50,16 @@ async function preview(file, options) {
   }
 }
 
+// COPY answers with a count, or with a row if it has more to say.
+function announce(table, { affectedRows, rows }) {
+  const [loaded, rejected, leftOut] = rows[0] ?? [affectedRows];
+  const remarks = [
+    Number(rejected) > 0 && `Rejected ${plural(rejected, 'row')}.`,
+    leftOut && `Left out columns that the table lacks: ${leftOut}.`,
+  ].filter(Boolean);
+  notify([`Loaded ${plural(loaded, 'row')} into ${table}.`, ...remarks].join(' '), remarks.length ? 'bad' : 'good');
+}
+
 // Calls `onEnd` after a load, or when the user gives up.
 export function loadForm(file, onEnd) {
   const suggested = file.name
@@ -70,8 +80,7 @@ export function loadForm(file, onEnd) {
   async function submit({ table, mode }) {
     progress.hidden = false;
     const loading = upload(copySql(typedName(table), file, mode, options.value), file, onProgress);
-    const { affectedRows } = await loading.finally(() => (progress.hidden = true));
-    notify(`Loaded ${plural(affectedRows, 'row')} into ${table}.`);
+    announce(table, await loading.finally(() => (progress.hidden = true)));
     onEnd();
   }
 

@@ -25,6 +25,12 @@ def upload_sales(console, folder):
     console.see("Loaded 600 rows")
 
 
+def test_a_load_names_the_columns_that_it_left_out(console, tmp_path):
+    console.server.execute("CREATE TABLE sales (sold_on DATE, region VARCHAR, price DECIMAL(9, 2))")
+    upload_sales(console, tmp_path)
+    console.see("Left out columns that the table lacks: channel")
+
+
 def test_a_new_users_first_visit(console, tmp_path):
     db = console.server.connect()
     upload_sales(console, tmp_path)
