@@ -179,7 +179,7 @@ static bool write_url(void *handle, const char *host, uint64_t port, bool secure
     bool bare_ipv6 = colon && host[0] != '[';
     int length = snprintf(settings->url, sizeof settings->url, bare_ipv6 ? "%s://[%s]:%u" : "%s://%s:%u",
                           secure ? "https" : "http", host, (unsigned)port);
-    if (strpbrk(host, "/\\@?# ") || (colon && colon == strrchr(host, ':')) || (size_t)length >= sizeof settings->url)
+    if (strpbrk(host, "/\\@?#, ") || (colon && colon == strrchr(host, ':')) || (size_t)length >= sizeof settings->url)
         return reject(handle, SQLSTATE_CANNOT_CONNECT, "Server must be a host name or address alone; see Port and SSL");
     return true;
 }

@@ -286,13 +286,23 @@ static bool wait_for_bytes(Client *client)
     }
 }
 
+static const char *advice_on_tls(CURLcode outcome)
+{
+    if (outcome == CURLE_SSL_CONNECT_ERROR)
+        return ". A server without TLS needs SSL=off, or a URL with http://";
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION)
+        return ". The certificate must name this host, and a private authority needs CAFile or --ca-file";
+    return "";
+}
+
 static const Frame *fail_for_link(Client *client)
 {
     const char *reason = client->curl_message[0] ? client->curl_message : curl_easy_strerror(client->outcome);
     if (client->outcome == CURLE_OUT_OF_MEMORY || client->received.failed)
         return fail_for_memory(client);
     if (!client->sent)
-        return fail(client, SQLSTATE_CANNOT_CONNECT, "cannot connect to the server: %s", reason);
+        return fail(client, SQLSTATE_CANNOT_CONNECT, "cannot connect to the server: %s%s", reason,
+                    advice_on_tls(client->outcome));
     if (client->outcome == CURLE_OK || client->outcome == CURLE_ABORTED_BY_CALLBACK)
         reason = "it closed before the reply was complete";
     return fail(client, SQLSTATE_LINK_FAILURE, "the link to the server failed: %s", reason);

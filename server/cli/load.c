@@ -275,7 +275,10 @@ int load_command(int argc, char **argv)
     do
         option = getopt_long(argc, argv, "h", options, &index);
     while (take_option(&cx, &arguments, option, options[index].name));
-    if (option != -1 || argc - optind < 2 || (arguments.has_condition && !arguments.replaces)) {
+    bool lacks_replace = option == -1 && arguments.has_condition && !arguments.replaces;
+    if (lacks_replace)
+        fputs("ashlar: --where chooses the rows that --replace deletes, so it needs --replace\n", stderr);
+    if (option != -1 || argc - optind < 2 || lacks_replace) {
         context_free(&cx);
         return command_usage(argv[0], option);
     }

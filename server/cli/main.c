@@ -79,6 +79,8 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     bool is_asked = strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
+    if (!is_asked && *name)
+        fprintf(stderr, "ashlar: there is no command \"%s\"\n", name);
     print_commands(is_asked ? stdout : stderr);
     return is_asked ? EXIT_SUCCESS : EXIT_USAGE;
 }

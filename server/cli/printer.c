@@ -78,7 +78,7 @@ static void print_json_row(Printer *printer, const Frame *batch, size_t row)
     for (size_t i = 0; i < printer->field_count; i++) {
         Type type = printer->fields[i].type;
         const void *cell = frame_cell(batch, i, row);
-        json_put_raw(line, printer->fields[i].name.data, "");
+        json_put_raw(line, printer->keys[i], "");
         String text = cell ? cell_text(printer, type, cell) : STRING("null");
         if (!cell || type.id == TYPE_BOOLEAN || type_is_exact_numeric(type) ||
             (type_is_floating(type) && isfinite(*(const double *)cell)))
@@ -176,10 +176,31 @@ static void hold_table_row(Printer *printer, const Frame *batch, size_t row)
         flush_table(printer);
 }
 
+static bool is_among(const char *name, const char *const *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(keys[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* Readers of JSON keep one value for a key, so a name that is repeated gets its column's number. */
+static const char **distinct_keys(Context *cx, const Frame *schema)
+{
+    const char **keys = arena_array(cx, const char *, schema->field_count);
+    for (size_t i = 0; i < schema->field_count && !failed(cx); i++) {
+        keys[i] = schema->fields[i].name.data;
+        while (keys[i] && is_among(keys[i], keys, i))
+            keys[i] = arena_printf(cx, "%s_%zu", keys[i], i + 1);
+    }
+    return keys;
+}
+
 static void begin_result(Context *cx, Printer *printer, const Frame *schema)
 {
     printer->widths = arena_array(cx, size_t, schema->field_count);
-    if (!printer->widths)
+    printer->keys = printer->format == FORMAT_JSON ? distinct_keys(cx, schema) : NULL;
+    if (failed(cx))
         return;
     printer->fields = schema->fields;
     printer->field_count = schema->field_count;

@@ -16,6 +16,7 @@ typedef struct Printer {
     bool has_raw_text;        /* CSV is not guarded against formulas */
     const FrameField *fields; /* NULL outside a result that has rows */
     size_t field_count;
+    const char **keys; /* of JSON's objects, one for each field */
     uint64_t row_count;
     Bytes line, cell;
 

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "shared/utf8.h"
+#include "source/text/csv.h"
 
 enum {
     READ_BYTES = 64 << 10
@@ -29,10 +30,22 @@ static String read_script(Context *cx, const char *path)
     return script ? utf8_without_byte_order_mark((String){script, length}) : (String){0};
 }
 
+/* Checked first, so that none of such a script is run. */
+static bool require_utf8(Context *cx, String script, const char *name)
+{
+    String valid = {script.data, utf8_valid_length(script)};
+    return valid.length == script.length ||
+           reject(cx, SQLSTATE_BAD_ENCODING,
+                  "%s, line %zu: the text is not UTF-8. Save it so, or convert it with iconv", name,
+                  count_byte(valid, '\n') + 1);
+}
+
 static bool run_file(Context *cx, Console *console, const char *path)
 {
     String script = read_script(cx, path);
-    return script.data && console_run(console, script, (Origin){strcmp(path, "-") == 0 ? NULL : path, 1});
+    bool is_input = strcmp(path, "-") == 0;
+    return script.data && require_utf8(cx, script, is_input ? "standard input" : path) &&
+           console_run(console, script, (Origin){is_input ? NULL : path, 1});
 }
 
 static bool run_all(Context *cx, Console *console, TextList texts, char **paths, int path_count)
@@ -54,7 +67,10 @@ static bool take_option(Context *cx, Console *console, TextList *texts, int opti
     case 'c':
         return list_push(cx, texts, optarg);
     case 'f':
-        return output_format_find(optarg, &console->printer.format);
+        if (output_format_find(optarg, &console->printer.format))
+            return true;
+        fprintf(stderr, "ashlar: there is no format \"%s\"\n", optarg);
+        return false;
     case 'r':
         console->printer.has_raw_text = true;
         return true;

@@ -57,14 +57,21 @@ static const Route *find_route(Exchange *exchange, const char *method, const cha
     Context *cx = &exchange->cx;
     if (strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
         method = MHD_HTTP_METHOD_GET;
+    const char *other_method = NULL;
     for (size_t i = 0; i < route_count; i++) {
         String steps[MAX_PATH_ARGUMENTS] = {0};
-        if (strcmp(routes[i].method, method) != 0 || !path_matches(routes[i].path, path, steps))
+        if (!path_matches(routes[i].path, path, steps))
             continue;
+        if (strcmp(routes[i].method, method) != 0) {
+            other_method = routes[i].method;
+            continue;
+        }
         for (size_t step = 0; step < MAX_PATH_ARGUMENTS && steps[step].data; step++)
             exchange->steps[step] = arena_text(cx, steps[step]);
         return failed(cx) ? NULL : &routes[i];
     }
+    if (other_method)
+        return fail(cx, SQLSTATE_OBJECT_NOT_FOUND, "there is no such endpoint; this path takes %s", other_method);
     return fail(cx, SQLSTATE_OBJECT_NOT_FOUND, "there is no such endpoint");
 }
 

@@ -64,6 +64,10 @@ bool handle_upload(Exchange *exchange)
     const char *sql = exchange_argument(exchange, "sql");
     if (!sql)
         return reject(&exchange->cx, SQLSTATE_BAD_ARGUMENT, "an upload needs a COPY statement in its sql argument");
+    const char *type = exchange_header(exchange, "Content-Type");
+    if (type && text_starts_with(type, "multipart/"))
+        return reject(&exchange->cx, SQLSTATE_BAD_ARGUMENT,
+                      "an upload's body is the file itself, not a form: use curl's --data-binary, not -F");
     QueryBody *body = arena_new(&exchange->cx, QueryBody);
     Reply *reply = body ? new_reply(exchange) : NULL;
     if (!reply)

@@ -222,3 +222,13 @@ def test_connections_that_never_log_in_make_way_for_users(start_server):
         users = [first, *(server.connect() for _ in range(3))]
         assert rest.request(server, "GET", "/healthz").status == 503
         assert [scalar(user, "SELECT 1") for user in users] == [1] * 4
+
+
+def test_an_upload_is_the_file_itself(project, db):
+    path = f"/ashlar/api/upload?project={project.name}&sql=COPY+t+FROM+'t.csv'+(CREATE)"
+    form = rest.basic("ADMIN", project.password) | {"Content-Type": "multipart/form-data; boundary=b"}
+    refused = rest.request(project, "POST", path, b"--b\r\n\r\nn\n1\n\r\n--b--\r\n", form)
+    assert refused.status == 400 and "--data-binary" in refused.json["msg"]
+    assert "takes POST" in rest.request(project, "PUT", path, b"n\n1\n").json["msg"]
+    assert rest.request(project, "POST", path, b"n\n1\n").json["affectedRowCount"] == 1
+    assert rows(db, "SELECT n FROM t") == [(1,)]

@@ -53,4 +53,5 @@ def test_extra_columns_are_named_and_left_out(project, db):
 def test_mistakes_are_named(project, tmp_path):
     assert "cannot open" in project.ashlar("load", "t", tmp_path / "absent.csv").stderr
     assert "42S02" in project.ashlar("load", "t", "-", stdin="1\n").stderr
-    assert project.ashlar("load", "t", "-", "--where", "a = 1").returncode == 2
+    misused = project.ashlar("load", "t", "-", "--where", "a = 1")
+    assert misused.returncode == 2 and "needs --replace" in misused.stderr

@@ -43,6 +43,16 @@ def test_csv_and_json_read_back(project):
     objects = json.loads(project.ashlar("sql", "--format", "json", "-c", VALUES).stdout)
     assert objects[1:] == [{"N": 20, "S": 'a,"b"\n', "B": None}, {"N": None, "S": "", "B": False}]
     assert project.ashlar("sql", "--format", "json", "-c", "SELECT 1 WHERE FALSE").stdout == "[]\n"
+    repeated = project.ashlar("sql", "--format", "json", "-c", "SELECT 1 AS a, 2 AS a_3, 3 AS a").stdout
+    assert json.loads(repeated) == [{"A": 1, "A_3": 2, "A_3_3": 3}]
+
+
+def test_a_script_in_another_encoding_runs_nothing(project, db, tmp_path):
+    script = tmp_path / "menu.sql"
+    script.write_bytes("CREATE TABLE menu (item VARCHAR);\nINSERT INTO menu VALUES ('café');".encode("latin-1"))
+    done = project.ashlar("sql", script)
+    assert done.returncode == 1 and f"{script}, line 2: the text is not UTF-8" in done.stderr
+    assert not list(db.cursor().tables(table="MENU"))
 
 
 def test_a_script_stops_at_its_first_error_and_names_the_place(project, db, tmp_path):

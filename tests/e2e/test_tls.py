@@ -58,7 +58,13 @@ def test_the_command_line_verifies_the_certificate(secure, files):
     command = ["sql", "--url", f"https://{HOST}:{secure.port}", "-c", "SELECT 1"]
     login = {"ASHLAR_PASSWORD": secure.password}
     assert run_ashlar(*command, "--ca-file", files["ca"], env=login).returncode == 0
-    assert "08001" in run_ashlar(*command, env=login).stderr
+    refusal = run_ashlar(*command, env=login).stderr
+    assert "08001" in refusal and "--ca-file" in refusal
+
+
+def test_asking_a_plain_server_for_tls_names_the_cure(server):
+    with fails("08001", "SSL=off"):
+        server.connect(SSL="on")
 
 
 def test_the_key_is_private_and_is_not_overwritten(files):
