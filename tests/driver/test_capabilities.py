@@ -2,10 +2,12 @@
 
 import ctypes as c
 import re
+import subprocess
 
 import pytest
 
 from tests.driver.api import SQL, U16, U32, OdbcError, buffer
+from tests.support.paths import ROOT
 
 ANSWERS = {
     "DRIVER_ODBC_VER": "03.80",
@@ -413,3 +415,12 @@ def test_advertised_statements_run(connection):
     assert connection.rows("SELECT * FROM v") == [("14",)]
     for sql in ["DROP VIEW v", f"DROP TABLE {table}", "DROP SCHEMA s"]:
         connection.rows(sql)
+
+
+def test_every_word_that_needs_care_is_a_keyword(reader):
+    header = subprocess.check_output(
+        ["gcc", "-E", "-P", "-"], input="#include <sqlext.h>\nSQL_ODBC_KEYWORDS", text=True
+    )
+    of_odbc = set(re.findall(r"\w+", header.strip().splitlines()[-1]))
+    manual = (ROOT / "docs/sql.md").read_text().partition("Only these words are reserved")[2].split("```")
+    assert set(reader.info(SQL.KEYWORDS).split(",")) == set((manual[1] + manual[3]).split()) - of_odbc
