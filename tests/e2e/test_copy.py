@@ -5,7 +5,7 @@ import gzip
 import io
 import lzma
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import pytest
@@ -26,6 +26,7 @@ SAVED = {
     "german": "sep=;\nID;Full Name;Amount;Sold-On\n1;Zoë, A;1.234,50;25.03.2024\n2;;-7,00;03.04.2024\n",
     "american": '1,"Zoë, A","$1,234.50",3/25/2024\n2,,(7.00),4/3/2024\n',
     "british": "1\tZoë, A\t1,234.50\t25/03/2024\n2\t\\N\t-7\t3/4/24\n",
+    "hive": "1\x01Zoë, A\x011234.50\x012024-03-25\n2\x01\\N\x01-7\x012024-04-03\n",
     "month names": "1|Zoë, A|1 234.5|March 25th, 2024|\n2||7-|03-Apr-24|\n",
     "another order": 'sold_on,AMOUNT, id ,full_name\n20240325,1234.5,1.0,"Zoë, A"\n2024/4/3 00:00:00,-7e0,2,\n',
     "typed with spaces": 'id, full_name, amount, sold_on\n1, "Zoë, A", 1234.50, 2024-03-25\n2, , -7, 2024-04-03\n',
@@ -143,6 +144,20 @@ def test_the_first_file_of_a_new_table_does_not_round_the_others(db, import_dir,
         db.execute(f"COPY c FROM '{import_dir}' (CREATE)")
     db.execute(f"CREATE TABLE c (x DECIMAL(30, 1)); COPY c FROM '{import_dir}' (CREATE)")
     assert rows(db, f"SELECT x FROM c WHERE x <> {first} ORDER BY 1") == [(Decimal("3.3"),), (Decimal("3.5"),)]
+
+
+@pytest.mark.parametrize(
+    ("clock", "hour"),
+    [("下午3:00", 15), ("上午 12:00", 0), ("下午12:00", 12), ("午後3:00", 15), ("오후 3:00:00", 15), ("3:00 PM", 15)],
+)
+def test_the_half_of_the_day_may_come_before_the_time(db, copy, clock, hour):
+    copy(f"moment,clock\n2024年3月25日 {clock},{clock}\n", "CREATE", "c")
+    assert rows(db, "SELECT * FROM c") == [(datetime(2024, 3, 25, hour), time(hour))]
+
+
+def test_hive_has_no_quoting(db, copy):
+    copy('1\x01"A" or "B"\x01\\N\x01\\N\n')
+    assert rows(db, "SELECT * FROM t") == [(1, '"A" or "B"', None, None)]
 
 
 def test_quotes_tell_empty_text_from_null(db, copy):

@@ -33,7 +33,7 @@ typedef struct SpelledTime {
  * it. A date that needs an order fails if that is DATE_ORDER_UNSETTLED. Two-digit years are 1969 to 2068. */
 bool spelling_read_timestamp(String text, DateOrder order, SpelledTime *time);
 
-/* Also with AM or PM. */
+/* Also with AM or PM, or after a word such as 下午. */
 bool spelling_read_time(String text, int64_t *time);
 
 /* NULL, NA, N/A or #N/A, in any case, or \N: what a column that is not text takes for NULL. */

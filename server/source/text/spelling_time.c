@@ -10,6 +10,12 @@ static const char *const month_names[] = {"January", "February", "March",     "A
                                           "July",    "August",   "September", "October", "November", "December"};
 static const char *const day_names[] = {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
+typedef enum HalfDay {
+    HALF_DAY_UNNAMED,
+    HALF_DAY_AM,
+    HALF_DAY_PM
+} HalfDay;
+
 /* A number, or a month's name. */
 typedef struct DatePart {
     int32_t value;
@@ -126,23 +132,51 @@ static bool is_clock_character(char c)
     return ascii_is_digit(c) || c == ':' || c == '.';
 }
 
-static bool take_time(String *text, int64_t *time)
+/* Chinese, Japanese and Korean name the half of the day before the time. */
+static HalfDay half_day_in(String gap)
 {
-    if (!parse_gave_value(parse_time(take_while(text, is_clock_character), time)))
-        return false;
+    static const struct {
+        const char *word;
+        HalfDay half;
+    } words[] = {{"上午", HALF_DAY_AM}, {"早上", HALF_DAY_AM}, {"凌晨", HALF_DAY_AM}, {"午前", HALF_DAY_AM},
+                 {"오전", HALF_DAY_AM}, {"下午", HALF_DAY_PM}, {"傍晚", HALF_DAY_PM}, {"晚上", HALF_DAY_PM},
+                 {"午後", HALF_DAY_PM}, {"오후", HALF_DAY_PM}};
+    for (size_t i = 0; gap.length > 1 && i < COUNT_OF(words); i++) {
+        if (memmem(gap.data, gap.length, words[i].word, strlen(words[i].word)))
+            return words[i].half;
+    }
+    return HALF_DAY_UNNAMED;
+}
+
+static HalfDay take_half_day(String *text)
+{
     String rest = spelling_trim(*text), word = take_while(&rest, ascii_is_letter);
     bool is_afternoon = ascii_equal_ignoring_case(word, STRING("PM"));
     if (!is_afternoon && !ascii_equal_ignoring_case(word, STRING("AM")))
-        return true;
+        return HALF_DAY_UNNAMED;
     *text = rest;
+    return is_afternoon ? HALF_DAY_PM : HALF_DAY_AM;
+}
+
+/* `half` is what stood before the time. */
+static bool take_time(String *text, HalfDay half, int64_t *time)
+{
+    if (!parse_gave_value(parse_time(take_while(text, is_clock_character), time)))
+        return false;
+    if (half == HALF_DAY_UNNAMED)
+        half = take_half_day(text);
+    if (half == HALF_DAY_UNNAMED)
+        return true;
     int64_t hour = *time / MICROS_PER_HOUR;
-    *time += (is_afternoon - (hour == 12)) * 12 * MICROS_PER_HOUR;
+    *time += ((half == HALF_DAY_PM) - (hour == 12)) * 12 * MICROS_PER_HOUR;
     return hour >= 1 && hour <= 12;
 }
 
 bool spelling_read_time(String text, int64_t *time)
 {
-    return take_time(&text, time) && text.length == 0;
+    String gap = take_while(&text, is_gap);
+    HalfDay half = half_day_in(gap);
+    return (gap.length == 0 || half != HALF_DAY_UNNAMED) && take_time(&text, half, time) && text.length == 0;
 }
 
 static bool read_zone(String zone, ZoneOffset *offset)
@@ -164,9 +198,9 @@ bool spelling_read_timestamp(String text, DateOrder order, SpelledTime *time)
     int64_t time_of_day = 0;
     if (!take_date(&text, order, &date) || !civil_date_is_valid(date))
         return false;
-    take_while(&text, is_gap);
+    HalfDay half = half_day_in(take_while(&text, is_gap));
     *time = (SpelledTime){.has_time = text.length > 0};
-    if (time->has_time && !take_time(&text, &time_of_day))
+    if (time->has_time && !take_time(&text, half, &time_of_day))
         return false;
     time->timestamp = date_from_civil(date) * MICROS_PER_DAY + time_of_day;
     text = ascii_trim(text);

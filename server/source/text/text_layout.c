@@ -9,6 +9,7 @@ enum {
     SAMPLE_ROWS = 100,
     SAMPLE_BYTES = 64 << 10,
     MAX_TITLE_ROWS = 30,
+    HIVE_DELIMITER = 0x01, /* Hive's text files have no quotes */
     FIRST_YEAR = 1800,
     LAST_YEAR = 2199
 };
@@ -253,11 +254,13 @@ static bool has_spaces_after_delimiters(const Trial *trial)
 static bool choose_dialect(Context *cx, const TextFile *file, SourceColumnList table, Trial *best)
 {
     /* Of two that fit equally, the earlier is less likely to be part of a value. */
-    const char *delimiters = file->dialect.delimiter ? (const char[]){file->dialect.delimiter, '\0'} : "\t;|,";
+    const char *delimiters = file->dialect.delimiter ? (const char[]){file->dialect.delimiter, '\0'} : "\x01\t;|,";
     String text = sample_text(file);
     for (const char *delimiter = delimiters; *delimiter; delimiter++) {
         CsvDialect dialect = file->dialect;
         dialect.delimiter = *delimiter;
+        if (*delimiter == HIVE_DELIMITER && !file->dialect.delimiter && !file->source.options.quote)
+            dialect.quote = CSV_NO_CHARACTER;
         bool is_last = delimiter[1] == '\0';
         Trial trial;
         if (!is_last && !memchr(text.data, *delimiter, MIN(text.length, (size_t)SAMPLE_BYTES)))
