@@ -493,3 +493,12 @@ def test_a_running_median_does_not_read_each_frame(engine, memory):
     count = SIZES["big" if memory == "roomy" else "mid"]
     medians = f"SELECT id, MEDIAN(id) OVER (ORDER BY id) AS m FROM big WHERE id < {count}"
     assert scalar(engine, f"SELECT COUNT(*) FROM ({medians}) WHERE 2 * m = id") == count
+
+
+@pytest.mark.parametrize("groups", ["", "GROUP BY id / 1000000"])
+def test_an_outlier_in_the_first_row_costs_a_variance_no_digits(engine, groups):
+    outlier, count = 1234567890.123, SIZES["big"]
+    values = f"SELECT id, CASE WHEN id = 0 THEN {outlier}e0 ELSE 0.1e0 END AS x FROM big"
+    variance = (outlier - 0.1) ** 2 * (count - 1) / count**2
+    [found] = rows(engine, f"SELECT VAR_POP(x), COVAR_POP(x, -2 * x), REGR_AVGX(id, x) FROM ({values}) {groups}")
+    assert found == pytest.approx((variance, -2 * variance, 0.1 + (outlier - 0.1) / count), rel=1e-10)

@@ -1,8 +1,13 @@
-/* Variance, covariance, correlation and regression. The sums are of distances from a group's first value, so large
- * values that differ little lose no digits, and equal values give exactly 0. */
+/* Variance, covariance, correlation and regression. The sums are of distances from an origin, so large values that
+ * differ little lose no digits, and equal values give exactly 0. It is a group's first value, until that proves to be
+ * an outlier. */
 #include <math.h>
 
 #include "function/aggregate/accumulate.h"
+
+enum {
+    ROWS_BETWEEN_CENTRINGS = 256
+};
 
 typedef struct Axis {
     double origin, sum, squares;
@@ -28,12 +33,35 @@ static inline double add_to_axis(Axis *axis, double count, double value)
     return distance;
 }
 
+/* An origin that is many deviations from the mean would cancel the variance's digits. Returns how far it moved. */
+static inline double centre_axis(Axis *axis, double count)
+{
+    const double most_cancelled = 0.99;
+    double mean = axis->sum / count;
+    if (LIKELY(!(axis->sum * mean > most_cancelled * axis->squares)))
+        return 0;
+    double origin = axis->origin + mean, shift = origin - axis->origin;
+    *axis = (Axis){origin, axis->sum - count * shift, axis->squares - shift * (2 * axis->sum - count * shift)};
+    return shift;
+}
+
+static ALWAYS_INLINE void centre(Moments *state, bool has_x)
+{
+    double y_shift = centre_axis(&state->y, state->count);
+    if (has_x) {
+        state->products -= y_shift * state->x.sum;
+        state->products -= centre_axis(&state->x, state->count) * state->y.sum;
+    }
+}
+
 static ALWAYS_INLINE void add_row(Moments *state, const double *y, const double *x, size_t row)
 {
     double distance = add_to_axis(&state->y, state->count, y[row]);
     if (x)
         state->products += distance * add_to_axis(&state->x, state->count, x[row]);
     state->count++;
+    if (UNLIKELY((int64_t)state->count % ROWS_BETWEEN_CENTRINGS == 0))
+        centre(state, x != NULL);
 }
 
 static void merge_axis(Axis *axis, Axis more, double count)
@@ -56,6 +84,7 @@ static void merge_one(Moments *state, const Moments *more, size_t size)
     }
     merge_axis(&state->y, more->y, more->count);
     state->count += more->count;
+    centre(state, size == TWO_AXES);
 }
 
 static bool update_moments(const AggregateRun *run, States states, const uint32_t *groups, const Vector *arguments,
