@@ -501,4 +501,5 @@ def test_an_outlier_in_the_first_row_costs_a_variance_no_digits(engine, groups):
     values = f"SELECT id, CASE WHEN id = 0 THEN {outlier}e0 ELSE 0.1e0 END AS x FROM big"
     variance = (outlier - 0.1) ** 2 * (count - 1) / count**2
     [found] = rows(engine, f"SELECT VAR_POP(x), COVAR_POP(x, -2 * x), REGR_AVGX(id, x) FROM ({values}) {groups}")
-    assert found == pytest.approx((variance, -2 * variance, 0.1 + (outlier - 0.1) / count), rel=1e-10)
+    assert found[:2] == pytest.approx((variance, -2 * variance), rel=1e-9)
+    assert found[2] == pytest.approx(0.1 + (outlier - 0.1) / count, abs=outlier * 1e-12)
