@@ -202,7 +202,7 @@ def test_oversized_and_stalled_clients(start_server):
         db.execute("SELECT ?", "x" * 3000000)
     login = rest.basic("ADMIN", server.password)["Authorization"]
     body = json.dumps({"sql": "SELECT * FROM numbers a, numbers b"})
-    whole = f"POST {rest.QUERY_PATH} HTTP/1.1\r\nAuthorization: {login}\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+    whole = rest.raw_query(login, body)
     with ExitStack() as cleanup:
         links = [cleanup.enter_context(socket.create_connection((HOST, server.port))) for _ in range(4)]
         for link, sent in zip(links, ["", whole[:40], whole[:-5], whole], strict=True):

@@ -41,8 +41,7 @@ def test_a_client_that_leaves_cancels_its_query(secure, files):
     context = ssl.create_default_context(cafile=files["ca"])
     context.verify_flags |= ssl.VERIFY_X509_STRICT
     with context.wrap_socket(socket.create_connection((HOST, secure.port)), server_hostname="olap.example") as link:
-        head = f"POST {rest.QUERY_PATH} HTTP/1.1\r\nAuthorization: {login}\r\nContent-Length: {len(body)}\r\n\r\n"
-        link.sendall((head + body).encode())
+        link.sendall(rest.raw_query(login, body).encode())
         rest.wait_until(lambda: scalar(db, "SELECT COUNT(*) FROM system.queries") == 2)
     rest.wait_until(lambda: scalar(db, "SELECT COUNT(*) FROM system.queries") == 1, seconds=2)
 

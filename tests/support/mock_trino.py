@@ -68,8 +68,10 @@ def start_mock_trino(tls: ssl.SSLContext | None = None) -> Iterator[MockTrino]:
                 self.send_response(reply if isinstance(reply, int) else 200)
                 if reply == 429:
                     self.send_header("Retry-After", "1")
+                body = b"" if isinstance(reply, int) else reply
+                self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
-                self.wfile.write(b"" if isinstance(reply, int) else reply)
+                self.wfile.write(body)
 
         do_POST = do_GET = do_DELETE = answer
 

@@ -62,6 +62,12 @@ def declared_endpoints() -> set[str]:
     return {" ".join(route) for route in re.findall(r'\{"([A-Z]+)", "([^"]+)"', source)}
 
 
+def raw_query(authorization: str, body: str) -> str:
+    """The whole request, for a test that holds the socket itself."""
+    headers = f"Host: {HOST}\r\nAuthorization: {authorization}\r\nContent-Length: {len(body)}"
+    return f"POST {QUERY_PATH} HTTP/1.1\r\n{headers}\r\n\r\n{body}"
+
+
 def wait_until(condition: Callable[[], Any], seconds: float = 60) -> Any:
     """Returns the first true value."""
     deadline = time.monotonic() + seconds
