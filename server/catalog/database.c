@@ -3,6 +3,9 @@
 #include "catalog/bucket/bucket.h"
 #include "storage/part_cache.h"
 
+/* The ids of a follower's temporary tables, and so its own files' numbers, lie above any that a writer gives out. */
+static const ObjectId FIRST_PRIVATE_ID = UINT64_C(1) << 62;
+
 const char *database_directory(const Database *database)
 {
     return database->directory;
@@ -53,6 +56,8 @@ const Snapshot *database_snapshot(Context *cx, Database *database)
 
 ObjectId database_new_id(Database *database)
 {
+    if (database->options.is_read_only)
+        return FIRST_PRIVATE_ID + atomic_fetch_add(&database->private_id_count, 1);
     return atomic_fetch_add(&database->last_id, 1) + 1;
 }
 

@@ -59,7 +59,8 @@ struct Database {
     const char *directory, *parts_directory, *log_directory, *cache_directory;
     Bucket *bucket; /* NULL if the data is in the directory */
     File lock_file;
-    _Atomic ObjectId last_id; /* part files are numbered from it too */
+    _Atomic ObjectId last_id;          /* the writer's, also on a follower. Part files are numbered from it too */
+    _Atomic uint64_t private_id_count; /* a follower's */
 
     pthread_mutex_t published_lock;
     const Snapshot *published;

@@ -449,6 +449,10 @@ def test_a_database_moves_to_a_bucket_and_back(nodes, start_server, tmp_path):
     fill(server, "more")
     restored = nodes.query_node(storage_url="s3://lake/restored")
     assert ask(restored, TOTALS.format("t, later")) == ask(restored, TOTALS.format("more")) == EXPECTED
+    own = restored.connect()
+    own.execute("CREATE TEMPORARY TABLE mine (n BIGINT)")  # its id must not be that of a restored or a newer table
+    assert rows(own, "SELECT COUNT(*) FROM mine") == [(0,)]
+    assert rows(own, TOTALS.format("more")) == EXPECTED
 
 
 def test_the_password_can_be_reset(nodes):

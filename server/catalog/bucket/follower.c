@@ -8,9 +8,6 @@
 #include "catalog/checkpoint.h"
 #include "catalog/commit.h"
 
-/* The ids of its temporary tables, and so its own files' numbers, lie above any that the writer gives out. */
-static const ObjectId FIRST_OWN_ID = UINT64_C(1) << 62;
-
 static const char *lease_url(Context *cx, const Bucket *bucket)
 {
     return numbered_url(cx, &bucket->options, FOLDER_LEASES, bucket->holder);
@@ -92,7 +89,6 @@ const Snapshot *follower_open(Context *cx, Bucket *bucket)
     if (!catalog || path_exists(catalog))
         return fail(cx, SQLSTATE_BAD_ARGUMENT, "%s holds a database: give a query node an empty data directory",
                     bucket->database->directory);
-    bucket->database->last_id = FIRST_OWN_ID;
     return follow_from(cx, bucket, NULL);
 }
 

@@ -73,8 +73,8 @@ const Snapshot *bucket_replay(Context *cx, Bucket *bucket, const Head *head, con
         (!from && head->snapshot.number && !replay_snapshot(cx, bucket, &recovery, head->snapshot)) ||
         !replay_log(cx, bucket, &recovery, head) || (!from && !recovery_mark_unsound_models(cx, recovery.draft)))
         return NULL;
+    bucket->database->last_id = recovery.last_id;
     if (!is_follower(bucket)) {
-        bucket->database->last_id = recovery.last_id;
         bucket->database->checkpointed = head->snapshot.last_commit;
         bucket->database->commits.logged_bytes = recovery.replayed_bytes;
     }
