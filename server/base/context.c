@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "shared/utf8.h"
@@ -106,6 +107,14 @@ bool context_prefix_error(Context *cx, const char *format, ...)
     va_end(arguments);
     context_clear_error(cx);
     return reject_at(cx, error.span, error.sqlstate, "%s: %s", prefix, error.message);
+}
+
+void *allocate_on_heap(Context *cx, size_t count, size_t size)
+{
+    void *memory = calloc(MAX(count, (size_t)1), size);
+    if (!memory)
+        context_record_out_of_memory(cx);
+    return memory;
 }
 
 void *arena_copy(Context *cx, const void *source, size_t count, size_t size)

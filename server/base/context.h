@@ -123,6 +123,9 @@ MUST_USE static inline void *allocate_zeroed_in(Context *cx, Arena *arena, size_
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+/* Zeroed, charged to no budget, and for the caller to free. */
+MUST_USE void *allocate_on_heap(Context *cx, size_t count, size_t size);
+
 /* Zeroed, from cx's own arena. */
 #define arena_array(cx, T, count) ((T *)allocate_zeroed_in(cx, &(cx)->arena, count, sizeof(T)))
 #define arena_new(cx, T) arena_array(cx, T, 1)

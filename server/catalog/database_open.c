@@ -16,11 +16,9 @@ enum {
 
 static Database *database_new(Context *cx, const char *directory, const DatabaseOptions *options)
 {
-    Database *database = malloc(sizeof *database);
-    if (!database) {
-        context_record_out_of_memory(cx);
+    Database *database = allocate_on_heap(cx, 1, sizeof *database);
+    if (!database)
         return NULL;
-    }
     *database = (Database){
         .options = options ? *options : (DatabaseOptions){0},
         .lock_file = {.descriptor = -1},

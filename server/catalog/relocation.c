@@ -6,9 +6,7 @@
 
 Relocation *relocation_new(Context *cx)
 {
-    Relocation *relocation = calloc(1, sizeof *relocation);
-    if (!relocation)
-        context_record_out_of_memory(cx);
+    Relocation *relocation = allocate_on_heap(cx, 1, sizeof *relocation);
     return relocation ? relocation_retain(relocation) : NULL;
 }
 

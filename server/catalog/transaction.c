@@ -27,11 +27,9 @@ static void replace(const Snapshot **slot, const Snapshot *snapshot)
 
 Transaction *transaction_new(Context *cx, Database *database)
 {
-    Transaction *transaction = calloc(1, sizeof *transaction);
+    Transaction *transaction = allocate_on_heap(cx, 1, sizeof *transaction);
     if (transaction)
         transaction->database = database;
-    else
-        context_record_out_of_memory(cx);
     return transaction;
 }
 

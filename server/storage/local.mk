@@ -19,9 +19,11 @@ libashlar_a_SOURCES += \
 	server/storage/part_check.c \
 	server/storage/part_check.h \
 	server/storage/part_format.h \
+	server/storage/part_load.c \
 	server/storage/part_memory.h \
 	server/storage/part_prefetch.c \
 	server/storage/part_prefetch.h \
+	server/storage/part_read.c \
 	server/storage/part_ref.h \
 	server/storage/part_state.h \
 	server/storage/part_summary.c \

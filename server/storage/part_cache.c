@@ -262,12 +262,11 @@ static bool keep_copy(Context *cx, Part *part, String bytes)
 }
 
 /* The part is known before its object exists, so that the object never looks unused. */
-Part *part_cache_store(Context *cx, PartCache *cache, uint64_t number, Part *source)
+Part *part_cache_store(Context *cx, PartCache *cache, uint64_t number, size_t rows, String bytes)
 {
-    Part *part = part_cache_part(cx, cache, number, source->rows, source->size);
-    String bytes;
-    if (part && part_bytes(cx, source, &bytes) &&
-        s3_require(cx, cache->s3, &(S3Request){S3_PUT, part->name, .body = bytes}) && keep_copy(cx, part, bytes))
+    Part *part = part_cache_part(cx, cache, number, rows, bytes.length);
+    if (part && s3_require(cx, cache->s3, &(S3Request){S3_PUT, part->name, .body = bytes}) &&
+        keep_copy(cx, part, bytes))
         return part;
     part_release(part);
     return NULL;

@@ -18,8 +18,8 @@ MUST_USE PartCache *part_cache_new(Context *cx, S3 *s3, const char *url, const c
 /* A reference to the one Part with this number. It makes no request. */
 MUST_USE Part *part_cache_part(Context *cx, PartCache *cache, uint64_t number, size_t rows, size_t bytes);
 
-/* Uploads the bytes of `source` under a number that was never used, and keeps a copy. Gives a reference. */
-MUST_USE Part *part_cache_store(Context *cx, PartCache *cache, uint64_t number, Part *source);
+/* Uploads a part's bytes under a number that was never used, and keeps a copy. Gives a reference. */
+MUST_USE Part *part_cache_store(Context *cx, PartCache *cache, uint64_t number, size_t rows, String bytes);
 
 /* Once the parts in use are all known: counts the copies that an earlier process left, and removes other files. */
 MUST_USE bool part_cache_take_stock(Context *cx, PartCache *cache);

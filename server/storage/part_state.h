@@ -34,6 +34,9 @@ static inline size_t first_fetch_size(const Part *part)
     return MIN(part->size, (size_t)16 << 10);
 }
 
+/* With one reference, and no bytes yet. */
+MUST_USE Part *part_new(Context *cx, const char *name, size_t size);
+
 /* Under the part's lock: forgets the columns that are loaded, and says where their chunks start. False if the part
  * is pinned. */
 MUST_USE bool part_unload(Part *part, uint64_t *first_chunk);

@@ -166,12 +166,9 @@ static bool collect(Context *cx, Bucket *bucket)
 
 bool collector_start(Context *cx, Bucket *bucket)
 {
-    bucket->collector = calloc(1, sizeof(Collector));
-    if (!bucket->collector) {
-        context_record_out_of_memory(cx);
-        return false;
-    }
-    return ticker_start(cx, &bucket->collecting, bucket->database, collect, (int64_t)bucket->options.lease);
+    bucket->collector = allocate_on_heap(cx, 1, sizeof(Collector));
+    return bucket->collector &&
+           ticker_start(cx, &bucket->collecting, bucket->database, collect, (int64_t)bucket->options.lease);
 }
 
 void collector_stop(Bucket *bucket)

@@ -39,8 +39,10 @@ static bool upload_part(Context *cx, Bucket *bucket, Part *part)
 {
     Context scratch;
     context_init_child(&scratch, cx);
-    if (part_verify(&scratch, part))
-        part_release(part_cache_store(&scratch, bucket->cache, path_number(part_path(part), PART_EXTENSION), part));
+    uint64_t number = path_number(part_path(part), PART_EXTENSION);
+    String bytes;
+    if (part_verify(&scratch, part) && part_bytes(&scratch, part, &bytes))
+        part_release(part_cache_store(&scratch, bucket->cache, number, part_row_count(part), bytes));
     return context_end_child(cx, &scratch);
 }
 

@@ -14,7 +14,10 @@ static uint64_t new_number(Bucket *bucket)
 
 Part *bucket_store_part(Context *cx, Bucket *bucket, Part *part)
 {
-    return part_cache_store(cx, bucket->cache, new_number(bucket), part);
+    String bytes;
+    if (!part_bytes(cx, part, &bytes))
+        return NULL;
+    return part_cache_store(cx, bucket->cache, new_number(bucket), part_row_count(part), bytes);
 }
 
 static bool upload(Context *cx, Bucket *bucket, Folder folder, String frames, StoredRun *stored)
