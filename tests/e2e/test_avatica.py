@@ -30,6 +30,13 @@ def test_numbers_stay_exact(client):
     assert answer["results"][0]["firstFrame"]["rows"] == [[2**63 - 1, Decimal(wide), '-1"2']]
 
 
+def test_base64_may_be_broken_into_lines(client):
+    handle = client.call("prepare", sql="SELECT CAST(? AS VARBINARY)")["statement"]
+    values = [{"type": "BYTE_STRING", "value": "QUJD\nQQ==\n"}]
+    answer = client.call("execute", statementHandle=handle, parameterValues=values)
+    assert answer["results"][0]["firstFrame"]["rows"] == [["QUJDQQ=="]]
+
+
 def test_a_frame_can_be_fetched_again(client):
     result = client.run(NUMBERS, maxRowsInFirstFrame=2)
     assert result["firstFrame"] == {"rows": [[1], [2]], "offset": 0, "done": False}
@@ -100,7 +107,7 @@ def test_bad_input(client):
         ([None], "07002"),
         ([{"type": "INTEGER", "value": 2**31}], "22003"),
         ([{"type": "JAVA_SQL_TIMESTAMP", "value": 2**62}], "22008"),
-        ([{"type": "BYTE_STRING", "value": "*"}], "22018"),
+        *(([{"type": "BYTE_STRING", "value": text}], "22018") for text in ["*", "QQ=A", "Q===", "QQ==QQ==", "QUJD-"]),
         ([{"type": "ARRAY", "value": [1]}], "22023"),
     ]:
         assert client.refusal("execute", statementHandle=handle, parameterValues=values) == sqlstate
