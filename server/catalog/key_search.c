@@ -7,32 +7,38 @@ enum {
     KEYS_WORTH_BOUNDING = 64
 };
 
-typedef struct KeyBounds {
-    bool are_known;
-    Value low, high;
-} KeyBounds;
-
-static KeyBounds bound_keys(const Vector *keys, size_t count)
+/* The least and the greatest of one column of the keys. Both are NULL if any key is NULL there. */
+static KeyBounds bound_column(const Vector *keys, size_t count)
 {
-    if (count < KEYS_WORTH_BOUNDING || keys->shape != VECTOR_FLAT || keys->physical != PHYSICAL_INT64 ||
-        (keys->nulls && memchr(keys->nulls, 1, count)))
-        return (KeyBounds){0};
-    int64_t low = INT64_MAX, high = INT64_MIN;
-    for (size_t i = 0; i < count; i++) {
-        low = MIN(low, keys->integers[i]);
-        high = MAX(high, keys->integers[i]);
+    if (keys->shape == VECTOR_FLAT && keys->physical == PHYSICAL_INT64 && !keys->nulls) {
+        int64_t low = INT64_MAX, high = INT64_MIN;
+        for (size_t i = 0; i < count; i++) {
+            low = MIN(low, keys->integers[i]);
+            high = MAX(high, keys->integers[i]);
+        }
+        return (KeyBounds){{.integer = low}, {.integer = high}};
     }
-    return (KeyBounds){true, {.integer = low}, {.integer = high}};
+    KeyBounds bounds = {vector_get(keys, 0), vector_get(keys, 0)};
+    for (size_t i = 0; i < count; i++) {
+        Value key = vector_get(keys, i);
+        if (key.is_null)
+            return (KeyBounds){key, key};
+        if (value_compare(keys->physical, key, bounds.high) > 0)
+            bounds.high = key;
+        else if (value_compare(keys->physical, key, bounds.low) < 0)
+            bounds.low = key;
+    }
+    return bounds;
 }
 
-/* A part that cannot be read is not ruled out: the search then fails on it. */
-static bool is_ruled_out(Context *cx, const TableColumn *column, Part *part, const KeyBounds *bounds)
+/* NULL if they would not pay. */
+static const KeyBounds *bound_keys(Context *cx, Arena *arena, const Batch *keys)
 {
-    if (!bounds->are_known)
-        return false;
-    ColumnSummary summary = {0};
-    return part_summarize(cx, part, column->id, PHYSICAL_INT64, column->missing, &summary) && !summary.unbounded &&
-           (summary.max.integer < bounds->low.integer || summary.min.integer > bounds->high.integer);
+    KeyBounds *bounds =
+        keys->count >= KEYS_WORTH_BOUNDING ? scratch_array(cx, arena, KeyBounds, keys->column_count) : NULL;
+    for (size_t i = 0; bounds && i < keys->column_count; i++)
+        bounds[i] = bound_column(&keys->columns[i], keys->count);
+    return bounds;
 }
 
 /* A part written before the key was extended holds NULL in the columns that it lacks. */
@@ -86,12 +92,10 @@ bool find_keys(Context *cx, const Table *table, PartList parts, const Vector *ke
         addresses[i] = NO_ADDRESS;
         sought.places[i] = i;
     }
-    KeyBounds bounds = bound_keys(keys, count);
-    const TableColumn *lead = &table->columns.items[table->key.items[0]];
-    for (size_t part = 0; part < parts.count && sought.keys.count > 0; part++)
-        if (!is_ruled_out(cx, lead, parts.items[part].part, &bounds) &&
-            (failed(cx) || !search_live_rows(cx, table, parts, part, &sought, addresses)))
-            break;
+    const KeyBounds *bounds = bound_keys(cx, &sought.scratch, &sought.keys);
+    for (size_t part = 0; part < parts.count && sought.keys.count > 0 && !failed(cx); part++)
+        if (!bounds || part_may_hold_keys(cx, parts.items[part].part, bounds))
+            search_live_rows(cx, table, parts, part, &sought, addresses);
     arena_free(&sought.scratch);
     return !failed(cx);
 }

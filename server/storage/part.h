@@ -60,3 +60,12 @@ MUST_USE bool part_read(Context *cx, Arena *arena, Part *part, StoredColumnId id
 /* Looks up `count` keys, given as one vector of any shape for each column of the sort key. rows[i] becomes the last
  * row that is not distinct from key i, or PART_NO_ROW. A key outside the part's bounds costs a few nanoseconds. */
 MUST_USE bool part_find_keys(Context *cx, Part *part, const Vector *keys, size_t count, uint32_t *rows);
+
+/* Of one column of some keys. NULLs stand for no bounds. */
+typedef struct KeyBounds {
+    Value low, high;
+} KeyBounds;
+
+/* Takes bounds for each column of the sort key. False if all the part's values in some column lie outside them, and on
+ * failure. */
+bool part_may_hold_keys(Context *cx, Part *part, const KeyBounds *bounds);

@@ -445,11 +445,34 @@ static void damage_is_reported_by_file(void **state)
     fixture_end(&f);
 }
 
+static void any_column_of_a_key_rules_a_part_out(void **state)
+{
+    (void)state;
+    Context cx;
+    context_init(&cx, NULL);
+    Vector columns[] = {{PHYSICAL_STRING, VECTOR_FLAT, {(String[]){STRING("b"), STRING("d")}}},
+                        {PHYSICAL_INT64, VECTOR_FLAT, {(int64_t[]){20, 10}}}};
+    PartLayout layout = {(StoredColumnId[]){1, 2}, (Physical[]){PHYSICAL_STRING, PHYSICAL_INT64}, 2, (uint32_t[]){0, 1},
+                         2};
+    Part *part = part_encode(&cx, &layout, columns, 2);
+    KeyBounds any = {NULL_VALUE, NULL_VALUE};
+    KeyBounds from_d = {{.string = STRING("d")}, {.string = STRING("z")}};
+    KeyBounds past_d = {{.string = STRING("da")}, {.string = STRING("z")}};
+    KeyBounds up_to_10 = {{.integer = 0}, {.integer = 10}}, below_10 = {{.integer = 0}, {.integer = 9}};
+    assert_true(part_may_hold_keys(&cx, part, (KeyBounds[]){from_d, up_to_10}));
+    assert_true(part_may_hold_keys(&cx, part, (KeyBounds[]){any, any}));
+    assert_false(part_may_hold_keys(&cx, part, (KeyBounds[]){past_d, up_to_10}));
+    assert_false(part_may_hold_keys(&cx, part, (KeyBounds[]){any, below_10}));
+    part_release(part);
+    context_free(&cx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scans_equal_a_naive_filter),
         cmocka_unit_test(rows_are_found_by_key_and_by_address),
+        cmocka_unit_test(any_column_of_a_key_rules_a_part_out),
         cmocka_unit_test(text_survives_symbols_and_dictionary_vectors),
         cmocka_unit_test(damage_is_reported_by_file),
     };

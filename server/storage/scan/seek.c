@@ -137,6 +137,13 @@ static uint32_t search_wides(Context *cx, const PartColumn *column, RowRange row
     return rows.first;
 }
 
+static bool stands_for(const PartColumn *column, Int128 image, Value value)
+{
+    return image <= column->header.max &&
+           value_compare(column->header.physical, column_value_of(column, (int64_t)image), value) == 0;
+}
+
+/* Only among doubles can a value have two images. */
 static RowRange narrow_to_value(Context *cx, Part *part, PartColumn *column, RowRange rows, Value key)
 {
     const ColumnHeader *header = &column->header;
@@ -149,7 +156,11 @@ static RowRange narrow_to_value(Context *cx, Part *part, PartColumn *column, Row
         return (RowRange){search_wides(cx, column, rows, key, false), search_wides(cx, column, rows, key, true)};
     if (key.is_null)
         return (RowRange){search(column, rows, NULL_IMAGE), rows.end};
-    Int128 low = column_first_image(column, key, false), end = column_first_image(column, key, true);
+    Int128 low = column_first_image(column, key, false), end = low + 1;
+    if (header->physical == PHYSICAL_DOUBLE)
+        end = column_first_image(column, key, true);
+    else if (header->physical != PHYSICAL_INT64 && !stands_for(column, low, key))
+        end = low;
     return low < end ? narrow(column, rows, low, end) : (RowRange){0};
 }
 
@@ -166,4 +177,25 @@ bool part_find_keys(Context *cx, Part *part, const Vector *keys, size_t count, u
         rows[i] = found.first < found.end ? found.end - 1 : PART_NO_ROW;
     }
     return !failed(cx);
+}
+
+static bool may_hold_values(Context *cx, Part *part, PartColumn *column, KeyBounds bounds)
+{
+    const ColumnHeader *header = &column->header;
+    if (bounds.low.is_null || header->form == FORM_BYTES)
+        return true;
+    if (header->null_count == column->rows || (header->form == FORM_DICTIONARY && !part_load_column(cx, part, column)))
+        return false;
+    return value_compare(header->physical, column_value_of(column, header->max), bounds.low) >= 0 &&
+           value_compare(header->physical, column_value_of(column, header->min), bounds.high) <= 0;
+}
+
+bool part_may_hold_keys(Context *cx, Part *part, const KeyBounds *bounds)
+{
+    const StoredColumnId *ids;
+    size_t key_count;
+    bool may_hold = part_sort_key(cx, part, &ids, &key_count);
+    for (size_t level = 0; may_hold && level < key_count; level++)
+        may_hold = may_hold_values(cx, part, part_key_column(part, level), bounds[level]);
+    return may_hold;
 }
