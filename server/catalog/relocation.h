@@ -1,6 +1,6 @@
 /* relocation.h: where merges have moved rows, so that a transaction can still delete a row whose part is gone.
  * Relocations form a chain in order of commit. Whoever holds one keeps all the later ones alive; only transactions
- * do, so the chain is short unless one stays open. */
+ * do, so the chain is short unless one that has deleted rows stays open. */
 #pragma once
 #include "catalog/marks.h"
 

@@ -11,8 +11,9 @@
 struct Transaction {
     Database *database;
     const Snapshot *base, *view;
-    Relocation *relocation;
+    Relocation *relocation; /* between statements, held only if it has deletes */
     bool has_writes;
+    bool has_deletes;            /* of committed rows */
     const Snapshot *undo;        /* the view that the statement began with, if there were writes then */
     const Snapshot *temporaries; /* those tables alone, as last committed; NULL for none */
     Turn turn;
@@ -40,7 +41,7 @@ static void let_go(Transaction *transaction)
     replace(&transaction->undo, NULL);
     relocation_release(transaction->relocation);
     transaction->relocation = NULL;
-    transaction->has_writes = false;
+    transaction->has_writes = transaction->has_deletes = false;
 }
 
 void transaction_rollback(Transaction *transaction)
@@ -108,10 +109,24 @@ const Snapshot *transaction_begin_statement(Context *cx, Transaction *transactio
     return refresh(cx, transaction) ? transaction_view(cx, transaction) : NULL;
 }
 
+/* The relocations grow with every merge of any table, and only deletes have to follow them. */
+void transaction_end_statement(Transaction *transaction)
+{
+    if (!transaction->has_writes) {
+        let_go(transaction);
+    } else if (!transaction->has_deletes) {
+        relocation_release(transaction->relocation);
+        transaction->relocation = NULL;
+    }
+}
+
 const Snapshot *transaction_snapshot(Context *cx, Transaction *transaction)
 {
-    if (transaction->has_writes)
-        return transaction_begin_statement(cx, transaction);
+    if (transaction->has_writes) {
+        const Snapshot *view = transaction_begin_statement(cx, transaction);
+        transaction_end_statement(transaction);
+        return view;
+    }
     let_go(transaction);
     const Snapshot *latest = database_snapshot(cx, transaction->database);
     return latest ? view_over(cx, transaction, latest) : NULL;
@@ -153,6 +168,7 @@ bool transaction_put_entry(Context *cx, Transaction *transaction, Entry *entry)
     if (!draft || !draft_put(cx, draft, entry))
         return false;
     transaction_adopt(transaction, draft);
+    transaction->has_deletes |= entry->table.last_delete == COMMIT_PENDING && !entry->table.is_temporary;
     return true;
 }
 

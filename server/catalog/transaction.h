@@ -28,6 +28,8 @@ MUST_USE const Snapshot *transaction_snapshot(Context *cx, Transaction *transact
 /* The same for a statement that writes, which can be undone to this point. */
 MUST_USE const Snapshot *transaction_begin_statement(Context *cx, Transaction *transaction);
 void transaction_undo_statement(Transaction *transaction);
+/* For a transaction that stays open: lets go of what only the statement needed. The next write must begin another. */
+void transaction_end_statement(Transaction *transaction);
 
 /* The statement's snapshot plus what it has written so far, released with cx. */
 MUST_USE const Snapshot *transaction_view(Context *cx, Transaction *transaction);

@@ -67,10 +67,11 @@ static bool call_in_transaction(Run *run, StatementHandler handler)
     statement->affected_rows = 0;
     run->rows = NULL;
     run->is_rows_finished = false;
-    if (handler(statement) && run_finish_rows(run))
-        return true;
-    transaction_undo_statement(statement->transaction);
-    return false;
+    bool is_done = handler(statement) && run_finish_rows(run);
+    if (!is_done)
+        transaction_undo_statement(statement->transaction);
+    transaction_end_statement(statement->transaction);
+    return is_done;
 }
 
 static bool call_and_commit(Run *run, StatementHandler handler)

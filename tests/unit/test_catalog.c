@@ -1,5 +1,6 @@
 /* Objects, transactions and merges, through the catalog's own interface, where a test can choose the interleaving. */
 #include <ftw.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -127,6 +128,7 @@ static void write_keys(Fixture *f, Transaction *transaction, WriteMode mode, int
         assert_done(f, table_writer_append(&f->cx, writer, 0, &(Batch){columns, 2, 1}, 0));
     }
     assert_done(f, table_writer_finish(&f->cx, writer, &(uint64_t){0}));
+    transaction_end_statement(transaction);
     next_step(f);
 }
 
@@ -153,6 +155,7 @@ static void delete_key(Fixture *f, Transaction *transaction, int64_t key)
     TableDeleter *deleter = table_deleter_new(&f->cx, transaction, table);
     assert_done(f, table_deleter_add(&f->cx, deleter, &addresses, 1));
     assert_done(f, table_deleter_finish(&f->cx, deleter, &(uint64_t){0}));
+    transaction_end_statement(transaction);
     next_step(f);
 }
 
@@ -220,6 +223,31 @@ static void a_merged_old_row_does_not_conflict_with_its_upsert(void **state)
     compact(f);
     commit(f, f->one);
     assert_int_equal(committed_table(f)->row_count, 15);
+}
+
+static size_t heap_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void a_transaction_that_only_adds_rows_keeps_no_record_of_merges(void **state)
+{
+    Fixture *f = *state;
+    commit_keys(f, 0, FILE_ROWS);
+    write_keys(f, f->one, WRITE_INSERT, -1, 1);
+    size_t before = heap_in_use();
+    for (int64_t i = 0; i < 20; i++) {
+        commit_keys(f, FILE_ROWS + i, 1);
+        compact(f);
+    }
+    assert_in_range(heap_in_use(), 0, before + 5 * sizeof(uint32_t) * FILE_ROWS);
+    delete_key(f, f->one, 5);
+    commit_keys(f, -2, 1);
+    compact(f);
+    commit(f, f->one);
+    assert_int_equal(committed_table(f)->row_count, FILE_ROWS + 21);
+    assert_int_equal(address_of_key(f, committed_table(f), 5), NO_ADDRESS);
 }
 
 static void compaction_is_no_change(void **state)
@@ -427,6 +455,7 @@ int main(void)
         CATALOG_TEST(two_deletes_of_a_row_conflict_across_a_merge),
         CATALOG_TEST(two_inserts_of_a_key_conflict_across_a_merge),
         CATALOG_TEST(a_merged_old_row_does_not_conflict_with_its_upsert),
+        CATALOG_TEST(a_transaction_that_only_adds_rows_keeps_no_record_of_merges),
         CATALOG_TEST(compaction_is_no_change),
         CATALOG_TEST(deletes_are_remembered_by_range),
         CATALOG_TEST(a_file_goes_with_its_last_reader),
