@@ -31,6 +31,14 @@ void context_init_child(Context *child, const Context *parent)
     child->last_id = parent->last_id;
 }
 
+void context_init_overflowing(Context *child, Budget *budget, const Context *parent)
+{
+    context_init_child(child, parent);
+    *budget = (Budget){.parent = child->arena.budget,
+                       .overflow_directory = parent->control ? parent->control->spill_directory : NULL};
+    child->arena.budget = budget;
+}
+
 bool context_take_error(Context *parent, const Context *child)
 {
     if (failed(child) && !failed(parent))

@@ -50,6 +50,9 @@ void context_free(Context *cx);
 
 /* A context with its own arena and error under the same controls. */
 void context_init_child(Context *child, const Context *parent);
+/* A child context for data that cannot be split: what the budget has no room for is mapped from disk. `budget` is the
+ * context's own, and must last as long. */
+void context_init_overflowing(Context *child, Budget *budget, const Context *parent);
 /* Gives the child's error, if it has one, to the parent. Returns whether the parent is still sound. */
 bool context_take_error(Context *parent, const Context *child);
 /* The same, and frees the child. */

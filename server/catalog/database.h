@@ -19,6 +19,7 @@ typedef struct DatabaseOptions {
     bool is_read_only;  /* tidies nothing, and refuses commits with 25006. In a bucket, it follows the writer */
     bool manual_upkeep; /* starts no thread: nothing is compacted or checkpointed until asked */
     Budget *budget;     /* that background work is charged to; may be NULL */
+    const char *spill_directory; /* takes what a merge has no memory for; may be NULL */
     /* Told of each failure in the background; may be NULL. */
     void (*report)(void *argument, const Error *error);
     void *report_argument;

@@ -108,11 +108,12 @@ static bool encode(Context *cx, Merge *merge)
     return merge->part;
 }
 
-/* Runs a step whose memory is not needed afterwards. */
+/* Runs a step whose memory is not needed afterwards. A merge that failed for want of memory would fail each time. */
 static bool run_apart(Context *cx, bool (*step)(Context *, Merge *), Merge *merge)
 {
     Context scratch;
-    context_init_child(&scratch, cx);
+    Budget budget;
+    context_init_overflowing(&scratch, &budget, cx);
     step(&scratch, merge);
     return context_end_child(cx, &scratch);
 }

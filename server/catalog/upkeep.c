@@ -7,7 +7,8 @@
 #include "catalog/merge.h"
 
 enum {
-    LONGEST_PAUSE_SECONDS = 64
+    LONGEST_PAUSE_SECONDS = 64,
+    NO_TABLE = 0
 };
 
 static bool store_snapshot(Context *cx, Database *database, const Snapshot *snapshot)
@@ -128,43 +129,65 @@ static void list_tables_due(Context *cx, Database *database, ObjectIdList *table
     snapshot_release(latest);
 }
 
-/* Reports a failure, and clears it so that one bad table does not hold the others back. */
-static bool went_well(Context *cx, const Database *database)
+/* Work that has failed is left alone for a while, and the rest goes on. */
+typedef struct Pause {
+    Buffer tables; /* their ids, and NO_TABLE for the checkpoint */
+    int64_t seconds;
+    int64_t until; /* 0 while nothing is paused */
+} Pause;
+
+static bool is_paused(const Pause *pause, ObjectId table)
 {
-    bool well = !failed(cx);
+    const ObjectId *tables = (const ObjectId *)pause->tables.data;
+    for (size_t i = 0; i < pause->tables.length / sizeof *tables; i++)
+        if (tables[i] == table)
+            return true;
+    return false;
+}
+
+/* Reports the failure, and clears it. */
+static void pause_if_failed(Context *cx, const Database *database, Pause *pause, ObjectId table)
+{
+    if (!failed(cx))
+        return;
     if (!atomic_load(&cx->control->cancelled))
         database_report(database, cx);
+    if (!pause->until) {
+        pause->seconds = MIN(MAX(2 * pause->seconds, 1), LONGEST_PAUSE_SECONDS);
+        pause->until = clock_monotonic() + pause->seconds * MICROS_PER_SECOND;
+    }
+    buffer_append(cx, &pause->tables, &table, sizeof table);
     context_clear_error(cx);
-    return well;
 }
 
 /* One merge for each table that needs one, so that tables take turns. */
-static bool run_round(Context *cx, Database *database)
+static void run_round(Context *cx, Database *database, Pause *pause)
 {
-    if (checkpoint_is_due(database) && !database_checkpoint(cx, database))
-        return went_well(cx, database);
     ObjectIdList tables = {0};
     list_tables_due(cx, database, &tables);
-    bool well = went_well(cx, database);
+    if (failed(cx) ||
+        (checkpoint_is_due(database) && !is_paused(pause, NO_TABLE) && !database_checkpoint(cx, database)))
+        pause_if_failed(cx, database, pause, NO_TABLE);
     for (size_t i = 0; i < tables.count; i++) {
+        if (is_paused(pause, tables.items[i]))
+            continue;
         pthread_mutex_lock(&database->compaction_lock);
         if (merge_once(cx, database, tables.items[i], MERGE_LARGE))
             wake(&database->upkeep);
         pthread_mutex_unlock(&database->compaction_lock);
-        well &= went_well(cx, database);
+        pause_if_failed(cx, database, pause, tables.items[i]);
     }
-    return well;
 }
 
-/* After a failure it rests for the whole pause, and then tries again unasked. False once it is to stop. */
-static bool wait_for_work(Upkeep *upkeep, int pause_seconds)
+/* Waits no longer than `until`, unless that is 0. False once it is to stop. */
+static bool wait_for_work(Upkeep *upkeep, int64_t until)
 {
-    struct timespec until = clock_timespec(clock_monotonic() + pause_seconds * MICROS_PER_SECOND);
+    struct timespec deadline = clock_timespec(until);
     pthread_mutex_lock(&upkeep->lock);
-    while (!atomic_load(&upkeep->control.cancelled) && (pause_seconds || !upkeep->has_work)) {
-        if (!pause_seconds)
+    while (!upkeep->has_work) {
+        if (!until)
             pthread_cond_wait(&upkeep->woken, &upkeep->lock);
-        else if (pthread_cond_clockwait(&upkeep->woken, &upkeep->lock, CLOCK_MONOTONIC, &until) != 0)
+        else if (pthread_cond_clockwait(&upkeep->woken, &upkeep->lock, CLOCK_MONOTONIC, &deadline) != 0)
             break;
     }
     upkeep->has_work = false;
@@ -175,12 +198,20 @@ static bool wait_for_work(Upkeep *upkeep, int pause_seconds)
 static void *run_upkeep(void *argument)
 {
     Database *database = argument;
-    for (int pause = 0; wait_for_work(&database->upkeep, pause);) {
+    Pause pause = {0};
+    while (wait_for_work(&database->upkeep, pause.until)) {
+        if (clock_monotonic() >= pause.until) {
+            pause.tables.length = 0;
+            pause.until = 0;
+        }
         Context cx;
         context_init(&cx, &database->upkeep.control);
-        pause = run_round(&cx, database) ? 0 : MIN(MAX(2 * pause, 1), LONGEST_PAUSE_SECONDS);
+        run_round(&cx, database, &pause);
         context_free(&cx);
+        if (!pause.until)
+            pause.seconds = 0;
     }
+    buffer_free(&pause.tables);
     return NULL;
 }
 
@@ -188,6 +219,7 @@ bool upkeep_start(Context *cx, Database *database)
 {
     Upkeep *upkeep = &database->upkeep;
     upkeep->control.budget.parent = database->options.budget;
+    upkeep->control.spill_directory = database->options.spill_directory;
     upkeep->has_work = true;
     upkeep->is_running = pthread_create(&upkeep->thread, NULL, run_upkeep, database) == 0;
     return upkeep->is_running || reject(cx, SQLSTATE_OVERLOADED, "cannot start the compaction thread");

@@ -61,14 +61,6 @@ bool runtime_run_lanes(Runtime *runtime, size_t lanes, void (*work)(void *argume
     return !failed(&runtime->context);
 }
 
-void context_init_overflowing(Context *child, Budget *budget, const Context *parent)
-{
-    context_init_child(child, parent);
-    *budget = (Budget){.parent = child->arena.budget,
-                       .overflow_directory = parent->control ? parent->control->spill_directory : NULL};
-    child->arena.budget = budget;
-}
-
 bool runtime_should_spill(const Runtime *runtime, size_t bytes)
 {
     const Control *control = runtime->context.control;

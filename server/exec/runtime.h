@@ -49,10 +49,6 @@ size_t runtime_lanes_for(Runtime *runtime, size_t rows);
 MUST_USE bool runtime_run_lanes(Runtime *runtime, size_t lanes, void (*work)(void *argument, size_t lane),
                                 void *argument);
 
-/* A child context for data that cannot be split: what the budget has no room for is mapped from disk. `budget` is the
- * context's own, and must last as long. */
-void context_init_overflowing(Context *child, Budget *budget, const Context *parent);
-
 /* Counts so many more against the statement's caps. Any thread may call it. */
 MUST_USE bool runtime_charge_scan(Context *cx, Runtime *runtime, uint64_t rows, uint64_t bytes);
 

@@ -113,7 +113,8 @@ Service *service_open(Context *cx, const Config *config)
     remote_start((RemoteRules){config->trino_urls, config->odbc_dsns, config->spark_launchers,
                                config->spark_directory ? config->spark_directory : config->spill_directory,
                                service->key_file});
-    DatabaseOptions options = {is_query_node(config), .budget = &service->budget, .report = log_background_failure};
+    DatabaseOptions options = {is_query_node(config), .budget = &service->budget,
+                               .spill_directory = config->spill_directory, .report = log_background_failure};
     if (!object_storage_configure(cx, config, &service->s3, &options.bucket))
         return NULL;
     service->database = database_open(cx, config->data_directory, &options);

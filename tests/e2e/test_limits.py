@@ -100,6 +100,21 @@ def test_the_servers_memory_bounds_every_query(start_server):
     rest.wait_until(lambda: rest.metric(server, "memory_bytes") < 2**20)
 
 
+def test_a_merge_need_not_fit_in_memory(start_server):
+    server = start_server(config={"server_memory": "32MB"})
+    db = server.connect()
+    create_numbers(db, 20_000)
+    db.execute("CREATE TABLE t (k BIGINT PRIMARY KEY, note VARCHAR)")
+    for i in range(12):
+        db.execute(f"INSERT INTO t SELECT n * 12 + {i}, 'a note on ' || MD5(n || ' {i}') || ' of no use' FROM numbers")
+    totals = "SELECT COUNT(DISTINCT k), MIN(note), MAX(note) FROM t"
+    before = rows(db, totals)
+    rest.wait_until(lambda: len(list((server.data_dir / "parts").iterdir())) < 6)
+    db.execute("COMPACT TABLE t")
+    assert rows(server.connect(Cache="off"), totals) == before
+    assert "upkeep failed" not in server.log()
+
+
 def test_the_queue_is_bounded_and_kill_makes_room(limited):
     project = project_with_numbers(limited, "busy")
     db = project.connect()

@@ -126,6 +126,23 @@ def test_deleted_rows_give_their_space_back(own):
     assert scalar(own.connect(), "SELECT COUNT(v) FROM big") == 10000
 
 
+def test_a_table_that_cannot_be_merged_holds_no_other_back(own):
+    def failures():
+        return own.log().count("upkeep failed")
+
+    own.stop()
+    [damaged] = files(own, "parts")
+    flip_bit(damaged, -1000)
+    own.start()
+    own.execute(*(f"INSERT INTO big SELECT k + {i * 40000}, v FROM ({BULK}) AS b (k, v)" for i in range(1, 6)))
+    wait_until(failures)
+    unmerged = files(own, "parts")
+    for i in range(10):
+        own.execute(f"CREATE TABLE t{i} (k, v) AS {BULK}", f"DELETE FROM t{i} WHERE k > 10")
+        wait_until(lambda: files(own, "parts") == unmerged)
+    assert failures() < 10
+
+
 def test_one_server_for_a_directory(own):
     second = run_ashlar("serve", "--data", own.data_dir, "--listen", f"127.0.0.1:{free_port()}")
     assert second.returncode != 0
