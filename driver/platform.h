@@ -49,6 +49,10 @@ bool platform_random(void *bytes, size_t count);
 bool platform_narrow_to_utf8(String narrow, Bytes *out);
 bool platform_utf8_to_narrow(String text, Bytes *out);
 
+enum {
+    DSN_VALUE_SIZE = 1024
+};
+
 /* Appends the value of a key of a data source; nothing if it has none. */
 void platform_read_dsn(const char *dsn, const char *key, Bytes *out);
 

@@ -6,10 +6,6 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum {
-    DSN_VALUE_SIZE = 1024
-};
-
 static unsigned process_generation;
 
 static void note_fork(void)

@@ -1,7 +1,8 @@
-/* controls.h: numbers that dialog.rc and dialog.c share. */
+/* controls.h: what identifies the windows and their controls, to dialog.rc, the code and the tests. */
 #pragma once
 
 #define DIALOG_OPTIONS 100
+#define REPLACE_TITLE L"Replace the data source"
 
 #define CONTROL_DSN 101
 #define CONTROL_SERVER 102

@@ -2,10 +2,6 @@
 #include <bcrypt.h>
 #include <odbcinst.h>
 
-enum {
-    DSN_VALUE_SIZE = 1024
-};
-
 const WCHAR *wide_text(const char *text, Bytes *memory)
 {
     bytes_clear(memory);

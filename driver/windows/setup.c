@@ -1,4 +1,5 @@
 /* ConfigDSN, through which the ODBC administrator and scripts add, change and remove data sources. */
+#include "driver/windows/controls.h"
 #include "driver/windows/desktop.h"
 #include <odbcinst.h>
 
@@ -42,6 +43,39 @@ static bool edit(HWND parent, Options *options)
     return accepted;
 }
 
+/* Some versions of Wine record no driver for a data source. */
+static bool exists(const char *dsn)
+{
+    Bytes values = {0};
+    platform_read_dsn(dsn, option_key(OPTION_DRIVER), &values);
+    platform_read_dsn(dsn, option_key(OPTION_SERVER), &values);
+    bool has_values = values.length > 0;
+    bytes_free(&values);
+    return has_values;
+}
+
+static bool keeps_name(Setup *setup)
+{
+    return lstrcmpiW(wide_text(options_get(&setup->options, OPTION_DSN), &setup->wide[0]),
+                     wide_text(setup->old_name.data, &setup->wide[1])) == 0;
+}
+
+/* Saving removes any data source of the same name, whatever its driver. */
+static bool may_take_name(Setup *setup, HWND parent)
+{
+    return keeps_name(setup) || !exists(options_get(&setup->options, OPTION_DSN)) ||
+           MessageBoxW(parent, L"A data source of this name exists. Replace it?", REPLACE_TITLE,
+                       MB_YESNO | MB_ICONWARNING | MB_DEFBUTTON2) == IDYES;
+}
+
+static bool edit_until_named(Setup *setup, HWND parent)
+{
+    while (edit(parent, &setup->options))
+        if (may_take_name(setup, parent))
+            return true;
+    return false;
+}
+
 static BOOL save(Setup *setup)
 {
     const char *name = options_get(&setup->options, OPTION_DSN);
@@ -54,8 +88,8 @@ static BOOL save(Setup *setup)
                                                     wide_text(value, &setup->wide[2]), L"ODBC.INI"))
             return FALSE;
     }
-    const WCHAR *old_dsn = wide_text(setup->old_name.data, &setup->wide[1]);
-    return !*old_dsn || lstrcmpiW(old_dsn, dsn) == 0 || SQLRemoveDSNFromIniW(old_dsn);
+    return !setup->old_name.length || keeps_name(setup) ||
+           SQLRemoveDSNFromIniW(wide_text(setup->old_name.data, &setup->wide[1]));
 }
 
 static BOOL configure(Setup *setup, HWND parent, WORD request)
@@ -68,12 +102,15 @@ static BOOL configure(Setup *setup, HWND parent, WORD request)
     if (request == ODBC_REMOVE_DSN)
         return SQLRemoveDSNFromIniW(wide_text(options_get(options, OPTION_DSN), &setup->wide[0]));
     if (request == ODBC_CONFIG_DSN) {
+        if (!exists(options_get(options, OPTION_DSN)))
+            return report(ODBC_ERROR_INVALID_DSN, L"there is no such data source");
         bytes_append_text(&setup->old_name, options_get(options, OPTION_DSN));
         options_read_dsn(options);
     }
-    if (parent && !edit(parent, options))
+    bool has_names = bytes_text(&setup->driver) && bytes_text(&setup->old_name);
+    if (has_names && parent && !edit_until_named(setup, parent))
         return FALSE;
-    if (options->failed || !bytes_text(&setup->driver) || !bytes_text(&setup->old_name))
+    if (!has_names || options->failed)
         return report(ODBC_ERROR_OUT_OF_MEM, L"out of memory");
     return save(setup);
 }

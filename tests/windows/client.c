@@ -1,9 +1,10 @@
 /* A Windows application for the tests. Wine's driver manager cannot load Windows drivers, so this one finds the
  * installed DLL in the registry and calls it directly.
  *
- *     client query CONNECTION-STRING SQL    prints the last row, wide then narrow; or the SQLSTATE
- *     client dialog NAME PORT PASSWORD      fills in the setup dialog, prints what Test says, and presses OK
- *     client remove NAME                    removes the data source */
+ *     client query CONNECTION-STRING SQL        prints the last row, wide then narrow; or the SQLSTATE
+ *     client dialog NAME PORT PASSWORD yes|no   fills in the setup dialog, prints what Test says, and presses OK. If it
+ *                                               is asked whether to replace the data source, it says so and answers
+ *     client change|remove NAME [KEY=VALUE]     changes or removes the data source, and prints whether it could */
 #include <windows.h>
 
 #include "driver/windows/controls.h"
@@ -69,12 +70,27 @@ static int query(WCHAR *connection_string, WCHAR *sql)
     return DRIVER(SQLDisconnect)(connection);
 }
 
+static HWND await_window(const WCHAR *title)
+{
+    HWND window;
+    while (!(window = FindWindowW(NULL, title)) || !IsWindowVisible(window))
+        Sleep(20);
+    return window;
+}
+
+static void answer_question(BOOL replaces)
+{
+    HWND question = await_window(REPLACE_TITLE);
+    puts("asked");
+    PostMessageW(question, WM_COMMAND, replaces ? IDYES : IDNO, 0);
+    if (!replaces)
+        PostMessageW(await_window(L"Ashlar"), WM_COMMAND, IDCANCEL, 0);
+}
+
 static DWORD WINAPI act_as_user(void *argument)
 {
     WCHAR **answers = argument, status[TEXT_SIZE];
-    HWND window;
-    while (!(window = FindWindowW(NULL, L"Ashlar")) || !IsWindowVisible(window))
-        Sleep(20);
+    HWND window = await_window(L"Ashlar");
     SetDlgItemTextW(window, CONTROL_DSN, answers[0]);
     SetDlgItemTextW(window, CONTROL_PORT, answers[1]);
     SetDlgItemTextW(window, CONTROL_UID, L"ADMIN");
@@ -83,6 +99,7 @@ static DWORD WINAPI act_as_user(void *argument)
     GetDlgItemTextW(window, CONTROL_STATUS, status, TEXT_SIZE);
     print_wide(status);
     PostMessageW(window, WM_COMMAND, IDOK, 0);
+    answer_question(wcscmp(answers[3], L"yes") == 0);
     return 0;
 }
 
@@ -97,11 +114,15 @@ int wmain(int count, WCHAR **arguments)
         return puts("not installed") < 0;
     if (count == 4 && wcscmp(arguments[1], L"query") == 0)
         return query(arguments[2], arguments[3]);
-    if (count == 5 && wcscmp(arguments[1], L"dialog") == 0) {
+    if (count == 6 && wcscmp(arguments[1], L"dialog") == 0) {
         CreateThread(NULL, 0, act_as_user, arguments + 2, 0, NULL);
-        return !DRIVER(ConfigDSNW)(GetDesktopWindow(), ODBC_ADD_DSN, L"Ashlar", L"");
+        return puts(DRIVER(ConfigDSNW)(GetDesktopWindow(), ODBC_ADD_DSN, L"Ashlar", L"") ? "done" : "not done") < 0;
     }
-    WCHAR attributes[TEXT_SIZE] = L"DSN=";
-    return count != 3 || wcscat_s(attributes, TEXT_SIZE - 1, arguments[2]) != 0 ||
-           !DRIVER(ConfigDSNW)(NULL, ODBC_REMOVE_DSN, L"Ashlar", attributes);
+    if (count != 3 && count != 4)
+        return 1;
+    WCHAR attributes[2 * TEXT_SIZE] = L"DSN=";
+    wcsncat(attributes, arguments[2], TEXT_SIZE / 2);
+    wcsncat(attributes + wcslen(attributes) + 1, count == 4 ? arguments[3] : L"", TEXT_SIZE);
+    WORD request = wcscmp(arguments[1], L"remove") == 0 ? ODBC_REMOVE_DSN : ODBC_CONFIG_DSN;
+    return puts(DRIVER(ConfigDSNW)(NULL, request, L"Ashlar", attributes) ? "done" : "not done") < 0;
 }

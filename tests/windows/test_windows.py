@@ -9,6 +9,7 @@ import pytest
 
 from tests.driver.tls import make_authority
 from tests.support.paths import ROOT
+from tests.support.server import free_port
 
 BUILT = ROOT / "build" / "windows"
 INSTALLER = BUILT / "ashlar-odbc.msi"
@@ -115,11 +116,19 @@ def test_a_cursor_that_spools_to_a_file(wine, server):
 
 
 def test_the_dialog_tests_and_saves_a_data_source(wine, server):
-    assert "password" in wine.client("dialog", "销售", server.port, "wrong")[0]
-    assert wine.client("dialog", "销售", server.port, server.password) == ["Connected."]
+    assert "password" in wine.client("dialog", "销售", server.port, "wrong", "no")[0]
+    assert wine.client("dialog", "销售", server.port, server.password, "yes") == ["Connected.", "asked", "done"]
     assert wine.client("query", "DSN=销售", "SELECT 1")[0] == "28000"  # the password was not saved
     assert wine.client("query", f"DSN=销售;PWD={server.password}", "SELECT 1") == ["1", "1"]
-    wine.client("remove", "销售")
+    assert wine.client("remove", "销售") == ["done"]
+
+
+def test_a_data_source_is_replaced_only_by_consent_and_changed_only_if_it_exists(wine, server):
+    assert wine.client("change", "kept", f"Port={server.port}") == ["not done"]
+    assert wine.client("dialog", "kept", server.port, server.password, "no") == ["Connected.", "done"]
+    assert wine.client("dialog", "kept", free_port(), server.password, "no")[1:] == ["asked", "not done"]
+    assert wine.client("change", "kept", f"PWD={server.password}") == ["done"]
+    assert wine.client("query", "DSN=kept", "SELECT 1") == ["1", "1"]
 
 
 def test_removing_and_installing_again(wine):
