@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.queries import fails, plan, rows, scalar
+from tests.support.random_models import World
 from tests.support.rest import wait_until
 from tests.support.workloads import numbers
 
@@ -185,12 +186,47 @@ def test_show_create_model_makes_the_same_model(db):
     db.execute('CREATE AGGREGATE GROUP g ON "a ""b" (kind, g_kind, y) HIERARCHY (y, kind) MEASURES (mean)')
     db.execute('CREATE TABLE INDEX t ON "a ""b" (f.id, g.x) ORDER BY (y)')
     db.execute("DROP INDEX g_2")
-    show, indexes = 'SHOW CREATE MODEL "a ""b"', "SELECT * FROM system.indexes ORDER BY index_name"
-    statements, before = rows(db, show), rows(db, indexes)
-    db.execute('DROP MODEL "a ""b"')
+    indexes = "SELECT * FROM system.indexes ORDER BY index_name"
+    before = rows(db, indexes)
+    check_replay(db, '"a ""b"')
+    assert rows(db, indexes) == before
+
+
+def definition(db, model):
+    """Without the measures of indexes, nor COUNT(*): every index holds that, so a replay may list more with it."""
+    (first,), *others = rows(db, f"SHOW CREATE MODEL {model}")
+    return [first.replace(", COUNT(*)", ""), *(text.partition(" MEASURES ")[0] for (text,) in others)]
+
+
+def check_replay(db, model):
+    statements, before = rows(db, f"SHOW CREATE MODEL {model}"), definition(db, model)
+    db.execute(f"DROP MODEL {model}")
     for (statement,) in statements:
         db.execute(statement)
-    assert (rows(db, show), rows(db, indexes)) == (statements, before)
+    assert definition(db, model) == before
+
+
+def test_an_automatic_model_that_joins_a_table_to_two_others_replays(db):
+    db.execute("""CREATE TABLE sale AS SELECT * FROM (VALUES (1, 1, 5), (1, 2, 7)) AS v (shop, item, amount);
+        CREATE TABLE shop AS SELECT 1 AS id, 9 AS region;
+        CREATE TABLE price AS SELECT * FROM (VALUES (9, 1, 'low'), (9, 2, 'high')) AS v (region, item, band)""")
+    query = """SELECT band, SUM(amount) FROM sale JOIN shop ON sale.shop = shop.id
+        LEFT JOIN price ON price.item = sale.item AND price.region = shop.region GROUP BY band ORDER BY band"""
+    db.execute(f"ACCELERATE {query}")
+    model = scalar(db, "SELECT model_name FROM system.models")
+    check_replay(db, model)
+    db.execute(f"BUILD MODEL {model}")
+    assert "IndexScan" in plan(db, query)
+    assert rows(db, query) == [("high", 7), ("low", 5)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_models_replay(db, seed):
+    world = World(seed)
+    for statement in [*world.setup(), *(f"ACCELERATE {world.query()}" for _ in range(8))]:
+        db.execute(statement)
+    for (model,) in rows(db, "SELECT model_name FROM system.models"):
+        check_replay(db, model)
 
 
 def damage_new_part_files(server, old_files):

@@ -78,21 +78,14 @@ static bool check_storable(Context *cx, bool is_storable, Span span)
                      "value, and no time zone, which a cast of text to a date or time reads");
 }
 
-/* A table that is tied by keys to two others closes a cycle. */
 static bool check_join(Context *cx, const Model *model, size_t role)
 {
     const ModelTable *table = &model->tables.items[role];
-    RoleSet parents = 0;
-    for (size_t i = 0; i < table->on.count; i++) {
-        const Expr *own;
+    const Expr *own;
+    for (size_t i = 0; i < table->on.count; i++)
         if (model_join_key(table->on.items[i], role, &own))
-            parents |= model_expr_roles(table->on.items[i]) & ~role_bit(role);
-    }
-    if (!parents)
-        return reject(cx, SQLSTATE_SYNTAX,
-                      "the join of \"%s\" must equate one of its columns with one of an earlier table", table->alias);
-    return !(parents & (parents - 1)) ||
-           reject(cx, SQLSTATE_SYNTAX, "the join of \"%s\" makes a cycle: it must join one earlier table only",
+            return true;
+    return reject(cx, SQLSTATE_SYNTAX, "the join of \"%s\" must equate one of its columns with one of an earlier table",
                   table->alias);
 }
 
