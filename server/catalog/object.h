@@ -46,6 +46,14 @@ typedef struct Dependency {
 
 typedef LIST(Dependency) DependencyList;
 
+static inline bool depends_on(DependencyList dependencies, ObjectId object, StoredColumnId column)
+{
+    for (size_t i = 0; i < dependencies.count; i++)
+        if (dependencies.items[i].object == object && dependencies.items[i].column == column)
+            return true;
+    return false;
+}
+
 typedef struct Object {
     ObjectKind kind;
     ObjectId id;

@@ -17,9 +17,10 @@ enum {
 
 /* What the caller may see of a table or a view. Zeroed means everything. */
 typedef struct TableAccess {
-    bool is_hidden;       /* it does not exist */
-    const bool *readable; /* for each column; the others do not exist */
-    const char *policy;   /* an SQL condition over all its columns; on a table it becomes a filter of the scan */
+    bool is_hidden;             /* it does not exist */
+    const bool *readable;       /* for each column; the others do not exist */
+    const char *policy;         /* an SQL condition over all its columns; on a table it becomes a filter of the scan */
+    DependencyList policy_uses; /* the columns and functions that the condition names */
 } TableAccess;
 
 /* Any may be NULL. */
@@ -35,7 +36,6 @@ typedef struct BindHooks {
 typedef struct BindOptions {
     const Snapshot *snapshot;
     const Project *project; /* if NULL, the catalog has no tables to offer */
-    const char *schema;     /* tried first for a name that has none, except in views; may be NULL */
     BindHooks hooks;
     size_t parameter_count;
     const Expr *const *parameters; /* constants; NULL to describe the statement and infer their types */
@@ -70,6 +70,8 @@ MUST_USE const Rel *bind_from(Binder *binder, const AstTable *from, Scope **scop
  * default". */
 MUST_USE Scope *scope_of_columns(Binder *binder, const char *clause, const char *table, ColumnList columns);
 
+/* The columns of a table, with no qualifier. Those that are used count as dependencies. */
+MUST_USE Scope *scope_of_table(Binder *binder, const char *clause, const Table *table);
 /* These allow sub-queries, but no aggregate or window call. */
 MUST_USE const Expr *bind_expression(Scope *scope, const AstExpr *ast);
 MUST_USE const Expr *bind_condition(Scope *scope, const AstExpr *ast);

@@ -19,6 +19,7 @@ libashlar_a_SOURCES += \
 	server/plan/bind/scope.c \
 	server/plan/bind/scope.h \
 	server/plan/bind/select.c \
+	server/plan/bind/stored_text.c \
 	server/plan/bind/table.c \
 	server/plan/bind/values.c \
 	server/plan/bind/window.c \

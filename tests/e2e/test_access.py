@@ -186,6 +186,38 @@ def test_a_policy_goes_only_by_name_or_with_its_table(db, new_user):
     db.execute("DROP TABLE sales; DROP FUNCTION home CASCADE")
 
 
+def test_a_new_column_cannot_take_over_a_name_in_a_policy(db, new_user):
+    name, link = new_user("MANAGEMENT ON PROJECT {project}")
+    db.execute(f"""CREATE TABLE notes AS VALUES ('{name}', 1), ('boss', 2);
+        ALTER TABLE notes RENAME COLUMN expr$0 TO "owner";
+        CREATE ROW POLICY own ON notes TO {name} USING (owner = CURRENT_USER)""")
+    link.execute("ALTER TABLE notes ADD COLUMN current_user VARCHAR DEFAULT 'boss'")
+    assert rows(link, "SELECT expr$1 FROM notes") == [(1,)]
+    link.execute("ALTER TABLE notes ADD COLUMN owner VARCHAR DEFAULT 'boss'")
+    assert rows(link, "SELECT expr$1 FROM notes") == [(1,)]
+
+
+def test_no_function_brings_a_sub_query_into_a_policy(db, new_user):
+    name, _ = new_user("READ ON PROJECT {project}")
+    unblocked = "CREATE OR REPLACE FUNCTION {}(p INTEGER) AS p NOT IN (SELECT a FROM other)"
+    db.execute(unblocked.format("unblocked"))
+    for condition in ["unblocked(price)", "NOT MASSIN(price, 'other')"]:
+        with fails("0A000", "sub-query"):
+            db.execute(f"CREATE ROW POLICY p ON sales TO {name} USING ({condition})")
+    db.execute(
+        f"CREATE FUNCTION cheap(p INTEGER) AS p < 9; CREATE ROW POLICY p ON sales TO {name} USING (cheap(price))"
+    )
+    with fails("0A000", "sub-query"):
+        db.execute(unblocked.format("cheap"))
+
+
+def test_a_foreign_key_tells_nothing_of_hidden_columns(new_user):
+    _, link = new_user("READ (price) ON sales")
+    for column in ["cost", "nothing"]:
+        with fails("42501"):
+            link.execute(f"CREATE TEMPORARY TABLE mine (a INTEGER, FOREIGN KEY (a) REFERENCES sales ({column}))")
+
+
 def test_a_reader_has_temporary_tables(new_user):
     _, link = new_user("READ ON PROJECT {project}")
     link.execute("CREATE LOCAL TEMPORARY TABLE mine (a INTEGER); INSERT INTO mine SELECT price FROM sales")

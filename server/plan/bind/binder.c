@@ -58,32 +58,6 @@ void place_error(Context *cx, Span span)
         cx->error.span = span;
 }
 
-void enter_stored_text(Binder *binder)
-{
-    binder->expansions++;
-    binder->stored_depth++;
-}
-
-void leave_stored_text(Binder *binder, Span span, const char *kind, const char *name)
-{
-    binder->expansions--;
-    if (--binder->stored_depth > 0 || !failed(binder->cx))
-        return;
-    binder->cx->error.span = span;
-    context_prefix_error(binder->cx, "in %s \"%s\"", kind, name);
-}
-
-bool note_dependency(Binder *binder, ObjectId object, StoredColumnId column)
-{
-    DependencyList *dependencies = binder->options.dependencies;
-    if (!dependencies || !object || binder->stored_depth > 0)
-        return true;
-    for (size_t i = 0; i < dependencies->count; i++)
-        if (dependencies->items[i].object == object && dependencies->items[i].column == column)
-            return true;
-    return list_push(binder->cx, dependencies, (Dependency){.object = object, .column = column, .is_by_name = true});
-}
-
 const Rel *bind_query(Binder *binder, const AstQuery *query)
 {
     return bind_nested_query(&(Scope){.binder = binder}, query);
@@ -136,6 +110,19 @@ Scope *scope_of_columns(Binder *binder, const char *clause, const char *table, C
     if (columns.count && (!range_of_columns(cx, table, columns, &range) || !list_push(cx, &scope->ranges, range)))
         return NULL;
     return scope;
+}
+
+Scope *scope_of_table(Binder *binder, const char *clause, const Table *table)
+{
+    Context *cx = binder->cx;
+    Scope *scope = scope_of_columns(binder, clause, NULL, (ColumnList){0});
+    size_t count = table->columns.count;
+    Range range = {.columns = arena_array(cx, ScopeColumn, count), .column_count = count, .object = table->id};
+    for (size_t i = 0; range.columns && i < count; i++) {
+        const TableColumn *column = &table->columns.items[i];
+        range.columns[i] = (ScopeColumn){column_new(cx, column->type, column->name), column->family, column->id};
+    }
+    return !failed(cx) && list_push(cx, &scope->ranges, range) ? scope : NULL;
 }
 
 bool bind_measure(Scope *scope, const AstExpr *ast, AggregateCall *call)

@@ -6,6 +6,13 @@
 #pragma once
 #include "plan/bind/scope.h"
 
+/* A view, a function or a row policy, while it is being bound. */
+typedef struct StoredText {
+    DependencyList uses; /* what it named when it was defined, with each table's columns in the order they had */
+    ObjectId view;       /* if it is one */
+    const struct StoredText *outer;
+} StoredText;
+
 struct Binder {
     Context *cx;
     BindOptions options;
@@ -16,9 +23,8 @@ struct Binder {
     size_t window_count;
     bool marks_rows; /* outer joins give each range a marker, for COUNT(t.*) */
 
-    uint32_t stored_depth;   /* how many views, functions and policies are being read */
-    ObjectId view;           /* the innermost of them, or 0 */
-    bool has_hidden_columns; /* a star in it left out what the caller may not read */
+    const StoredText *stored; /* the innermost; NULL in the statement's own text */
+    bool has_hidden_columns;  /* a star in it left out what the caller may not read */
 
     uint64_t tick;            /* orders the uses of scopes */
     uint32_t depth, deepest;  /* views, functions and WITH tables nest beyond what the parser saw */
@@ -41,11 +47,12 @@ MUST_USE bool check_list_size(Context *cx, size_t count, const char *what);
 
 /* Gives the error, if there is one, this position unless it has its own. */
 void place_error(Context *cx, Span span);
-/* Around the binding of a view, a function or a policy. An error then names it, and points at its mention. */
-void enter_stored_text(Binder *binder);
-void leave_stored_text(Binder *binder, Span span, const char *kind, const char *name);
 
-bool note_dependency(Binder *binder, ObjectId object, StoredColumnId column);
+/* Stored text means the same to every connection. */
+static inline bool is_case_sensitive(const Binder *binder)
+{
+    return binder->options.case_sensitive && !binder->stored;
+}
 
 bool is_current_project(const Binder *binder, const char *name);
 
@@ -58,6 +65,18 @@ static inline bool names_may_match(const char *a, const char *b)
         b++;
     return *a == *b || ((*a | *b) & 0x80);
 }
+
+/* stored_text.c */
+
+/* Around the binding of the text. An error then names it, and points at its mention. */
+void enter_stored_text(Binder *binder, StoredText *text);
+void leave_stored_text(Binder *binder, Span span, const char *kind, const char *name);
+bool note_dependency(Binder *binder, ObjectId object, StoredColumnId column);
+/* In stored text: the object that the name meant, even if the catalog now finds a closer match. `found` may be NULL. */
+const Object *object_as_defined(const Binder *binder, const Object *found, ObjectKind kind, const char *schema,
+                                const char *name);
+/* In stored text: hides the table's columns that the text did not use, and gives the rest their order of then. */
+MUST_USE bool range_as_defined(Binder *binder, const Table *table, Range *range);
 
 /* expression.c */
 

@@ -8,7 +8,7 @@ struct Expansion {
     const SqlFunction *function;
     const AstExpr *call;
     Scope *caller;
-    uint32_t stored_depth; /* the caller's */
+    const StoredText *callers_text;
     size_t *uses;
 };
 
@@ -34,24 +34,26 @@ const Expr *bind_function_parameter(Scope *scope, AstName name)
             found = i;
     if (search.count != 1)
         return NULL;
-    uint32_t stored_depth = binder->stored_depth;
-    binder->stored_depth = scope->expansion->stored_depth;
+    const StoredText *body = binder->stored;
+    binder->stored = scope->expansion->callers_text;
     scope_mark_used(scope);
     const Expr *argument = bind_argument(scope->expansion, found);
-    binder->stored_depth = stored_depth;
+    binder->stored = body;
     return argument;
 }
 
-static const Expr *expand_function(Scope *caller, const AstExpr *ast, const SqlFunction *function)
+static const Expr *expand_function(Scope *caller, const AstExpr *ast, const Object *object)
 {
+    const SqlFunction *function = sql_function_of(object);
     Binder *binder = caller->binder;
     Context *cx = binder->cx;
     size_t count = function->parameters.count;
     if (ast->arguments.count != count)
         return fail(cx, SQLSTATE_SYNTAX, "%s takes %zu argument%s", function->name, count, count == 1 ? "" : "s");
-    Expansion expansion = {function, ast, caller, binder->stored_depth, arena_array(cx, size_t, count)};
+    Expansion expansion = {function, ast, caller, binder->stored, arena_array(cx, size_t, count)};
     Scope scope = {.binder = binder, .clause.name = "the body of a function", .expansion = &expansion};
-    enter_stored_text(binder);
+    StoredText text = {object->dependencies};
+    enter_stored_text(binder, &text);
     const AstExpr *body = failed(cx) ? NULL : parse_expression(cx, string_of(function->body));
     const Expr *result = body ? bind_operand(&scope, body) : NULL;
     leave_stored_text(binder, ast->span, "the call of", function->name);
@@ -66,10 +68,8 @@ static const Object *find_user_function(const Binder *binder, const char *schema
     const BindOptions *options = &binder->options;
     if (!options->project)
         return NULL;
-    const Object *object = NULL;
-    if (!schema && options->schema && binder->stored_depth == 0)
-        object = snapshot_find_function(options->snapshot, options->project->id, options->schema, name);
-    return object ? object : snapshot_find_function(options->snapshot, options->project->id, schema, name);
+    const Object *found = snapshot_find_function(options->snapshot, options->project->id, schema, name);
+    return binder->stored ? object_as_defined(binder, found, OBJECT_FUNCTION, schema, name) : found;
 }
 
 /* MASSIN(value, 'table') asks whether the table's first column holds the value. */
@@ -98,12 +98,6 @@ static const Expr *bind_massin(Scope *scope, const AstExpr *ast)
     const Expr *member = column_expr(cx, columns.items[0]), *test = expr_compare(cx, COMPARE_EQUAL, value, member);
     rel = rel_project(cx, rel, columns, &member);
     return rel ? expr_subquery(cx, SUBQUERY_SOME, rel, test, test->type) : NULL;
-}
-
-static const Expr *bind_current_schema(Binder *binder)
-{
-    binder->is_volatile = true;
-    return expr_text(binder->cx, string_of(binder->options.schema ? binder->options.schema : DEFAULT_SCHEMA));
 }
 
 static const Expr *bind_built_in(Scope *scope, const AstExpr *ast)
@@ -164,7 +158,7 @@ const Expr *bind_call(Scope *scope, const AstExpr *ast)
         if (is_grouping_function(name))
             return check_scalar_clauses(cx, ast) ? bind_grouping_function(scope, ast) : NULL;
         if (strcmp(name, "CURRENT_SCHEMA") == 0 && ast->arguments.count == 0)
-            return check_scalar_clauses(cx, ast) ? bind_current_schema(scope->binder) : NULL;
+            return check_scalar_clauses(cx, ast) ? expr_text(cx, STRING(DEFAULT_SCHEMA)) : NULL;
         if (strcmp(name, "MASSIN") == 0)
             return check_scalar_clauses(cx, ast) ? bind_massin(scope, ast) : NULL;
     }
@@ -173,7 +167,7 @@ const Expr *bind_call(Scope *scope, const AstExpr *ast)
         return report_missing_function(cx, ast, schema);
     if (!check_scalar_clauses(cx, ast) || !note_dependency(scope->binder, object->id, 0))
         return NULL;
-    return expand_function(scope, ast, sql_function_of(object));
+    return expand_function(scope, ast, object);
 }
 
 const Expr *bind_bare_function(Scope *scope, AstName name)

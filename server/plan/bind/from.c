@@ -181,24 +181,28 @@ bool check_name_count(Context *cx, AstName table, AstNameList names, size_t colu
     return true;
 }
 
-static bool apply_column_aliases(Context *cx, const AstTable *table, Range *range)
+static bool apply_column_aliases(Binder *binder, const AstTable *table, Range *range)
 {
+    Context *cx = binder->cx;
     AstNameList names = table->column_aliases;
     size_t count = 0;
     /* The originals are kept for binder_column_origin. */
     if (!(range->columns = arena_copy(cx, range->columns, range->column_count, sizeof(ScopeColumn))))
         return false;
-    for (size_t i = 0; i < range->column_count; i++)
-        if (!range->columns[i].needs_naming && count++ < names.count)
-            range->columns[i].column.name = names.items[count - 1].text;
+    for (size_t i = 0; i < range->column_count; i++) {
+        if (range->columns[i].needs_naming || count++ >= names.count)
+            continue;
+        range_use_column(binder, range, i); /* each name's meaning depends on the columns before it */
+        range->columns[i].column.name = names.items[count - 1].text;
+    }
     return check_name_count(cx, table->alias, names, count);
 }
 
-static bool apply_alias(Context *cx, const AstTable *table, Range *range)
+static bool apply_alias(Binder *binder, const AstTable *table, Range *range)
 {
     if (!table->alias.text)
         return true;
-    if (table->column_aliases.count && !apply_column_aliases(cx, table, range))
+    if (table->column_aliases.count && !apply_column_aliases(binder, table, range))
         return false;
     /* Tools write `FROM s.t AS t` and go on to s.t.column. */
     if (!range->name || strcmp(range->name, table->alias.text) != 0)
@@ -251,7 +255,7 @@ static const Rel *bind_table(Scope *parent, Scope *siblings, const AstTable *tab
     Range range;
     if (table->kind == AST_TABLE_JOIN && !table->alias.text)
         rel = bind_join(parent, siblings, table, ranges);
-    else if ((rel = bind_single_range(parent, siblings, table, &range)) && apply_alias(binder->cx, table, &range))
+    else if ((rel = bind_single_range(parent, siblings, table, &range)) && apply_alias(binder, table, &range))
         list_push(binder->cx, ranges, range);
     if (table->sample && !failed(binder->cx))
         rel = bind_sample(binder, rel, table->sample);

@@ -35,7 +35,7 @@ bool visible_columns(Binder *binder, RangeList ranges, ColumnList *columns)
 
 NameSearch name_search(const Binder *binder, const char *wanted)
 {
-    return (NameSearch){.wanted = wanted, .case_sensitive = binder->options.case_sensitive};
+    return (NameSearch){.wanted = wanted, .case_sensitive = is_case_sensitive(binder)};
 }
 
 bool name_search_offer(NameSearch *search, const char *name)
@@ -55,7 +55,7 @@ static bool is_named(const Binder *binder, const char *name, AstName wanted, boo
     if (!name || !names_may_match(name, wanted.text))
         return false;
     return strcmp(name, wanted.text) == 0 ||
-           (ignoring_case && !binder->options.case_sensitive && names_match(name, wanted.text));
+           (ignoring_case && !is_case_sensitive(binder) && names_match(name, wanted.text));
 }
 
 bool range_has_name(const Binder *binder, const Range *range, AstPath qualifier, bool ignoring_case)

@@ -7,8 +7,14 @@ typedef struct ScopeColumn {
     const char *family; /* Phoenix's; may be NULL */
     StoredColumnId stored;
     bool is_merged;    /* USING has replaced it, so it needs its qualifier */
-    bool needs_naming; /* * leaves it out. One that the caller may not read also has no name */
+    bool needs_naming; /* * leaves it out. A hidden one also has no name */
 } ScopeColumn;
+
+static inline void hide_column(ScopeColumn *column)
+{
+    column->column.name = NULL;
+    column->needs_naming = true;
+}
 
 /* One table of a FROM clause. The columns that USING merges are a range with no name. */
 typedef struct Range {

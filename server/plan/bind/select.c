@@ -51,6 +51,8 @@ static StarChange *list_changes(Scope *scope, const AstExpr *star)
         AstPath path = path_within_star(cx, star, name->path);
         if (ranges_find_column(scope->binder, scope->ranges, path, column) && !column->range)
             report_missing_column(scope, path);
+        if (column->range)
+            range_use_column(scope->binder, column->range, column->index);
         const StarChange *earlier = find_change(changes, i, column->range, column->index);
         if (earlier && changes[i].replacement)
             return fail_at(cx, name->span, SQLSTATE_SYNTAX, "this column is already left out or replaced");

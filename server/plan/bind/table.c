@@ -23,20 +23,16 @@ static bool authorize(Binder *binder, const Table *table, TableAccess *access)
     return (!hooks->authorize || hooks->authorize(binder->cx, hooks->argument, table, access)) && !access->is_hidden;
 }
 
-/* Stored text means the same to every connection, so it sees no temporary table and no chosen schema. */
+/* Stored text means the same to every connection, so it sees no temporary table. */
 static const Table *look_up(const Binder *binder, const char *schema, const char *name)
 {
     const BindOptions *options = &binder->options;
-    ObjectId project = options->project->id;
-    if (schema)
-        return snapshot_find_table(options->snapshot, project, schema, name);
-    if (binder->stored_depth > 0)
-        return snapshot_find_table(options->snapshot, project, DEFAULT_SCHEMA, name);
-    const Table *table = snapshot_find_table(options->snapshot, project, NULL, name);
-    if (!options->schema || (table && table->is_temporary))
-        return table;
-    const Table *chosen = snapshot_find_table(options->snapshot, project, options->schema, name);
-    return chosen ? chosen : table;
+    if (!binder->stored)
+        return snapshot_find_table(options->snapshot, options->project->id, schema, name);
+    const Table *found =
+        snapshot_find_table(options->snapshot, options->project->id, schema ? schema : DEFAULT_SCHEMA, name);
+    const Object *meant = object_as_defined(binder, found ? table_object(found) : NULL, OBJECT_TABLE, schema, name);
+    return meant ? table_of(meant) : NULL;
 }
 
 /* NULL with no error if the caller can see no such table. */
@@ -45,7 +41,7 @@ static const Table *find_table(Binder *binder, AstPath path, TableAccess *access
     bool is_valid;
     const char *schema = schema_of_path(binder, path, &is_valid), *name = path_last(path).text;
     const Table *table = is_valid && binder->options.project ? look_up(binder, schema, name) : NULL;
-    if (!table || (binder->options.case_sensitive && strcmp(table->name, name) != 0))
+    if (!table || (is_case_sensitive(binder) && strcmp(table->name, name) != 0))
         return NULL;
     return authorize(binder, table, access) && note_dependency(binder, table->id, 0) ? table : NULL;
 }
@@ -97,11 +93,13 @@ const Table *binder_find_table(Binder *binder, AstPath path)
     return table ? table : report_missing_table(binder, path);
 }
 
-static const Expr *bind_policy(Binder *binder, const char *text, Range range, Span span)
+static const Expr *bind_policy(Binder *binder, const Table *table, const TableAccess *access, Range range, Span span)
 {
     Scope scope = {.binder = binder, .ranges = {&range, 1}, .clause.name = "a row policy"};
-    enter_stored_text(binder);
-    const AstExpr *ast = parse_expression(binder->cx, string_of(text));
+    StoredText text = {access->policy_uses};
+    enter_stored_text(binder, &text);
+    const AstExpr *ast =
+        range_as_defined(binder, table, &range) ? parse_expression(binder->cx, string_of(access->policy)) : NULL;
     const Expr *policy = ast ? bind_condition(&scope, ast) : NULL;
     leave_stored_text(binder, span, "the row policy of", range.name);
     return policy;
@@ -111,6 +109,7 @@ static bool describe_scan(Binder *binder, const Table *table, RelScan *scan, Ran
 {
     Context *cx = binder->cx;
     size_t count = table->columns.count + binder->options.with_addresses;
+    ObjectId view = binder->stored ? binder->stored->view : 0;
     ScanColumn *columns = scratch_array(cx, &cx->arena, ScanColumn, count);
     const char **names = scratch_array(cx, &cx->arena, const char *, count);
     range->columns = scratch_array(cx, &cx->arena, ScopeColumn, count);
@@ -125,7 +124,7 @@ static bool describe_scan(Binder *binder, const Table *table, RelScan *scan, Ran
             range->columns[i] = (ScopeColumn){{id, column->type, column->name},
                                               column->family,
                                               column->id,
-                                              .needs_naming = column->view && column->view != binder->view};
+                                              .needs_naming = column->view && column->view != view};
         } else {
             columns[i] = (ScanColumn){.id = id, .stored = STORED_COLUMN_ADDRESS, .type.id = TYPE_BIGINT};
             range->columns[i] = (ScopeColumn){{id, columns[i].type, ADDRESS_COLUMN_NAME}, .needs_naming = true};
@@ -137,16 +136,16 @@ static bool describe_scan(Binder *binder, const Table *table, RelScan *scan, Ran
     return true;
 }
 
-static const Rel *bind_stored_table(Binder *binder, const AstTable *ast, const Table *table, const char *policy_text,
+static const Rel *bind_stored_table(Binder *binder, const AstTable *ast, const Table *table, const TableAccess *access,
                                     Range *range)
 {
     Context *cx = binder->cx;
     RelScan scan = {.table = table, .name = table->name, .alias = ast->alias.text};
     if (!describe_scan(binder, table, &scan, range) || !binder_spend(binder, ast->span, table->columns.count / 8))
         return NULL;
-    if (!policy_text)
+    if (!access->policy)
         return rel_scan(cx, &scan);
-    const Expr *policy = bind_policy(binder, policy_text, *range, ast->span);
+    const Expr *policy = bind_policy(binder, table, access, *range, ast->span);
     if (!policy)
         return NULL;
     if (expr_contains(policy, EXPR_SUBQUERY))
@@ -154,15 +153,12 @@ static const Rel *bind_stored_table(Binder *binder, const AstTable *ast, const T
     return expr_collect_conjuncts(cx, policy, &scan.spec.filters) ? rel_scan(cx, &scan) : NULL;
 }
 
-/* The tables under a view may have gained columns since it was made, and the caller may not see them all. So its
- * columns are found by name where they can be. One that is not found gets no name, and no name finds it. */
-static bool find_view_columns(Binder *binder, const Table *view, const AstQuery *query, const Rel *rel, Range *range)
+/* If a star has left out what the caller may not read, the view's columns are found by name. One that is not found
+ * gets no name, and no name finds it. */
+static bool find_view_columns(Binder *binder, const Table *view, const Rel *rel, Range *range)
 {
     Context *cx = binder->cx;
-    bool has_one_table = query->kind == AST_QUERY_SELECT && query->select->items.count == 1 && query->select->from &&
-                         query->select->from->kind == AST_TABLE_NAMED;
-    bool positions_hold = !binder->has_hidden_columns && rel->columns.count >= view->columns.count &&
-                          (rel->columns.count == view->columns.count || has_one_table);
+    bool positions_hold = !binder->has_hidden_columns && rel->columns.count == view->columns.count;
     if (view->view_names_columns && !positions_hold)
         return reject(cx, SQLSTATE_COLUMN_NOT_FOUND, "its * does not give the columns that the view was made with");
     range->column_count = view->columns.count;
@@ -187,23 +183,22 @@ static bool find_view_columns(Binder *binder, const Table *view, const AstQuery 
     return true;
 }
 
-static const Rel *bind_view(Binder *binder, const AstTable *ast, const Table *view, const char *policy, Range *range)
+static const Rel *bind_view(Binder *binder, const AstTable *ast, const Table *view, const TableAccess *access,
+                            Range *range)
 {
     Context *cx = binder->cx;
-    ObjectId outer_view = binder->view;
+    StoredText text = {table_object(view)->dependencies, view->id};
     bool had_hidden_columns = binder->has_hidden_columns;
-    binder->view = view->id;
     binder->has_hidden_columns = false;
-    enter_stored_text(binder);
+    enter_stored_text(binder, &text);
     const AstQuery *query = parse_query(cx, string_of(view->view_text));
     const Rel *rel = query ? bind_query(binder, query) : NULL;
-    if (rel && !find_view_columns(binder, view, query, rel, range))
+    if (rel && !find_view_columns(binder, view, rel, range))
         rel = NULL;
     leave_stored_text(binder, ast->span, "view", view->name);
     range->has_hidden_columns = binder->has_hidden_columns;
-    binder->view = outer_view;
     binder->has_hidden_columns = had_hidden_columns;
-    return rel && policy ? rel_filter(cx, rel, bind_policy(binder, policy, *range, ast->span)) : rel;
+    return rel && access->policy ? rel_filter(cx, rel, bind_policy(binder, view, access, *range, ast->span)) : rel;
 }
 
 static void hide_columns(const Table *table, const bool *readable, Range *range)
@@ -211,8 +206,8 @@ static void hide_columns(const Table *table, const bool *readable, Range *range)
     for (size_t i = 0; i < table->columns.count; i++) {
         if (readable[i])
             continue;
-        range->columns[i].column.name = NULL;
-        range->columns[i].needs_naming = range->has_hidden_columns = true;
+        hide_column(&range->columns[i]);
+        range->has_hidden_columns = true;
     }
 }
 
@@ -238,10 +233,10 @@ static const Rel *bind_catalog_table(Binder *binder, const AstTable *ast, Range 
     if (!table)
         return failed(binder->cx) ? NULL : bind_system_view(binder, ast->path, range);
     *range = (Range){table->name, snapshot_schema_name(binder->options.snapshot, table), .object = table->id};
-    const Rel *rel = (table->view_text ? bind_view : bind_stored_table)(binder, ast, table, access.policy, range);
+    const Rel *rel = (table->view_text ? bind_view : bind_stored_table)(binder, ast, table, &access, range);
     if (rel && access.readable)
         hide_columns(table, access.readable, range);
-    return rel;
+    return rel && (!binder->stored || range_as_defined(binder, table, range)) ? rel : NULL;
 }
 
 const Rel *bind_named_table(Scope *parent, const AstTable *ast, Range *range)

@@ -119,7 +119,7 @@ static bool policy_names(const Policy *policy, const Caller *caller)
 
 /* A row passes if any policy that names the caller admits it. Once a table has a policy, those whom none names see no
  * row, unless they could drop the policies. NULL if every row passes. */
-static const char *policy_condition(Context *cx, const Caller *caller, const Table *table)
+static const char *policy_condition(Context *cx, const Caller *caller, const Table *table, DependencyList *uses)
 {
     ObjectList policies = {0};
     const char *condition = NULL;
@@ -132,6 +132,9 @@ static const char *policy_condition(Context *cx, const Caller *caller, const Tab
         if (strcasecmp(policy->condition, "TRUE") == 0)
             return NULL;
         condition = condition ? arena_printf(cx, "(%s) OR (%s)", condition, policy->condition) : policy->condition;
+        DependencyList own = policies.items[i]->dependencies;
+        for (size_t use = 0; use < own.count; use++)
+            list_push(cx, uses, own.items[use]);
     }
     return condition || policies.count == 0 || caller->level >= RIGHT_ADMINISTRATION ? condition : "FALSE";
 }
@@ -166,7 +169,7 @@ static TableAccess granted_access(Context *cx, const Caller *caller, const Table
         return access;
     if (holding.level < RIGHT_READ)
         access.readable = column_mask(cx, table, holding.columns);
-    access.policy = policy_condition(cx, caller, table);
+    access.policy = policy_condition(cx, caller, table, &access.policy_uses);
     access.is_hidden = failed(cx);
     return access;
 }

@@ -5,6 +5,8 @@ static bool define_parameters(Statement *statement, SqlFunction *function, Colum
 {
     Context *cx = statement->cx;
     AstColumnDefinitionList definitions = statement->ast->create_function.parameters;
+    if (definitions.count > BIND_MAX_ITEMS)
+        return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "a function may have at most %d parameters", BIND_MAX_ITEMS);
     for (size_t i = 0; i < definitions.count; i++) {
         AstName name = definitions.items[i].name;
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -17,22 +19,32 @@ static bool define_parameters(Statement *statement, SqlFunction *function, Colum
     return !failed(cx);
 }
 
-static bool define_function(Statement *statement, SqlFunction *function, DependencyList *dependencies)
+/* Gives the bound body. */
+static const Expr *define_function(Statement *statement, SqlFunction *function, DependencyList *dependencies)
 {
     const AstCreateFunction *create = &statement->ast->create_function;
     ColumnList columns = {0};
     Binder *binder = binder_for_stored_text(statement, dependencies);
     if (!binder || !define_parameters(statement, function, &columns))
-        return false;
+        return NULL;
     function->result = declared_type(statement, create->result);
     function->body = arena_text(statement->cx, statement_text(statement->ast, create->body->span));
     Scope *scope = function->body ? scope_of_columns(binder, "a function", NULL, columns) : NULL;
     if (!scope)
-        return false;
+        return NULL;
     const Expr *body = function->result.id == TYPE_NULL
                            ? bind_expression(scope, create->body)
                            : bind_assigned(scope, create->body, &(BindTarget){function->result});
-    return body && refuse_temporary_tables(statement, *dependencies);
+    return body && settle_dependencies(statement, dependencies) ? body : NULL;
+}
+
+/* Replacing what a row policy calls changes the policy. */
+static bool check_replaceable(Statement *statement, const Object *replaced, const Expr *body)
+{
+    if (!is_used_by_policy(statement, replaced))
+        return !failed(statement->cx);
+    return statement_require(statement, RIGHT_ADMINISTRATION) &&
+           check_fit_for_policy(statement->cx, body, statement->ast->create_function.body->span);
 }
 
 bool run_create_function(Statement *statement)
@@ -52,9 +64,10 @@ bool run_create_function(Statement *statement)
     SqlFunction function = {name};
     DependencyList dependencies = {0};
     ObjectId id = replaced ? replaced->id : database_new_id(statement->service->database);
-    return define_function(statement, &function, &dependencies) &&
+    const Expr *body = define_function(statement, &function, &dependencies);
+    return body &&
            (!replaced ||
-            (require_right_over_policies(statement, replaced) && refuse_cycle(statement, replaced, dependencies))) &&
+            (check_replaceable(statement, replaced, body) && refuse_cycle(statement, replaced, dependencies))) &&
            transaction_put_function(cx, statement->transaction, id, schema, &function, dependencies);
 }
 

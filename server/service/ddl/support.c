@@ -94,15 +94,24 @@ Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencie
     return refuse_parameters(statement) ? binder_new(statement->cx, &options) : NULL;
 }
 
-bool refuse_temporary_tables(Statement *statement, DependencyList dependencies)
+bool settle_dependencies(Statement *statement, DependencyList *dependencies)
 {
-    for (size_t i = 0; i < dependencies.count; i++) {
-        const Table *table = snapshot_table(statement->snapshot, dependencies.items[i].object);
+    Context *cx = statement->cx;
+    DependencyList ordered = {0};
+    for (size_t i = 0; i < dependencies->count; i++) {
+        Dependency whole = dependencies->items[i];
+        if (whole.column)
+            continue;
+        const Table *table = snapshot_table(statement->snapshot, whole.object);
         if (table && table->is_temporary)
-            return reject(statement->cx, SQLSTATE_NOT_SUPPORTED, "a definition cannot read temporary table \"%s\"",
-                          table->name);
+            return reject(cx, SQLSTATE_NOT_SUPPORTED, "a definition cannot read temporary table \"%s\"", table->name);
+        list_push(cx, &ordered, whole);
+        for (size_t place = 0; table && place < table->columns.count; place++)
+            if (depends_on(*dependencies, table->id, table->columns.items[place].id))
+                list_push(cx, &ordered, (Dependency){table->id, table->columns.items[place].id, .is_by_name = true});
     }
-    return true;
+    *dependencies = ordered;
+    return !failed(cx);
 }
 
 /* Whether any of the dependencies leads to the object. `seen` keeps the search linear. */
@@ -128,15 +137,21 @@ bool refuse_cycle(Statement *statement, const Object *replaced, DependencyList d
                      object_noun(replaced), replaced->name);
 }
 
-bool require_right_over_policies(Statement *statement, const Object *replaced)
+bool check_fit_for_policy(Context *cx, const Expr *expr, Span span)
+{
+    return !expr_contains(expr, EXPR_SUBQUERY) ||
+           reject_at(cx, span, SQLSTATE_NOT_SUPPORTED, "a row policy cannot hold a sub-query, even in a function");
+}
+
+bool is_used_by_policy(Statement *statement, const Object *used)
 {
     ObjectList objects = {0};
     if (!snapshot_objects(statement->cx, statement->snapshot, &objects))
         return false;
     for (size_t i = 0; i < objects.count; i++) {
         const Object *object = objects.items[i];
-        if (object->kind == OBJECT_POLICY && leads_to(statement, object->dependencies, replaced->id, &(ObjectList){0}))
-            return statement_require(statement, RIGHT_ADMINISTRATION);
+        if (object->kind == OBJECT_POLICY && leads_to(statement, object->dependencies, used->id, &(ObjectList){0}))
+            return true;
     }
-    return !failed(statement->cx);
+    return false;
 }

@@ -28,9 +28,10 @@ const Object *statement_require_in_project(Statement *statement, ObjectKind kind
  * 42S01 unless the statement says IF NOT EXISTS or OR REPLACE. */
 MUST_USE bool start_definition(Statement *statement, bool is_temporary, Table *table, const Table **existing);
 
-/* A binder for such text, which lists what it depends on. */
+/* A binder for text that is to be stored, which lists what it depends on. */
 MUST_USE Binder *binder_for_stored_text(Statement *statement, DependencyList *dependencies);
-MUST_USE bool refuse_temporary_tables(Statement *statement, DependencyList dependencies);
+/* Refuses temporary tables, and lists each table's columns in their present order, which a stored * then keeps. */
+MUST_USE bool settle_dependencies(Statement *statement, DependencyList *dependencies);
 MUST_USE bool refuse_cycle(Statement *statement, const Object *replaced, DependencyList dependencies);
 
 /* The type that a column, a parameter or a result gets when it is declared so. */
@@ -68,5 +69,7 @@ MUST_USE bool view_follow_table(Statement *statement, const Table *view, const T
 /* Adds columns of the view to its table. */
 MUST_USE bool view_add_columns(Statement *statement, ObjectId view, AstColumnDefinitionList columns, bool if_absent);
 
-/* Replacing what a row policy calls changes the policy, and so needs ADMINISTRATION. */
-MUST_USE bool require_right_over_policies(Statement *statement, const Object *replaced);
+/* A sub-query would be read under the rights of the policy's subject, and so might admit more rows than was meant. */
+MUST_USE bool check_fit_for_policy(Context *cx, const Expr *expr, Span span);
+/* Directly or not. The caller checks for a failure. */
+bool is_used_by_policy(Statement *statement, const Object *used);

@@ -1,4 +1,5 @@
 /* CREATE TABLE and DROP TABLE. */
+#include "service/access/caller.h"
 #include "service/ddl/support.h"
 #include "service/write/target.h"
 
@@ -59,7 +60,14 @@ static const Table *referenced_table(Statement *statement, const Table *table, A
         path.count == 2 ? snapshot_find(statement->snapshot, OBJECT_SCHEMA, statement->project->id, path.items[0].text)
                         : NULL;
     bool is_beside = path.count == 1 || (schema && schema->id == table->schema);
-    return is_beside && strcmp(path_last(path).text, table->name) == 0 ? table : statement_find_table(statement, path);
+    if (is_beside && strcmp(path_last(path).text, table->name) == 0)
+        return table;
+    const Table *other = statement_find_table(statement, path);
+    /* Errors would tell of the columns and the key that the caller may not see. */
+    if (other && caller_table_access(statement->cx, statement->caller, other).readable)
+        return fail_at(statement->cx, path_span(path), SQLSTATE_ACCESS_DENIED,
+                       "access denied: a foreign key needs the right to read every column of \"%s\"", other->name);
+    return other;
 }
 
 static bool define_foreign_key(Statement *statement, Table *table, const AstConstraint *constraint)

@@ -41,14 +41,6 @@ const Table *view_base_table(Statement *statement, const Table *view)
     return base && !base->view_text && !base->is_temporary ? base : NULL;
 }
 
-static bool depends_on(DependencyList dependencies, ObjectId object, StoredColumnId column)
-{
-    for (size_t i = 0; i < dependencies.count; i++)
-        if (dependencies.items[i].object == object && dependencies.items[i].column == column)
-            return true;
-    return false;
-}
-
 bool view_follow_table(Statement *statement, const Table *view, const Table *table)
 {
     Context *cx = statement->cx;
@@ -99,13 +91,11 @@ static bool define_view(Statement *statement, Table *view, DependencyList *depen
 {
     Context *cx = statement->cx;
     const AstCreateView *create = &statement->ast->create_view;
-    if (!create->query)
-        return reject_at(cx, statement->ast->span, SQLSTATE_NOT_SUPPORTED, "a view needs AS and a query");
     Binder *binder = binder_for_stored_text(statement, dependencies);
     const Rel *query = binder ? bind_query(binder, create->query) : NULL;
     view->view_text = arena_text(cx, statement_text(statement->ast, create->query->span));
     view->view_names_columns = create->column_names.count > 0;
-    if (!query || !view->view_text || !refuse_temporary_tables(statement, *dependencies))
+    if (!query || !view->view_text || !settle_dependencies(statement, dependencies))
         return false;
     const Table *base = view_base_table(statement, view);
     if (!base || base->columns.count != query->columns.count)
