@@ -82,9 +82,12 @@ static bool fields_are_sound(Roles roles, LiveFields *live)
 
 static bool index_is_sound(const ModelIndex *index, const LiveFields *live)
 {
-    return field_set_includes(&live->all, &index->fields) && list_is_within(index->order, &live->dimensions) &&
-           list_is_within(index->order, &index->fields) &&
-           (index->is_table || field_set_has(&index->fields, ROW_COUNT_FIELD));
+    FieldSet order = field_set_of(index->order), partials = index->fields;
+    field_set_remove_all(&partials, &order);
+    return field_set_includes(&live->all, &index->fields) && field_set_includes(&live->dimensions, &order) &&
+           field_set_includes(&index->fields, &order) && field_set_count(&order) == index->order.count &&
+           !field_sets_meet(&partials, &live->dimensions) &&
+           (index->is_table ? field_set_count(&partials) == 0 : field_set_has(&partials, ROW_COUNT_FIELD));
 }
 
 static bool group_is_sound(const AggregateGroup *group, const LiveFields *live)

@@ -59,6 +59,14 @@ static inline bool field_sets_equal(const FieldSet *a, const FieldSet *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+static inline size_t field_set_count(const FieldSet *set)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < FIELD_SET_WORDS; i++)
+        count += (size_t)__builtin_popcountll(set->words[i]);
+    return count;
+}
+
 static inline FieldSet field_set_of(FieldList list)
 {
     FieldSet set = {0};
