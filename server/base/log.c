@@ -1,7 +1,6 @@
 #include "base/log.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -60,8 +59,7 @@ static void add_time(Line *line)
     add(line, ".%03dZ", (int)(millis % 1000));
 }
 
-PRINTF_LIKE(4, 0)
-static void write_line(int file, const Context *cx, LogLevel level, const char *format, va_list arguments)
+void log_to_file(int file, const Context *cx, LogLevel level, const char *format, va_list arguments)
 {
     static const char *const level_names[] = {"debug", "info", "warning", "error"};
     Line line;
@@ -88,19 +86,11 @@ void log_message(const Context *cx, LogLevel level, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    write_line(STDERR_FILENO, cx, level, format, arguments);
+    log_to_file(STDERR_FILENO, cx, level, format, arguments);
     va_end(arguments);
 }
 
 void log_failure(const Context *cx, const char *what)
 {
     log_message(cx, LEVEL_ERROR, "%s: [%s] %s", what, cx->error.sqlstate, cx->error.message);
-}
-
-void log_to_file(int file, const Context *cx, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(file, cx, LEVEL_INFO, format, arguments);
-    va_end(arguments);
 }

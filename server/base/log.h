@@ -1,6 +1,8 @@
 /* log.h: the server's log, one line of key=value pairs for each event, on standard error. Any thread may write.
  * Never give it a password or a token. */
 #pragma once
+#include <stdarg.h>
+
 #include "base/context.h"
 
 typedef enum LogLevel {
@@ -20,4 +22,4 @@ PRINTF_LIKE(3, 4) void log_message(const Context *cx, LogLevel level, const char
 void log_failure(const Context *cx, const char *what);
 
 /* The same line as log_message gives, whatever the level, appended to another file. */
-PRINTF_LIKE(3, 4) void log_to_file(int file, const Context *cx, const char *format, ...);
+PRINTF_LIKE(4, 0) void log_to_file(int file, const Context *cx, LogLevel level, const char *format, va_list arguments);

@@ -2,9 +2,9 @@
  * before its files, with NULL for a piece. */
 #include <sys/stat.h>
 
-#include "base/log.h"
 #include "http/frames_face.h"
 #include "io/scratch.h"
+#include "service/audit_log.h"
 
 enum {
     PIECE_BYTES = 512 << 10
@@ -91,7 +91,8 @@ static bool make_copy(Exchange *exchange, const char *directory)
     Service *service = exchange->service;
     const Snapshot *snapshot = database_acquire(service->database);
     const Object *user = snapshot_object(snapshot, exchange->identity.user);
-    log_to_file(service->audit_log, NULL, "backup by %s from %s", user ? user->name : "", exchange->connection->peer);
+    audit_log_write(service->audit_log, NULL, "backup by %s from %s", user ? user->name : "",
+                    exchange->connection->peer);
     bool is_made = database_backup(&exchange->cx, service->database, snapshot, directory);
     snapshot_release(snapshot);
     return is_made;

@@ -76,6 +76,7 @@ static const Setting server_settings[] = {
     {"server_memory", SETTING_SIZE, offsetof(Config, server_memory)},
     {"cache_size", SETTING_SIZE, offsetof(Config, cache_size)},
     {"history_size", SETTING_SIZE, offsetof(Config, history_size)},
+    {"audit_log_size", SETTING_SIZE, offsetof(Config, audit_log_size)},
 };
 
 static const Setting limit_settings[] = {
@@ -108,6 +109,7 @@ void config_init(Config *config)
         .server_memory = available_memory() / 4 * 3,
         .cache_size = 256 << 20,
         .history_size = 4 << 20,
+        .audit_log_size = 1 << 30,
         .limits = {.max_queued_queries = 100, .slow_query_time = 10 * MICROS_PER_SECOND, .cache = true},
     };
 }

@@ -48,7 +48,7 @@ typedef struct Config {
 
     int mode;      /* a ServerMode */
     int log_level; /* a LogLevel */
-    uint64_t threads, server_memory, cache_size, history_size;
+    uint64_t threads, server_memory, cache_size, history_size, audit_log_size;
 
     Limits limits;
     LIST(ProjectLimits) projects;

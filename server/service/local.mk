@@ -19,6 +19,8 @@ libashlar_a_SOURCES += \
 	server/service/access/views.c \
 	server/service/activity.c \
 	server/service/activity.h \
+	server/service/audit_log.c \
+	server/service/audit_log.h \
 	server/service/available_memory.c \
 	server/service/available_memory.h \
 	server/service/build/build.c \

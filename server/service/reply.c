@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/log.h"
+#include "service/audit_log.h"
 #include "service/dispatch.h"
 #include "service/run.h"
 
@@ -162,8 +162,8 @@ void reply_start(Reply *reply, const Request *request)
     if (failed(&reply->cx) || !check_request(reply))
         return;
     if (!request->sql.data) {
-        log_to_file(reply->service->audit_log, &reply->cx, "%s from %s",
-                    request->close_session ? "disconnect" : "connect", request->peer ? request->peer : "within");
+        audit_log_write(reply->service->audit_log, &reply->cx, "%s from %s",
+                        request->close_session ? "disconnect" : "connect", request->peer ? request->peer : "within");
         return;
     }
     if (parse(reply) && !reply->session)

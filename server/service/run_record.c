@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "service/audit_log.h"
 #include "service/dispatch.h"
 #include "service/metrics.h"
 #include "service/model/job_worker.h"
@@ -57,7 +58,7 @@ static void write_logs(const Run *run)
     String text = utf8_truncate(record->sql, LOGGED_TEXT_BYTES);
     const char *state = record->sqlstate ? record->sqlstate : "00000";
     if (dispatch_table[run->statement.ast->kind].effect >= EFFECT_DEFINES || strcmp(state, SQLSTATE_ACCESS_DENIED) == 0)
-        log_to_file(run->statement.service->audit_log, run->cx, "[%s] %.*s", state, (int)text.length, text.data);
+        audit_log_write(run->statement.service->audit_log, run->cx, "[%s] %.*s", state, (int)text.length, text.data);
     if (strcmp(state, SQLSTATE_DATA_DAMAGED) == 0 || strcmp(state, SQLSTATE_IO_ERROR) == 0 ||
         strcmp(state, SQLSTATE_DISK_FULL) == 0)
         log_failure(run->cx, "a statement failed");

@@ -1,9 +1,6 @@
 #include "service/service.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "io/scratch.h"
@@ -11,6 +8,7 @@
 #include "service/access/login.h"
 #include "service/access/tickets.h"
 #include "service/activity.h"
+#include "service/audit_log.h"
 #include "service/build/jobs.h"
 #include "service/build/memory_pieces.h"
 #include "service/cache.h"
@@ -57,15 +55,6 @@ static bool ensure_admin(Context *cx, Service *service)
     return exists || service_reset_admin(cx, service->database);
 }
 
-static bool open_audit_log(Context *cx, Service *service)
-{
-    const char *path = path_join(cx, service->config->data_directory, "audit.log");
-    if (!path)
-        return false;
-    service->audit_log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    return service->audit_log >= 0 || reject(cx, SQLSTATE_IO_ERROR, "cannot open %s: %s", path, strerror(errno));
-}
-
 /* A snapshot in the service's own context would keep its parts from ever being removed. */
 static bool run_apart(Context *cx, Service *service, bool (*step)(Context *, Service *))
 {
@@ -90,8 +79,9 @@ static bool open_members(Context *cx, Service *service)
     service->metrics = metrics_new(cx);
     service->jobs = jobs_new(cx);
     service->streams = streams_new(cx, service);
+    service->audit_log = audit_log_open(cx, config->data_directory, config->audit_log_size);
     return !failed(cx) && scratch_prepare(cx, config->spill_directory) &&
-           (is_query_node(config) || run_apart(cx, service, ensure_admin)) && open_audit_log(cx, service);
+           (is_query_node(config) || run_apart(cx, service, ensure_admin));
 }
 
 static bool start_streams(Context *cx, Service *service)
@@ -160,6 +150,5 @@ void service_close(Service *service)
     sessions_expire(service->sessions, 0);
     remote_stop();
     save_history(service);
-    close(service->audit_log);
     database_close(service->database);
 }

@@ -20,7 +20,7 @@ typedef struct Service {
     struct Jobs *jobs;
     struct JobWorker *job_worker;
     struct Streams *streams;
-    int audit_log; /* for log_to_file */
+    struct AuditLog *audit_log;
 } Service;
 
 /* Opens the data directory, making it on the first start. It lives in cx, and the configuration

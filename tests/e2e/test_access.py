@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 import time
 
 import pyodbc
@@ -316,3 +317,12 @@ def test_refused_input_is_hidden_from_whoever_sees_part_of_its_table(db, new_use
     with fails("42S02"):
         bystander.execute(query)
     assert rows(db, query) == expected
+
+
+def test_the_audit_log_keeps_two_files(start_server):
+    server = start_server(config={"audit_log_size": "1KB"})
+    server.execute(*(f"CREATE TABLE t{number} (a INTEGER)" for number in range(40)))
+    older, newer = ((server.data_dir / name).read_text() for name in ("audit.log.old", "audit.log"))
+    kept = [int(number) for number in re.findall(r"CREATE TABLE t(\d+)", older + newer)]
+    assert kept == list(range(kept[0], 40))
+    assert 1024 <= len(older) < 1300 and len(newer) < 1300

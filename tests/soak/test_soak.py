@@ -13,9 +13,15 @@ from tests.support.rest import metric
 SECONDS = float(os.environ.get("ASHLAR_SOAK_SECONDS", "1800"))
 SAMPLES = 120
 SHORTEST_FLAT_RUN = 300  # before this, caches and the history are still filling
-CONFIG = {"cache_size": "8MB", "history_size": "1MB", "session_timeout": "20s", "project.small.query_memory": "24MB"}
+CONFIG = {
+    "cache_size": "8MB",
+    "history_size": "1MB",
+    "audit_log_size": "256KB",
+    "session_timeout": "20s",
+    "project.small.query_memory": "24MB",
+}
 # How much the median of the last quarter of the run may exceed the second quarter's, beyond a tenth.
-LEEWAY = {"memory": 16 << 20, "descriptors": 5, "threads": 5, "disk": 4 << 20}
+LEEWAY = {"memory": 16 << 20, "descriptors": 5, "threads": 5, "disk": 1 << 20}
 
 
 def disk_bytes(folder):

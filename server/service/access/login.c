@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "service/access/account.h"
+#include "service/audit_log.h"
 #include "service/metrics.h"
 #include "shared/ascii.h"
 #include "shared/calendar.h"
@@ -102,7 +102,7 @@ static bool check_password(Service *service, const Object *user, String password
         pthread_mutex_lock(&logins->lock);
         *slot_of(logins, user->id) = claim;
         pthread_mutex_unlock(&logins->lock);
-        log_to_file(service->audit_log, NULL, "login of %s from %s", user->name, peer);
+        audit_log_write(service->audit_log, NULL, "login of %s from %s", user->name, peer);
     }
     pthread_mutex_unlock(&logins->hashing);
     return is_right;
@@ -136,8 +136,8 @@ bool login_check(Context *cx, Service *service, String name, String secret, cons
         user = check_password(service, named, secret, peer) ? named : NULL;
     /* An unknown name is left out of the log: it may be a password typed in the wrong field. */
     if (!user)
-        log_to_file(service->audit_log, NULL, "failed login of %s from %s", named ? named->name : "an unknown user",
-                    peer);
+        audit_log_write(service->audit_log, NULL, "failed login of %s from %s", named ? named->name : "an unknown user",
+                        peer);
     *identity = (Identity){user ? user->id : 0, by_token};
     snapshot_release(snapshot);
     if (identity->user)
