@@ -10,6 +10,7 @@
 #include "storage/part_format.h"
 #include "storage/part_writer.h"
 #include "storage/scan/scanner.h"
+#include "storage/scan/seek.h"
 #include "vector/sort.h"
 
 #include "tests/unit/unit.h"
@@ -467,12 +468,43 @@ static void any_column_of_a_key_rules_a_part_out(void **state)
     context_free(&cx);
 }
 
+static void a_long_list_is_not_sought_value_by_value(void **state)
+{
+    (void)state;
+    enum {
+        ROWS = 4 * BLOCK_ROWS,
+        POINTS = 1000
+    };
+    Context cx;
+    context_init(&cx, NULL);
+    int64_t *keys = arena_array(&cx, int64_t, ROWS);
+    ImageRange points[POINTS];
+    for (int64_t i = 0; i < ROWS; i++)
+        keys[i] = i;
+    for (int64_t i = 0; i < POINTS; i++)
+        points[i] = (ImageRange){5 * i, 5 * i};
+    PartLayout layout = {&(StoredColumnId){1}, &(Physical){PHYSICAL_INT64}, 1, &(uint32_t){0}, 1};
+    Part *part = part_encode(&cx, &layout, &(Vector){PHYSICAL_INT64, VECTOR_FLAT, {keys}}, ROWS);
+    const RangeSet *set = &(RangeSet){points, POINTS};
+    RowRangeList found = {0};
+    assert_true(seek_rows(&cx, part, (SeekKey){&set, 1, true}, &found));
+    assert_in_range(found.count, 1, 20);
+    for (size_t i = 0, range = 0; i < POINTS; i++) {
+        range += range + 1 < found.count && found.items[range].end <= points[i].low;
+        assert_in_range(points[i].low, found.items[range].first, found.items[range].end - 1);
+    }
+    assert_int_equal(found.items[found.count - 1].end, points[POINTS - 1].high + 1);
+    part_release(part);
+    context_free(&cx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scans_equal_a_naive_filter),
         cmocka_unit_test(rows_are_found_by_key_and_by_address),
         cmocka_unit_test(any_column_of_a_key_rules_a_part_out),
+        cmocka_unit_test(a_long_list_is_not_sought_value_by_value),
         cmocka_unit_test(text_survives_symbols_and_dictionary_vectors),
         cmocka_unit_test(damage_is_reported_by_file),
     };

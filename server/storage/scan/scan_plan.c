@@ -231,7 +231,7 @@ bool scan_start(Context *cx, Scan *scan, size_t *rows)
     scan->plans = scratch_array(cx, &cx->arena, PartPlan, scan->spec.parts.count);
     PartColumn **columns = NULL; /* a pruned part leaves its array to the next */
     *rows = 0;
-    for (size_t i = 0; i < scan->spec.parts.count && !failed(cx); i++) {
+    for (size_t i = 0; i < scan->spec.parts.count && context_check(cx); i++) {
         columns = columns ? columns : scratch_array(cx, &cx->arena, PartColumn *, column_count);
         PartPlan *plan = planner.plan = &scan->plans[scan->plan_count];
         *plan = (PartPlan){scan->spec.parts.items[i], columns};

@@ -3,7 +3,8 @@
 enum {
     /* A skip over fewer rows than this saves less than it costs; after so many, the rest is read through. */
     WORTHWHILE_GROUP_ROWS = 2 * BLOCK_ROWS,
-    MAX_SMALL_GROUPS = 8
+    MAX_SMALL_GROUPS = 8,
+    SPARE_SEARCHES = 8 /* beyond one for each block */
 };
 
 /* Above every image, as NULL is. */
@@ -101,10 +102,12 @@ static void seek_level(Seek *seek, size_t level, RowRange rows)
         seek_groups(seek, level, rows);
         return;
     }
-    for (size_t i = range_set_find(set, column->header.min); i < set->count; i++) {
-        if (set->ranges[i].low > column->header.max)
-            break;
-        RowRange matching = narrow(column, rows, set->ranges[i].low, (Int128)set->ranges[i].high + 1);
+    size_t first = range_set_find(set, column->header.min);
+    size_t last = first + block_count_of(rows.end - rows.first) + SPARE_SEARCHES;
+    for (size_t i = first; i <= last && i < set->count && set->ranges[i].low <= column->header.max; i++) {
+        /* The last search spans all the ranges that are left: the blocks' bounds sort those out for less. */
+        int64_t high = set->ranges[i < last ? i : set->count - 1].high;
+        RowRange matching = narrow(column, rows, set->ranges[i].low, (Int128)high + 1);
         seek_groups(seek, level, matching);
         rows.first = matching.end;
     }
