@@ -6,6 +6,7 @@ libashlar_a_SOURCES += \
 	server/plan/bind/expression.c \
 	server/plan/bind/from.c \
 	server/plan/bind/group.c \
+	server/plan/bind/interval.c \
 	server/plan/bind/key_match.c \
 	server/plan/bind/lift.c \
 	server/plan/bind/limit.c \

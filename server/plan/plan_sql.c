@@ -39,7 +39,8 @@ static Select translate_scan(SqlWriter *sql, const Rel *rel)
     const RelScan *scan = &rel->scan;
     Select select = {.columns = rel->columns};
     if (!scan->table) {
-        context_record_error(sql->cx, (Span){0}, SQLSTATE_NOT_SUPPORTED, "a plan that reads an index has no SQL");
+        context_record_error(sql->cx, (Span){0}, SQLSTATE_NOT_SUPPORTED,
+                             "a plan that reads an index or a system view has no SQL");
         return select;
     }
     const char *alias = select.from = table_text(sql, scan->table);

@@ -244,3 +244,27 @@ const Rel *rel_with_inputs(Context *cx, const Rel *rel, const Rel *const *inputs
             return make(cx, rel, inputs, rel->input_count);
     return rel;
 }
+
+const char *set_kind_name(SetKind kind)
+{
+    static const char *const names[] = {"UNION", "INTERSECT", "EXCEPT"};
+    return names[kind];
+}
+
+const char *window_function_name(WindowFunction function)
+{
+    static const char *const names[] = {
+        [WINDOW_ROW_NUMBER] = "ROW_NUMBER",
+        [WINDOW_RANK] = "RANK",
+        [WINDOW_DENSE_RANK] = "DENSE_RANK",
+        [WINDOW_NTILE] = "NTILE",
+        [WINDOW_PERCENT_RANK] = "PERCENT_RANK",
+        [WINDOW_CUME_DIST] = "CUME_DIST",
+        [WINDOW_LAG] = "LAG",
+        [WINDOW_LEAD] = "LEAD",
+        [WINDOW_FIRST_VALUE] = "FIRST_VALUE",
+        [WINDOW_LAST_VALUE] = "LAST_VALUE",
+        [WINDOW_NTH_VALUE] = "NTH_VALUE",
+    };
+    return names[function];
+}

@@ -73,7 +73,8 @@ AstExpr *build_row_count(Parser *parser, Place *place, AstPath name, const AstEx
 AstExpr *build_group_concat(Parser *parser, Place *place, AstPath name, bool distinct, AstExprList values,
                             AstOrderList order, const AstExpr *separator);
 AstExpr *build_trim(Parser *parser, Place *place, AstPath name, const char *function, AstExpr *text, AstExpr *set);
-AstExpr *build_cast_call(Parser *parser, Place *place, AstPath name, AstExpr *value, Type type);
+/* Checks that the name is CAST or one of its kin, and marks the cast if it is to give NULL for an error. */
+AstExpr *build_cast_call(Parser *parser, AstPath name, AstExpr *cast);
 AstExpr *build_unit(Parser *parser, AstName unit);
 /* The call's clauses, to be filled in; it now ends where `place` does. After a failure, clauses that belong to nothing.
  */

@@ -169,11 +169,11 @@ AstExpr *build_trim(Parser *parser, Place *place, AstPath name, const char *func
     return check_function(parser, name, " TRIM ") ? node(place, AST_CALL, function, text, set) : NULL;
 }
 
-AstExpr *build_cast_call(Parser *parser, Place *place, AstPath name, AstExpr *value, Type type)
+AstExpr *build_cast_call(Parser *parser, AstPath name, AstExpr *cast)
 {
     if (!check_function(parser, name, " CAST TRY_CAST SAFE_CAST "))
         return NULL;
-    return build_flagged(build_cast(parser, place, value, type), !name_is(path_last(name), "CAST"));
+    return build_flagged(cast, !name_is(path_last(name), "CAST"));
 }
 
 AstCallClauses *clauses_of(Parser *parser, Place *place, AstExpr *call)

@@ -50,6 +50,7 @@ static const struct {
     {"BOOL", TYPE_BOOLEAN},
     {"TEXT", TYPE_VARCHAR},
     {"BYTEA", TYPE_VARBINARY},
+    {"BLOB", TYPE_VARBINARY},
     {"INT2", TYPE_SMALLINT},
     {"INT4", TYPE_INTEGER},
     {"INT8", TYPE_BIGINT},

@@ -427,6 +427,7 @@ term
     | "-" term %prec SIGN { $$ = OPERATOR(@$, "-", $2); }
     | "+" term %prec SIGN { $$ = OPERATOR(@$, "+", $2); }
     | term "::" type { $$ = build_cast(parser, &@$, $1, $3); }
+    | term "::" INTERVAL %prec SHORTER { $$ = build_interval(parser, &@$, $1, (AstName){0}, (AstName){0}); }
     ;
 
 primary
@@ -519,6 +520,7 @@ call
         { $$ = $1; clauses_of(parser, &@$, $1)->order = $5; }
     | call WITHIN DISTINCT expr_list { $$ = $1; clauses_of(parser, &@$, $1)->within_distinct = $4; }
     | call FILTER "(" WHERE expr ")" { $$ = $1; clauses_of(parser, &@$, $1)->filter = $5; }
+    | call FILTER "(" expr ")" { $$ = $1; clauses_of(parser, &@$, $1)->filter = $4; }
     | call IGNORE NULLS { $$ = $1; clauses_of(parser, &@$, $1)->ignore_nulls = true; }
     | call RESPECT NULLS { $$ = $1; clauses_of(parser, &@$, $1)->ignore_nulls = false; }
     | call OVER window { $$ = $1; clauses_of(parser, &@$, $1)->over = $3; }
@@ -550,7 +552,9 @@ invocation
     | function_name "(" exprs IGNORE NULLS ")"
         { $$ = build_call(parser, &@$, $1, $3); clauses_of(parser, &@$, $$)->ignore_nulls = true; }
     | function_name "(" exprs RESPECT NULLS ")" { $$ = build_call(parser, &@$, $1, $3); }
-    | function_name "(" expr AS type ")" { $$ = build_cast_call(parser, &@$, $1, $3, $5); }
+    | function_name "(" expr AS type ")" { $$ = build_cast_call(parser, $1, build_cast(parser, &@$, $3, $5)); }
+    | function_name "(" expr AS INTERVAL ")"
+        { $$ = build_cast_call(parser, $1, build_interval(parser, &@$, $3, (AstName){0}, (AstName){0})); }
     | function_name "(" expr FROM expr ")"
         { $$ = build_keyword_call(parser, &@$, $1, " EXTRACT SUBSTRING SUBSTR TRIM ", EXPRESSIONS($3, $5)); }
     | function_name "(" expr FROM expr FOR expr ")"
@@ -1125,11 +1129,22 @@ table_shape
 
 /* Phoenix needs no comma before a named constraint. */
 table_elements
-    : column_definition { PUSH(STATEMENT->create_table.columns, *$1); }
-    | table_elements "," column_definition { PUSH(STATEMENT->create_table.columns, *$3); }
+    : table_column
+    | table_elements "," table_column
     | table_elements "," constraint_body { PUSH(STATEMENT->create_table.constraints, *$3); }
     | table_elements "," constraint { PUSH(STATEMENT->create_table.constraints, *$3); }
     | table_elements constraint { PUSH(STATEMENT->create_table.constraints, *$2); }
+    ;
+
+table_column
+    : column_definition { PUSH(STATEMENT->create_table.columns, *$1); }
+    | column_definition REFERENCES path optional_name_list
+        {
+            AstConstraint key = {.span = @$.span, .references = $3, .referenced = $4};
+            PUSH(key.columns, (AstKeyColumn){$1->name});
+            PUSH(STATEMENT->create_table.columns, *$1);
+            PUSH(STATEMENT->create_table.constraints, key);
+        }
     ;
 
 column_head

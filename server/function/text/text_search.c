@@ -6,19 +6,39 @@
 #include "function/text/characters.h"
 #include "shared/type_table.h"
 
+/* The next match, which may overlap the one that was found. */
+static size_t find_again(String text, size_t found, String needle)
+{
+    return found < text.length ? string_find(text, found + character_at(text, found).length, needle) : NOT_FOUND;
+}
+
+/* The position of a match that starts at or before a position, counting matches backwards; 0 if there is none. */
+static int64_t position_backwards(Call *call, String text, String needle, int64_t last, int64_t occurrence)
+{
+    size_t end = last < 1 ? 0 : offset_of(call, text, last), matches = 0;
+    size_t first = string_find(text, 0, needle), found = first;
+    for (size_t at = first; at < end && may_go_on(call->cx, matches++);)
+        at = find_again(text, at, needle);
+    if ((uint64_t)occurrence > matches)
+        return 0;
+    for (size_t skipped = (size_t)occurrence; skipped < matches && may_go_on(call->cx, skipped); skipped++)
+        found = find_again(text, found, needle);
+    return length_of(call, (String){text.data, found}) + 1;
+}
+
 static bool position(Call *call, size_t row)
 {
     bool needle_first = call->function->variant;
     String needle = text_at(call, !needle_first, row), text = text_at(call, needle_first, row);
-    int64_t start = integer_or(call, 2, row, 1);
-    if (start < 1 || (start > 1 && start > length_of(call, text) + 1))
+    int64_t start = integer_or(call, 2, row, 1), occurrence = integer_or(call, 3, row, 1);
+    if (start < 0 && occurrence > 0 && !needle_first)
+        return give_integer(call, row,
+                            position_backwards(call, text, needle, length_of(call, text) + start + 1, occurrence));
+    if (start < 1 || occurrence < 1 || (start > 1 && start > length_of(call, text) + 1))
         return give_integer(call, row, 0);
     size_t found = string_find(text, offset_of(call, text, start - 1), needle);
-    int64_t occurrence = integer_or(call, 3, row, 1);
-    if (occurrence < 1)
-        return give_integer(call, row, 0);
     for (; occurrence > 1 && found != NOT_FOUND && may_go_on(call->cx, (size_t)occurrence); occurrence--)
-        found = found < text.length ? string_find(text, found + character_at(text, found).length, needle) : NOT_FOUND;
+        found = find_again(text, found, needle);
     return give_integer(call, row, found == NOT_FOUND ? 0 : length_of(call, (String){text.data, found}) + 1);
 }
 
@@ -219,7 +239,9 @@ static const Function functions[] = {
      .aliases = "LOCATE CHARINDEX", .variant = true},
     {"POSITION", "binary, binary, integer? -> integer", position, .variant = true},
     {"INSTR", "text, text, integer?, integer? -> integer", position, FUNCTION_COUNTS_CHARACTERS,
-     "Where the second text starts in the first; optionally from a position, and which match.", .aliases = "STRPOS"},
+     "Where the second text starts in the first; optionally from a position, and which match. A negative position "
+     "counts, and searches, back from the end.",
+     .aliases = "STRPOS"},
     {"STARTS_WITH", "text, text -> boolean", starts_with, 0, "Whether the first starts with the second.",
      .aliases = "STARTSWITH"},
     {"ENDS_WITH", "text, text -> boolean", ends_with, 0, "Whether the first ends with the second.",

@@ -18,6 +18,28 @@ static bool bind_arguments(Scope *scope, AstExprList asts, ExprList *arguments)
     return true;
 }
 
+/* A row is counted even if its fields are NULL, so each that may be becomes two arguments that never are. */
+static bool bind_counted_row(Scope *scope, const AstExpr *row, ExprList *arguments)
+{
+    Context *cx = scope->binder->cx;
+    ExprList fields = {0};
+    if (!bind_arguments(scope, row->arguments, &fields))
+        return false;
+    for (size_t i = 0; i < fields.count && !failed(cx); i++) {
+        const Expr *field = fields.items[i];
+        if (field->type.nullable) {
+            Value filler = physical_of(field->type) == PHYSICAL_STRING ? (Value){.string = STRING("")} : (Value){0};
+            const Expr *choices[] = {field, expr_constant(cx, type_with_nullable(field->type, false), filler)};
+            const Expr *is_null = expr_is_null(cx, expr_copy_renamed(cx, field));
+            if (field->type.id != TYPE_NULL)
+                list_push(cx, arguments, expr_coalesce(cx, choices, COUNT_OF(choices)));
+            field = is_null;
+        }
+        list_push(cx, arguments, field);
+    }
+    return !failed(cx);
+}
+
 static const Range *find_range(const Scope *scope, AstPath name, bool ignoring_case)
 {
     for (size_t i = 0; i < scope->ranges.count; i++)
@@ -41,6 +63,17 @@ static bool bind_counted_table(Scope *scope, const AstExpr *star, ExprList *argu
                      path_text(cx, star->path));
 }
 
+static bool bind_call_arguments(Scope *scope, const AstExpr *ast, ExprList *arguments)
+{
+    const AstExpr *only = ast->arguments.count == 1 ? ast->arguments.items[0] : NULL;
+    if (only && only->kind == AST_STAR)
+        return bind_counted_table(scope, only, arguments);
+    if (only && only->kind == AST_ROW &&
+        (strcmp(ast->name, "COUNT") == 0 || strcmp(ast->name, "APPROX_COUNT_DISTINCT") == 0))
+        return bind_counted_row(scope, only, arguments);
+    return bind_arguments(scope, ast->arguments, arguments);
+}
+
 bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call)
 {
     Context *cx = scope->binder->cx;
@@ -51,10 +84,7 @@ bool bind_aggregate_call(Scope *scope, const AstExpr *ast, AggregateCall *call)
         return reject(cx, SQLSTATE_NOT_SUPPORTED, "WITHIN DISTINCT is not supported");
     if (clauses.star && strcmp(ast->name, "COUNT") != 0)
         return reject(cx, SQLSTATE_SYNTAX, "only COUNT takes * as its argument");
-    bool is_bound = clauses.star && ast->arguments.count
-                        ? bind_counted_table(scope, ast->arguments.items[0], &arguments)
-                        : bind_arguments(scope, ast->arguments, &arguments);
-    if (!is_bound || !bind_sort_keys(scope, clauses.order, &order))
+    if (!bind_call_arguments(scope, ast, &arguments) || !bind_sort_keys(scope, clauses.order, &order))
         return false;
     const Expr *filter = clauses.filter ? bind_condition(scope, clauses.filter) : NULL;
     if (failed(cx) || !aggregate_call_resolve(cx, ast->name, arguments, order, call))

@@ -91,11 +91,18 @@ MUST_USE bool bind_sort_keys(Scope *scope, AstOrderList asts, SortKeyList *keys)
 /* literal.c */
 
 const Expr *bind_number(Context *cx, String digits, bool negative);
-const Expr *bind_interval(Scope *scope, const AstExpr *ast);
 const Expr *bind_cast(Scope *scope, const AstExpr *ast);
 const Expr *bind_parameter(Binder *binder, const AstExpr *ast);
 /* While describing: notes the types that the expression gives to its parameters. */
 void infer_parameters(Binder *binder, const Expr *expr);
+
+/* interval.c */
+
+const Expr *bind_interval(Scope *scope, const AstExpr *ast);
+/* A type does not hold its interval's fields, so only an interval that is written with one field is a number of it. */
+const Expr *count_of_interval(Scope *scope, const AstExpr *ast);
+/* Every time is held to the microsecond, so a cast to TIMESTAMP(3) takes away the last digits. */
+const Expr *drop_digits(Context *cx, const Expr *time, unsigned count);
 
 /* predicate.c */
 
@@ -142,7 +149,7 @@ typedef struct WindowGroup {
 
 /* A computed group key, and the column of the aggregate that will hold it. */
 typedef struct WrittenKey {
-    const AstExpr *ast;
+    const AstExpr *ast; /* NULL for a constant, which only an alias can name */
     size_t key;
     Column column;
 } WrittenKey;
@@ -150,7 +157,7 @@ typedef struct WrittenKey {
 struct QueryBlock {
     const AstSelect *select; /* NULL in a PIVOT */
     LIST(SelectItem) items;
-    size_t earlier_items; /* while an item is bound: how many come before it */
+    size_t visible_items; /* those whose aliases a name may mean: all, or within an item those before it */
 
     bool is_grouped;
     bool is_binding_keys;
@@ -182,6 +189,10 @@ const Expr *add_aggregate_call(Context *cx, QueryBlock *block, const AggregateCa
 MUST_USE bool bind_group_by(Scope *scope, const AstGroupBy *group_by);
 /* The place of the key that is this expression or that this column holds, or -1. */
 ptrdiff_t find_key(const QueryBlock *block, const Expr *expr);
+/* A constant that is a key is NULL in the grouping sets that lack it, so it is read from the key's column. */
+const Expr *constant_or_key(Context *cx, const QueryBlock *block, const Expr *constant);
+/* Whether the query groups, and none of its keys reads the column. */
+bool grouping_hides(Context *cx, const QueryBlock *block, ColumnId id);
 /* For GROUP BY ALL. */
 MUST_USE bool group_by_item(Context *cx, QueryBlock *block, const Expr *item);
 /* The place of an equal expression, or -1. */

@@ -1,18 +1,6 @@
 #include "plan/bind/binding.h"
 #include "shared/type_table.h"
 
-static bool is_grouped_by(Context *cx, const QueryBlock *block, ColumnId id)
-{
-    ColumnIdList columns = {0};
-    for (size_t i = 0; i < block->keys.count; i++)
-        if (!expr_collect_columns(cx, block->keys.items[i], &columns))
-            return false;
-    for (size_t i = 0; i < columns.count; i++)
-        if (columns.items[i] == id)
-            return true;
-    return false;
-}
-
 /* A column outranks an alias of the same name, unless grouping has put that column out of reach. */
 static const Expr *bind_name_here(Scope *scope, AstPath path, bool is_innermost)
 {
@@ -22,8 +10,7 @@ static const Expr *bind_name_here(Scope *scope, AstPath path, bool is_innermost)
         return NULL;
     Column column = match.range ? range_use_column(scope->binder, match.range, match.index) : (Column){0};
     if (path.count == 1 && is_innermost && scope->clause.aliases) {
-        bool is_out_of_reach = match.range && scope->block->is_grouped && !scope->block->is_binding_keys &&
-                               !is_grouped_by(cx, scope->block, column.id);
+        bool is_out_of_reach = match.range && grouping_hides(cx, scope->block, column.id);
         const Expr *item =
             !match.range || is_out_of_reach ? bind_alias(scope, path.items[0], scope->block->items.count) : NULL;
         if (item || failed(cx))
@@ -42,7 +29,7 @@ static const Expr *bind_name(Scope *scope, AstPath path)
     for (Scope *owner = scope; owner && !expr && !failed(cx); owner = owner->parent)
         expr = bind_name_here(owner, path, owner == scope);
     if (!expr && !failed(cx) && path.count == 1 && scope->block)
-        expr = bind_alias(scope, path.items[0], scope->block->earlier_items);
+        expr = bind_alias(scope, path.items[0], scope->block->visible_items);
     if (!expr && !failed(cx) && path.count == 1)
         expr = bind_bare_function(scope, path.items[0]);
     if (!expr && !failed(cx))

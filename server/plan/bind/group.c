@@ -66,6 +66,27 @@ ptrdiff_t find_key(const QueryBlock *block, const Expr *expr)
     return expr_find(block->keys, expr);
 }
 
+const Expr *constant_or_key(Context *cx, const QueryBlock *block, const Expr *constant)
+{
+    ptrdiff_t key = block->sets.count ? find_key(block, constant) : -1;
+    const WrittenKey *written = key >= 0 ? written_key(block, (size_t)key) : NULL;
+    return written ? column_expr(cx, written->column) : constant;
+}
+
+bool grouping_hides(Context *cx, const QueryBlock *block, ColumnId id)
+{
+    if (!block->is_grouped || block->is_binding_keys)
+        return false;
+    ColumnIdList columns = {0};
+    for (size_t i = 0; i < block->keys.count; i++)
+        if (!expr_collect_columns(cx, block->keys.items[i], &columns))
+            return false;
+    for (size_t i = 0; i < columns.count; i++)
+        if (columns.items[i] == id)
+            return false;
+    return true;
+}
+
 /* Adds a key, or a row of keys, and sets their bits. */
 static bool bind_keys(Scope *scope, const AstExpr *ast, uint64_t *set)
 {
@@ -198,6 +219,9 @@ bool bind_group_by(Scope *scope, const AstGroupBy *group_by)
     block->sets.items = sets.items;
     block->sets.count = sets.count;
     block->set_number = column_new(cx, (Type){.id = TYPE_BIGINT}, "$SET");
+    for (size_t i = 0; i < block->keys.count; i++)
+        if (block->keys.items[i]->kind == EXPR_CONSTANT && !note_written_key(cx, block, NULL, i))
+            return false;
     for (size_t i = 0; i < block->written_keys.count; i++)
         block->written_keys.items[i].column.type.nullable = true;
     for (size_t i = 0; i < scope->ranges.count; i++)

@@ -73,7 +73,7 @@ const Expr *find_written_key(Scope *scope, const AstExpr *ast)
 {
     const QueryBlock *block = scope->block;
     for (size_t i = 0; i < block->written_keys.count; i++)
-        if (written_alike(scope, block->written_keys.items[i].ast, ast))
+        if (block->written_keys.items[i].ast && written_alike(scope, block->written_keys.items[i].ast, ast))
             return column_expr(scope->binder->cx, block->written_keys.items[i].column);
     return NULL;
 }
@@ -83,6 +83,8 @@ const Expr *find_leading_key(Scope *scope, const AstExpr *chain, size_t *length)
     const QueryBlock *block = scope->block;
     for (size_t i = 0; i < block->written_keys.count; i++) {
         const WrittenKey *key = &block->written_keys.items[i];
+        if (!key->ast)
+            continue;
         AstExpr start = *chain;
         start.arguments.count = MIN(key->ast->arguments.count, chain->arguments.count);
         if (written_alike(scope, key->ast, &start)) {

@@ -54,12 +54,6 @@ const Rel *conform(Context *cx, const Rel *input, ColumnList columns)
     return has_changed || failed(cx) ? rel_project(cx, input, converted, exprs.items) : input;
 }
 
-const char *set_kind_name(SetKind kind)
-{
-    static const char *const names[] = {"UNION", "INTERSECT", "EXCEPT"};
-    return names[kind];
-}
-
 const Rel *build_set(Context *cx, Span span, SetKind kind, bool all, RelList inputs)
 {
     if (inputs.count == 1)
@@ -114,7 +108,9 @@ static const Expr *bind_result_key(Scope *scope, const Rel *input, const AstQuer
     ColumnMatch match = {0};
     if (!find_ordinal(cx, ast, input->columns.count, "ORDER BY", &index))
         return NULL;
-    if (ast->kind == AST_COLUMN &&
+    if (ast->kind == AST_COLUMN && ast->path.count > 1)
+        index = find_written_item(cx, query, ast);
+    if (index < 0 && ast->kind == AST_COLUMN &&
         !ranges_find_column(scope->binder, scope->ranges, (AstPath){ast->path.items + ast->path.count - 1, 1}, &match))
         return NULL;
     if (index < 0 && !match.range && (index = find_written_item(cx, query, ast)) < 0)

@@ -128,13 +128,13 @@ const Expr *bind_select_item(Scope *scope, const SelectItem *item)
         return item->expr;
     Clause clause = scope->clause;
     scope->clause.aliases = false;
-    size_t earlier_items = scope->block->earlier_items;
-    scope->block->earlier_items = (size_t)(item - scope->block->items.items);
+    size_t visible_items = scope->block->visible_items;
+    scope->block->visible_items = (size_t)(item - scope->block->items.items);
     scope->binder->expansions++;
     const Expr *expr = bind_expression(scope, item->ast);
     scope->clause = clause;
     scope->binder->expansions--;
-    scope->block->earlier_items = earlier_items;
+    scope->block->visible_items = visible_items;
     scope->block->expanded_item = item->ast;
     return expr;
 }
@@ -164,8 +164,16 @@ static ptrdiff_t find_item(Scope *scope, AstName name, size_t item_count, bool n
 
 const Expr *bind_alias(Scope *scope, AstName name, size_t item_count)
 {
+    Context *cx = scope->binder->cx;
+    const QueryBlock *block = scope->block;
     ptrdiff_t item = find_item(scope, name, item_count, true);
-    return item >= 0 ? bind_select_item(scope, &scope->block->items.items[item]) : NULL;
+    const Expr *expr = item >= 0 ? bind_select_item(scope, &block->items.items[item]) : NULL;
+    if (!expr || block->is_binding_keys)
+        return expr;
+    if (expr_is_volatile(expr))
+        return fail_at(cx, name.span, SQLSTATE_NOT_SUPPORTED,
+                       "\"%s\" is random and would be drawn again: select it in a derived table", name.text);
+    return expr->kind == EXPR_CONSTANT && scope->clause.aggregates ? constant_or_key(cx, block, expr) : expr;
 }
 
 /* A column keeps the spelling that its table gave it. */
@@ -187,7 +195,7 @@ static bool bind_items(Scope *scope)
     for (size_t i = 0; i < block->items.count; i++) {
         SelectItem *item = &block->items.items[i];
         uint64_t last_aggregate = block->last_aggregate, window_uses = block->window_uses;
-        block->earlier_items = i;
+        block->visible_items = i;
         if (item->ast && !(item->expr = bind_expression(scope, item->ast)))
             return false;
         if (item->ast && !item->name && !(item->name = default_name(scope, item->ast, i)))
@@ -196,7 +204,7 @@ static bool bind_items(Scope *scope)
         if (block->select->group_by.all && is_plain && !group_by_item(binder->cx, block, item->expr))
             return false;
     }
-    block->earlier_items = 0;
+    block->visible_items = block->items.count;
     return true;
 }
 
@@ -251,8 +259,7 @@ static bool bind_distinct_on(Scope *scope, AstExprList asts, Clauses *clauses)
 static bool bind_clauses(Scope *scope, const AstQuery *query, Clauses *clauses)
 {
     const AstSelect *select = query->select;
-    if (!list_items(scope, select->items) || (select->group_by.present && !bind_group_by(scope, &select->group_by)) ||
-        !bind_items(scope))
+    if ((select->group_by.present && !bind_group_by(scope, &select->group_by)) || !bind_items(scope))
         return false;
     scope->block->is_grouped |= select->having != NULL;
     scope->clause = (Clause){.name = "HAVING", .aggregates = true, .aliases = true};
@@ -407,9 +414,14 @@ const Rel *bind_select(Scope *parent, const AstQuery *query)
     if (select->qualify && select->distinct_on.count)
         return fail_at(cx, select->qualify->span, SQLSTATE_NOT_SUPPORTED,
                        "QUALIFY cannot be combined with DISTINCT ON");
+    if (!check_list_size(cx, select->windows.count, "named windows"))
+        return NULL;
     const Rel *rel = select->from ? bind_table_reference(parent, select->from, &scope.ranges) : build_single_row(cx);
     scope.block = &block;
-    if (rel && select->where)
+    if (!rel || !list_items(&scope, select->items))
+        return NULL;
+    block.visible_items = block.items.count;
+    if (select->where)
         rel = rel_filter(cx, rel, bind_condition(&scope, select->where));
     return rel && bind_clauses(&scope, query, &clauses) ? build_plan(&scope, query, &clauses, rel) : NULL;
 }

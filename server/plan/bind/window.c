@@ -6,34 +6,28 @@ enum {
 };
 
 typedef struct WindowSignature {
-    const char *name;
     size_t least_arguments, most_arguments;
     TypeId result; /* TYPE_NULL for the type of the first argument */
 } WindowSignature;
 
 static const WindowSignature signatures[] = {
-    [WINDOW_ROW_NUMBER] = {"ROW_NUMBER", 0, 0, TYPE_BIGINT},
-    [WINDOW_RANK] = {"RANK", 0, 0, TYPE_BIGINT},
-    [WINDOW_DENSE_RANK] = {"DENSE_RANK", 0, 0, TYPE_BIGINT},
-    [WINDOW_NTILE] = {"NTILE", 1, 1, TYPE_BIGINT},
-    [WINDOW_PERCENT_RANK] = {"PERCENT_RANK", 0, 0, TYPE_DOUBLE},
-    [WINDOW_CUME_DIST] = {"CUME_DIST", 0, 0, TYPE_DOUBLE},
-    [WINDOW_LAG] = {"LAG", 1, 3, TYPE_NULL},
-    [WINDOW_LEAD] = {"LEAD", 1, 3, TYPE_NULL},
-    [WINDOW_FIRST_VALUE] = {"FIRST_VALUE", 1, 1, TYPE_NULL},
-    [WINDOW_LAST_VALUE] = {"LAST_VALUE", 1, 1, TYPE_NULL},
-    [WINDOW_NTH_VALUE] = {"NTH_VALUE", 2, 2, TYPE_NULL},
+    [WINDOW_ROW_NUMBER] = {0, 0, TYPE_BIGINT},
+    [WINDOW_RANK] = {0, 0, TYPE_BIGINT},
+    [WINDOW_DENSE_RANK] = {0, 0, TYPE_BIGINT},
+    [WINDOW_NTILE] = {1, 1, TYPE_BIGINT},
+    [WINDOW_PERCENT_RANK] = {0, 0, TYPE_DOUBLE},
+    [WINDOW_CUME_DIST] = {0, 0, TYPE_DOUBLE},
+    [WINDOW_LAG] = {1, 3, TYPE_NULL},
+    [WINDOW_LEAD] = {1, 3, TYPE_NULL},
+    [WINDOW_FIRST_VALUE] = {1, 1, TYPE_NULL},
+    [WINDOW_LAST_VALUE] = {1, 1, TYPE_NULL},
+    [WINDOW_NTH_VALUE] = {2, 2, TYPE_NULL},
 };
-
-const char *window_function_name(WindowFunction function)
-{
-    return signatures[function].name;
-}
 
 WindowFunction window_function_find(const char *name)
 {
     for (size_t i = WINDOW_ROW_NUMBER; i < COUNT_OF(signatures); i++)
-        if (strcmp(signatures[i].name, name) == 0)
+        if (strcmp(window_function_name((WindowFunction)i), name) == 0)
             return (WindowFunction)i;
     return WINDOW_AGGREGATE;
 }
@@ -45,6 +39,8 @@ static bool resolve_window(Scope *scope, const AstWindow *written, AstWindow *wi
     AstWindowList named = scope->block->select->windows;
     *window = *written;
     for (size_t steps = 0; window->base.text; steps++) {
+        if (!context_check(cx))
+            return false;
         NameSearch search = name_search(scope->binder, window->base.text);
         size_t found = 0;
         for (size_t i = 0; i < named.count; i++)
