@@ -190,7 +190,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %left OR
 %left AND
 %precedence NOT
-%precedence IS ISNULL NOTNULL
+%left IS ISNULL NOTNULL
 %left "=" "<>" "<" "<=" ">" ">=" "<=>"
 %left "||"
 %left "|" "^"
@@ -334,7 +334,7 @@ expr
     | expr IS NOT NULL { $$ = build_not_null(parser, &@$, $1); }
     | expr NOTNULL { $$ = build_not_null(parser, &@$, $1); }
     | expr IS negation truth_test { $$ = build_negated(parser, &@$, OPERATOR(@$, $4, $1), $3); }
-    | expr IS negation DISTINCT FROM expr %prec "="
+    | expr IS negation DISTINCT FROM expr %prec IS
         { $$ = build_negated(parser, &@$, OPERATOR(@$, "IS NOT DISTINCT FROM", $1, $6), !$3); }
     ;
 

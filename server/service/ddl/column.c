@@ -115,7 +115,7 @@ bool append_query_columns(Context *cx, Table *table, const Rel *query, AstNameLi
     for (size_t i = 0; i < query->columns.count; i++) {
         const Column *source = &query->columns.items[i];
         TableColumn column = {.name = names.count ? names.items[i].text : source->name,
-                              .type = source->type.id == TYPE_NULL ? type_of(TYPE_VARCHAR) : source->type,
+                              .type = storable_type(source->type),
                               .missing = NULL_VALUE};
         column.type.nullable |= !table->view_text;
         if (!append_column(cx, table, column, names.count ? names.items[i].span : span))

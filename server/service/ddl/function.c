@@ -68,7 +68,8 @@ bool run_create_function(Statement *statement)
     return body &&
            (!replaced ||
             (check_replaceable(statement, replaced, body) && refuse_cycle(statement, replaced, dependencies))) &&
-           transaction_put_function(cx, statement->transaction, id, schema, &function, dependencies);
+           transaction_put_function(cx, statement->transaction, id, schema, &function, dependencies) &&
+           (!replaced || retype_dependent_views(statement, id));
 }
 
 bool run_drop_function(Statement *statement)

@@ -37,6 +37,12 @@ MUST_USE bool refuse_cycle(Statement *statement, const Object *replaced, Depende
 /* The type that a column, a parameter or a result gets when it is declared so. */
 Type declared_type(const Statement *statement, Type type);
 
+/* The type of a column that is defined by a query's. */
+static inline Type storable_type(Type type)
+{
+    return type.id == TYPE_NULL ? type_of(TYPE_VARCHAR) : type;
+}
+
 /* A copy that can be changed. */
 MUST_USE bool table_copy(Context *cx, const Table *table, Table *copy);
 
@@ -60,6 +66,9 @@ MUST_USE bool apply_table_options(Context *cx, Table *table, AstOptionList optio
 
 /* Defines the table's columns as those of a query, under other names if any are given. */
 MUST_USE bool append_query_columns(Context *cx, Table *table, const Rel *query, AstNameList names, Span span);
+
+/* After a view or a function is replaced: the views above it take their new types. Fails if one no longer binds. */
+MUST_USE bool retype_dependent_views(Statement *statement, ObjectId replaced);
 
 /* Phoenix's views are SELECT * of one table, and may add columns to it. This gives the table of such a view, or NULL
  * for any other. */

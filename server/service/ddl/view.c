@@ -1,4 +1,5 @@
 /* Views. One is stored as the text of its query, with the columns that it had and the names that it uses. */
+#include "service/access/account.h"
 #include "service/ddl/support.h"
 #include "sql/parser.h"
 
@@ -118,6 +119,47 @@ static bool check_replaceable(Statement *statement, const Table *existing)
            reject(statement->cx, SQLSTATE_TABLE_EXISTS, "\"%s\" is a table, not a view", existing->name);
 }
 
+/* Binds the view again, and puts it with the types that its columns have now. */
+static bool retype_view(Statement *statement, const Table *view)
+{
+    Context *cx = statement->cx;
+    AstName names[] = {{snapshot_schema_name(statement->snapshot, view)}, {view->name}};
+    AstItem star = {&(AstExpr){.kind = AST_STAR}};
+    AstSelect select = {.items = {&star, 1}, .from = &(AstTable){.kind = AST_TABLE_NAMED, .path = {names, 2}}};
+    BindOptions options = statement_bind_options(statement, 0);
+    options.hooks.authorize = NULL; /* the types are the same for everyone */
+    Binder *binder = binder_new(cx, &options);
+    const Rel *rel = binder ? bind_query(binder, &(AstQuery){.kind = AST_QUERY_SELECT, .select = &select}) : NULL;
+    Table changed;
+    if (!rel || !table_copy(cx, view, &changed))
+        return false;
+    for (size_t i = 0; i < MIN(rel->columns.count, changed.columns.count); i++)
+        changed.columns.items[i].type = storable_type(rel->columns.items[i].type);
+    return transaction_put_table(cx, statement->transaction, &changed, table_object(view)->dependencies);
+}
+
+bool retype_dependent_views(Statement *statement, ObjectId replaced)
+{
+    Context *cx = statement->cx;
+    ObjectIdList reached = {0};
+    if (!statement_refresh(statement) || !list_push(cx, &reached, replaced))
+        return false;
+    for (size_t next = 0; next < reached.count; next++) {
+        ObjectList dependents = {0};
+        if (!snapshot_dependents(cx, statement->snapshot, reached.items[next], 0, &dependents))
+            return false;
+        for (size_t i = 0; i < dependents.count; i++) {
+            const Object *dependent = dependents.items[i];
+            bool is_view = dependent->kind == OBJECT_TABLE && table_of(dependent)->view_text;
+            if ((!is_view && dependent->kind != OBJECT_FUNCTION) || object_id_listed(reached, dependent->id))
+                continue;
+            if (!list_push(cx, &reached, dependent->id) || (is_view && !retype_view(statement, table_of(dependent))))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool run_create_view(Statement *statement)
 {
     Table view;
@@ -134,7 +176,8 @@ bool run_create_view(Statement *statement)
     if ((existing && !check_replaceable(statement, existing)) || !define_view(statement, &view, &dependencies))
         return false;
     bool put = existing ? refuse_cycle(statement, table_object(existing), dependencies) &&
-                              put_in_place_of(statement, existing, &view, dependencies)
+                              put_in_place_of(statement, existing, &view, dependencies) &&
+                              retype_dependent_views(statement, view.id)
                         : transaction_put_table(statement->cx, statement->transaction, &view, dependencies);
     AstColumnDefinitionList extra = statement->ast->create_view.extra_columns;
     return put &&
