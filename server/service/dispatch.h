@@ -15,7 +15,7 @@ typedef enum Effect {
 } Effect;
 
 typedef struct Dispatch {
-    StatementHandler handler; /* NULL if the statement is not supported */
+    StatementHandler handler;
     Right right;
     Effect effect;
 } Dispatch;

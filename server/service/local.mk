@@ -6,6 +6,8 @@ libashlar_a_SOURCES += \
 	server/service/access/grant_statements.c \
 	server/service/access/login.c \
 	server/service/access/login.h \
+	server/service/access/named.c \
+	server/service/access/named.h \
 	server/service/access/password.c \
 	server/service/access/password.h \
 	server/service/access/permission.c \
@@ -143,6 +145,8 @@ libashlar_a_SOURCES += \
 	server/service/system/phoenix_catalog.c \
 	server/service/system/system_view.c \
 	server/service/system/system_view.h \
+	server/service/system/visible_tables.c \
+	server/service/system/visible_tables.h \
 	server/service/wait.h \
 	server/service/write/change.c \
 	server/service/write/control.c \

@@ -6,7 +6,7 @@
 #include "service/access/permission.h"
 #include "service/dispatch.h"
 #include "service/query.h"
-#include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 #include "shared/utf8.h"
 #include "sql/redaction.h"
 

@@ -1,4 +1,5 @@
 #include "service/access/caller.h"
+#include "service/access/named.h"
 #include "service/access/statements.h"
 
 /* What the statement's privileges come to on its target. */

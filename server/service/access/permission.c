@@ -37,10 +37,6 @@ bool check_permission(Statement *statement, const AstStatement *ast, const Table
 {
     Context *cx = statement->cx;
     const Dispatch *dispatch = &dispatch_table[ast->kind];
-    if (!dispatch->handler) {
-        const char *name = statement_kind_name(cx, ast->kind);
-        return name && reject_at(cx, ast->span, SQLSTATE_NOT_SUPPORTED, "%s is not supported", name);
-    }
     if (dispatch->effect == EFFECT_WRITES)
         return check_write(statement, ast, target);
     if (!statement_has_right(statement, dispatch->right))

@@ -1,15 +1,7 @@
 #include "service/access/caller.h"
+#include "service/access/named.h"
 #include "service/access/statements.h"
 #include "service/ddl/support.h"
-
-const Table *find_lasting_table(Statement *statement, AstPath path)
-{
-    const Table *table =
-        statement_require(statement, RIGHT_ADMINISTRATION) ? statement_find_table(statement, path) : NULL;
-    if (table && table->is_temporary)
-        return fail(statement->cx, SQLSTATE_NOT_SUPPORTED, "a temporary table belongs to its connection alone");
-    return table;
-}
 
 /* The policy is kept as text, so what it names can be neither dropped nor renamed under it. */
 static bool check_condition(Statement *statement, const Table *table, DependencyList *dependencies)

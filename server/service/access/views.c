@@ -1,6 +1,7 @@
 /* The system views of users, groups, tokens, grants and row policies. They never show a hash. */
 #include "service/access/caller.h"
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 
 static ObjectList children_of(Statement *statement, ObjectKind kind, ObjectId parent)
 {

@@ -1,6 +1,7 @@
 /* SYSTEM.SOURCES and SYSTEM.EXTERNAL_TABLES. Neither shows a user's name, a password or a token. */
 #include "catalog/source.h"
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 
 static void fill_sources(Statement *statement, Rows *rows)
 {

@@ -1,6 +1,7 @@
 /* The system views from which the driver answers ODBC's catalog calls (docs/protocol.md). */
 #include "service/access/caller.h"
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 #include "shared/type_table.h"
 
 static void fill_projects(Statement *statement, Rows *rows)

@@ -2,6 +2,7 @@
 #include "cube/coverage.h"
 #include "service/access/caller.h"
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 
 typedef struct Reference {
     const Table *from;

@@ -1,5 +1,6 @@
 /* The catalog as the SQL standard's INFORMATION_SCHEMA describes it. */
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 #include "shared/type_table.h"
 
 #define STANDARD_VIEW(name, remarks, columns, fill)                                       \

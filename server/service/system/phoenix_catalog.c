@@ -1,5 +1,6 @@
 /* SYSTEM.CATALOG, as Phoenix has it: a row for each table, with no column name, and a row for each column. */
 #include "service/system/system_view.h"
+#include "service/system/visible_tables.h"
 #include "shared/type_table.h"
 
 enum {
