@@ -52,6 +52,9 @@ MUST_USE Binder *binder_new(Context *cx, const BindOptions *options);
 /* The plan's columns carry the result's names. */
 MUST_USE const Rel *bind_query(Binder *binder, const AstQuery *query);
 
+/* SELECT * of the table, view or system view. */
+MUST_USE const Rel *bind_whole_table(Binder *binder, AstPath path);
+
 /* A column that receives a value. */
 typedef struct BindTarget {
     Type type;

@@ -8,12 +8,14 @@
 #include "service/settings.h"
 #include "service/source/statements.h"
 #include "service/stream/streams.h"
+#include "service/system/describe.h"
 #include "service/write/copy.h"
 #include "service/write/writes.h"
 
 const Dispatch dispatch_table[STATEMENT_KIND_COUNT] = {
     [STATEMENT_QUERY] = {run_query, RIGHT_READ, EFFECT_READS},
     [STATEMENT_EXPLAIN] = {run_explain, RIGHT_READ, EFFECT_READS},
+    [STATEMENT_DESCRIBE] = {run_describe, RIGHT_READ, EFFECT_READS},
     [STATEMENT_SET] = {run_set, RIGHT_READ, EFFECT_SESSION},
     [STATEMENT_RESET] = {run_reset, RIGHT_READ, EFFECT_SESSION},
     [STATEMENT_SHOW] = {run_show, RIGHT_READ, EFFECT_SESSION},

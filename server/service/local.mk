@@ -140,6 +140,8 @@ libashlar_a_SOURCES += \
 	server/service/stream/streams.h \
 	server/service/stream/views.c \
 	server/service/system/catalog_views.c \
+	server/service/system/describe.c \
+	server/service/system/describe.h \
 	server/service/system/foreign_keys_view.c \
 	server/service/system/information_schema.c \
 	server/service/system/phoenix_catalog.c \

@@ -250,6 +250,7 @@ typedef struct AstUser {
     X(CREATE_TABLE) /* create_table, options */                                                                  \
     X(ALTER_TABLE)  /* also ALTER VIEW: alter_table, options */                                                  \
     X(DROP_TABLE)                                                                                                \
+    X(DESCRIBE) /* DESCRIBE [TABLE] name */                                                                      \
     X(TRUNCATE)                                                                                                  \
     X(CREATE_VIEW) /* create_view */                                                                             \
     X(DROP_VIEW)                                                                                                 \

@@ -212,6 +212,13 @@ def test_no_function_brings_a_sub_query_into_a_policy(db, new_user):
         db.execute(unblocked.format("cheap"))
 
 
+def test_describe_lists_only_what_is_granted(new_user):
+    _, link = new_user("READ (price) ON sales")
+    assert [name for name, *_ in rows(link, "DESCRIBE sales")] == ["PRICE"]
+    with fails("42S02"):
+        link.execute("DESCRIBE other")
+
+
 def test_a_foreign_key_tells_nothing_of_hidden_columns(new_user):
     _, link = new_user("READ (price) ON sales")
     for column in ["cost", "nothing"]:

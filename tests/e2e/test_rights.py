@@ -43,6 +43,7 @@ STATEMENTS = {
     "COMPACT": ("OPERATION", "COMPACT TABLE t"),
     "SET": ("READ", "SET cache = off"),
     "RESET": ("READ", "RESET cache"),
+    "DESCRIBE": ("READ", "DESCRIBE t"),
     "SHOW": ("READ", "SHOW cache"),
     "CREATE_MODEL": ("MANAGEMENT", "CREATE MODEL m FROM missing DIMENSIONS (a)"),
     "ALTER_MODEL": ("MANAGEMENT", "ALTER MODEL missing RENAME TO other"),

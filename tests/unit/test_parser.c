@@ -71,6 +71,7 @@ static void every_kind_of_statement_parses(void **state)
         EXAMPLE(CREATE_MODEL) "create model m from f dimensions (year(t) as y) measures (sum(x)) partition by t",
         EXAMPLE(ALTER_MODEL) "alter model m add measures (count(distinct a))",
         EXAMPLE(DROP_MODEL) "drop model m",
+        EXAMPLE(DESCRIBE) "describe table s.t",
         EXAMPLE(SHOW_CREATE_MODEL) "show create model m",
         EXAMPLE(CREATE_AGGREGATE_INDEX) "create aggregate index i on m (a, b)",
         EXAMPLE(CREATE_AGGREGATE_GROUP) "create aggregate group g on m (a, b) mandatory (a) joint (b) max dimensions 3",

@@ -63,6 +63,13 @@ const Rel *bind_query(Binder *binder, const AstQuery *query)
     return bind_nested_query(&(Scope){.binder = binder}, query);
 }
 
+const Rel *bind_whole_table(Binder *binder, AstPath path)
+{
+    AstItem star = {&(AstExpr){.kind = AST_STAR}};
+    AstSelect select = {.items = {&star, 1}, .from = &(AstTable){.kind = AST_TABLE_NAMED, .path = path}};
+    return bind_query(binder, &(AstQuery){.kind = AST_QUERY_SELECT, .select = &select});
+}
+
 static const Rel *assign_columns(Binder *binder, const Rel *rel, const BindTarget *targets)
 {
     Context *cx = binder->cx;

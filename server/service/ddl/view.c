@@ -124,12 +124,10 @@ static bool retype_view(Statement *statement, const Table *view)
 {
     Context *cx = statement->cx;
     AstName names[] = {{snapshot_schema_name(statement->snapshot, view)}, {view->name}};
-    AstItem star = {&(AstExpr){.kind = AST_STAR}};
-    AstSelect select = {.items = {&star, 1}, .from = &(AstTable){.kind = AST_TABLE_NAMED, .path = {names, 2}}};
     BindOptions options = statement_bind_options(statement, 0);
     options.hooks.authorize = NULL; /* the types are the same for everyone */
     Binder *binder = binder_new(cx, &options);
-    const Rel *rel = binder ? bind_query(binder, &(AstQuery){.kind = AST_QUERY_SELECT, .select = &select}) : NULL;
+    const Rel *rel = binder ? bind_whole_table(binder, (AstPath){names, COUNT_OF(names)}) : NULL;
     Table changed;
     if (!rel || !table_copy(cx, view, &changed))
         return false;
