@@ -212,6 +212,24 @@ def test_no_function_brings_a_sub_query_into_a_policy(db, new_user):
         db.execute(unblocked.format("cheap"))
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT price AS cost FROM sales WHERE cost > 0",
+        "SELECT cost FROM (SELECT 1 AS cost) WHERE EXISTS (SELECT 1 FROM sales WHERE cost < 0)",
+        "SELECT price FROM sales NATURAL JOIN (SELECT 0 AS cost)",
+        "SELECT price FROM (SELECT 0 AS cost) NATURAL JOIN sales",
+    ],
+)
+def test_a_view_that_needs_a_hidden_column_fails_and_never_means_something_else(db, new_user, query):
+    db.execute(f"CREATE VIEW needy AS {query}; CREATE VIEW starred AS SELECT * FROM sales")
+    name, link = new_user("READ (price) ON sales")
+    db.execute(f"GRANT READ ON needy TO {name}; GRANT READ ON starred TO {name}")
+    with fails("42S22", "NEEDY"):
+        link.execute("SELECT * FROM needy")
+    assert rows(link, "SELECT * FROM starred ORDER BY 1") == rows(db, "SELECT price FROM sales ORDER BY 1")
+
+
 def test_describe_lists_only_what_is_granted(new_user):
     _, link = new_user("READ (price) ON sales")
     assert [name for name, *_ in rows(link, "DESCRIBE sales")] == ["PRICE"]

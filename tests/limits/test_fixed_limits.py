@@ -110,6 +110,17 @@ def items(_server, db, n):
     assert scalar(db, f"SELECT GREATEST({listed('MAX(a + {}) OVER ()', n)}) FROM t LIMIT 1") == n + 2
 
 
+@trial("Named windows")
+def named_windows(_server, db, n):
+    assert scalar(db, f"SELECT COUNT(*) OVER w0 FROM t WINDOW {listed('w{} AS ()', n)} LIMIT 1") == 3
+
+
+@trial("Parameters of a function")
+def function_parameters(_server, db, n):
+    db.execute(f"CREATE OR REPLACE FUNCTION widest({listed('p{} INTEGER', n)}) RETURN p1")
+    assert scalar(db, f"SELECT widest({listed('{}', n)})") == 1
+
+
 @trial("Sub-queries in a clause")
 def subqueries(_server, db, n):
     assert rows(db, f"SELECT {listed('(SELECT MAX(a) + {} FROM t)', n)}") == [tuple(range(3, n + 3))]

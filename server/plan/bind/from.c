@@ -44,6 +44,12 @@ static bool find_common_names(Binder *binder, const Join *join, Span span, AstNa
     ColumnList columns = {0};
     if (!visible_columns(binder, join->left, &columns))
         return false;
+    /* A common column that is denied must fail the join, not drop out of it. */
+    for (size_t r = 0; r < join->left.count; r++)
+        for (size_t i = 0; i < join->left.items[r].column_count; i++)
+            if (join->left.items[r].columns[i].is_denied &&
+                !list_push(binder->cx, &columns, range_column(&join->left.items[r], i)))
+                return false;
     for (size_t i = 0; i < columns.count; i++) {
         AstName name = {columns.items[i].name, span};
         ColumnMatch match;

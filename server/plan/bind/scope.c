@@ -110,6 +110,9 @@ bool ranges_find_column(Binder *binder, RangeList ranges, AstPath path, ColumnMa
     if (search.count > 1)
         return reject_at(binder->cx, path_span(path), SQLSTATE_SYNTAX, "column \"%s\" is ambiguous",
                          path_text(binder->cx, path));
+    if (match->range && match->range->columns[match->index].is_denied)
+        return reject_at(binder->cx, path_span(path), SQLSTATE_COLUMN_NOT_FOUND, "column \"%s\" not found",
+                         path_text(binder->cx, path));
     return true;
 }
 
@@ -144,7 +147,7 @@ static bool offer_columns(const Scope *scope, AstPath qualifier, NearName *near)
                 continue;
             has_range = true;
             for (size_t i = 0; i < range->column_count; i++)
-                near_name_offer(near, range->columns[i].column.name);
+                near_name_offer(near, range->columns[i].is_denied ? NULL : range->columns[i].column.name);
         }
     }
     return has_range;

@@ -8,6 +8,8 @@ typedef struct ScopeColumn {
     StoredColumnId stored;
     bool is_merged;    /* USING has replaced it, so it needs its qualifier */
     bool needs_naming; /* * leaves it out. A hidden one also has no name */
+    /* Stored text uses it, but the caller may not read it. It keeps its name, lest that find something else. */
+    bool is_denied;
 } ScopeColumn;
 
 static inline void hide_column(ScopeColumn *column)

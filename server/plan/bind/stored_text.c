@@ -60,12 +60,15 @@ bool range_as_defined(Binder *binder, const Table *table, Range *range)
         return false;
     for (size_t i = 0, next = 0; i < table->columns.count; i++) {
         bool is_own = text->view && table->columns.items[i].view == text->view;
-        if (is_used[i])
-            columns[i] = range->columns[used.items[next++]];
-        if (is_used[i] || is_own)
-            has_hidden_columns |= !columns[i].column.name;
-        else
+        if (!is_used[i] && !is_own) {
             hide_column(&columns[i]);
+            continue;
+        }
+        size_t position = is_used[i] ? used.items[next++] : i;
+        columns[i] = range->columns[position];
+        columns[i].is_denied = !columns[i].column.name;
+        columns[i].column.name = table->columns.items[position].name;
+        has_hidden_columns |= columns[i].is_denied;
     }
     range->columns = columns;
     range->has_hidden_columns = has_hidden_columns;
