@@ -7,6 +7,8 @@ libashlar_a_SOURCES += \
 	server/io/s3.h \
 	server/io/s3_list.c \
 	server/io/s3_request.c \
+	server/io/s3_signature.c \
+	server/io/s3_signature.h \
 	server/io/s3_state.h \
 	server/io/scratch.c \
 	server/io/scratch.h

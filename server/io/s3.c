@@ -79,18 +79,14 @@ S3 *s3_new(Context *cx, const S3Options *options)
         return NULL;
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return fail(cx, SQLSTATE_GENERAL, "cannot start libcurl");
-    s3->signing = arena_printf(cx, "aws:amz:%s:s3", s3->options.region);
-    return context_defer(cx, close_handles, s3) && s3->signing ? s3 : NULL;
+    return context_defer(cx, close_handles, s3) ? s3 : NULL;
 }
 
 static bool configure(CURL *handle, const S3 *s3)
 {
     const S3Options *options = &s3->options;
     long seconds = (long)((options->timeout + MICROS_PER_SECOND - 1) / MICROS_PER_SECOND);
-    return !curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, s3->signing) &&
-           !curl_easy_setopt(handle, CURLOPT_USERNAME, options->access_key) &&
-           !curl_easy_setopt(handle, CURLOPT_PASSWORD, options->secret_key) &&
-           !curl_easy_setopt(handle, CURLOPT_PROXY, "") && !curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L) &&
+    return !curl_easy_setopt(handle, CURLOPT_PROXY, "") && !curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L) &&
            !curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES) &&
            !curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, seconds) &&
            !curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L) &&
@@ -150,7 +146,7 @@ bool s3_url_is_under(const char *url, const char *folder)
     return strncmp(url, folder, length) == 0 && (url[length] == '/' || url[length] == '\0');
 }
 
-/* libcurl before 8.9 signs the address as it is written, so this is exactly the form that a signature is made of. */
+/* An address is signed as it is written, so this is exactly the canonical form. */
 const char *s3_encode(Context *cx, String text, bool is_path)
 {
     Buffer out = {0};
@@ -166,7 +162,7 @@ const char *s3_encode(Context *cx, String text, bool is_path)
 
 const char *s3_address(Context *cx, const S3 *s3, const S3Request *request)
 {
-    /* libcurl would resolve a .. in a listed key, and from 8.14 it signs no path that it is told to leave as it is. */
+    /* libcurl, like some services, would follow a .. in a listed key out of its folder. */
     const char *url = s3_url_checked(cx, request->url);
     if (!url)
         return NULL;

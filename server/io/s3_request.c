@@ -1,11 +1,11 @@
 /* One request to S3, with its further attempts. */
 #include <inttypes.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "io/s3_signature.h"
 #include "io/s3_state.h"
 
 enum {
@@ -35,9 +35,11 @@ typedef struct Transfer {
     S3Request *request;
     const S3Options *options;
     CURL *handle;
-    struct curl_slist *headers;
+    const char *address;
+    const char *body_digest; /* it is signed and the service checks it, so what is damaged on the way is never stored */
 
     /* Of the latest attempt. */
+    struct curl_slist *headers;
     CURLcode result;
     long status;
     size_t sent;
@@ -87,60 +89,79 @@ static int check_progress(void *cx, curl_off_t to_get, curl_off_t got, curl_off_
     return !context_check(cx);
 }
 
-/* No value adds no header. */
-static bool add_header(Transfer *transfer, const char *name, const char *value)
+/* libcurl sends a request again by itself when a kept connection turns out to be dead. */
+static int start_body_again(void *argument, curl_off_t offset, int origin)
 {
-    if (!value)
-        return true;
-    const char *line = arena_printf(transfer->cx, "%s: %s", name, value);
-    struct curl_slist *headers = line ? curl_slist_append(transfer->headers, line) : NULL;
-    if (headers)
-        transfer->headers = headers;
-    return headers;
+    Transfer *transfer = argument;
+    transfer->request->may_have_acted |= transfer->sent > 0;
+    transfer->sent = 0;
+    return offset == 0 && origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
 }
 
-/* The service checks the body against its signed digest, so what is damaged on the way is never stored. */
-static bool add_headers(Transfer *transfer, const S3 *s3)
+static const char *method_of(const S3Request *request)
 {
+    static const char *const methods[] = {[S3_GET] = "GET", [S3_PUT] = "PUT", [S3_DELETE] = "DELETE"};
+    return methods[request->method];
+}
+
+static bool list_headers(const Transfer *transfer, HeaderLines *lines)
+{
+    Context *cx = transfer->cx;
     const S3Request *request = transfer->request;
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    char digest_text[2 * SHA256_DIGEST_LENGTH + 1], range[64];
-    if (!SHA256((const unsigned char *)request->body.data, request->body.length, digest))
-        return false;
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(digest_text + 2 * i, 3, "%02x", digest[i]);
-    snprintf(range, sizeof range, "bytes=%" PRIu64 "-%" PRIu64, request->offset, request->offset + request->length - 1);
-    return add_header(transfer, "x-amz-content-sha256", digest_text) &&
-           add_header(transfer, "x-amz-security-token", s3->options.session_token) &&
-           add_header(transfer, "If-Match", request->if_match) &&
-           add_header(transfer, "If-None-Match", request->if_none_match) &&
-           add_header(transfer, "Range", request->length ? range : NULL);
+    if (request->if_match)
+        list_push(cx, lines, arena_printf(cx, "If-Match: %s", request->if_match));
+    if (request->if_none_match)
+        list_push(cx, lines, arena_printf(cx, "If-None-Match: %s", request->if_none_match));
+    if (request->length)
+        list_push(cx, lines,
+                  arena_printf(cx, "Range: bytes=%" PRIu64 "-%" PRIu64, request->offset,
+                               request->offset + request->length - 1));
+    if (request->body.length < SMALL_BODY_BYTES)
+        list_push(cx, lines, "Expect:"); /* to ask leave to send it would double the round trips of a commit */
+    return s3_sign(cx, transfer->options, method_of(request), transfer->address, transfer->body_digest, lines);
 }
 
-/* libcurl asks leave to send a body, which would double the round trips of a commit. Version 7.88 signs a header that
- * is turned off, so a small body keeps its Expect and does not wait. */
+/* Anew for each attempt, since a signature lasts 15 minutes. */
+static bool set_headers(Transfer *transfer)
+{
+    HeaderLines lines = {0};
+    if (!list_headers(transfer, &lines))
+        return false;
+    curl_slist_free_all(transfer->headers);
+    transfer->headers = NULL;
+    for (size_t i = 0; i < lines.count; i++) {
+        struct curl_slist *longer = curl_slist_append(transfer->headers, lines.items[i]);
+        if (!longer) {
+            context_record_out_of_memory(transfer->cx);
+            return false;
+        }
+        transfer->headers = longer;
+    }
+    curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
+    return true;
+}
+
 static bool set_method(Transfer *transfer)
 {
     CURL *handle = transfer->handle;
     const S3Request *request = transfer->request;
-    if (request->method == S3_DELETE)
-        return !curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, "DELETE");
-    if (request->body.length < SMALL_BODY_BYTES)
-        curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, 0L);
-    return request->method == S3_GET ||
-           (!curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L) &&
-            !curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->body.length) &&
-            !curl_easy_setopt(handle, CURLOPT_READFUNCTION, supply) &&
-            !curl_easy_setopt(handle, CURLOPT_READDATA, transfer));
+    if (request->method != S3_PUT)
+        return !curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, method_of(request));
+    return !curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L) &&
+           !curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->body.length) &&
+           !curl_easy_setopt(handle, CURLOPT_READFUNCTION, supply) &&
+           !curl_easy_setopt(handle, CURLOPT_READDATA, transfer) &&
+           !curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, start_body_again) &&
+           !curl_easy_setopt(handle, CURLOPT_SEEKDATA, transfer);
 }
 
 static bool prepare(Transfer *transfer, const S3 *s3)
 {
     CURL *handle = transfer->handle;
-    const char *address = s3_address(transfer->cx, s3, transfer->request);
-    bool is_ready = address && add_headers(transfer, s3) && set_method(transfer) &&
-                    !curl_easy_setopt(handle, CURLOPT_URL, address) &&
-                    !curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers) &&
+    transfer->address = s3_address(transfer->cx, s3, transfer->request);
+    transfer->body_digest = s3_digest(transfer->cx, transfer->request->body);
+    bool is_ready = !failed(transfer->cx) && set_method(transfer) &&
+                    !curl_easy_setopt(handle, CURLOPT_URL, transfer->address) &&
                     !curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive) &&
                     !curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer) &&
                     !curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_progress) &&
@@ -162,10 +183,11 @@ static void read_error_code(Transfer *transfer)
         sscanf(code, "<Code>%63[A-Za-z0-9]", transfer->error_code);
 }
 
-/* A PUT that libcurl would send again by itself, on finding a kept connection dead, ends here as a failed attempt. */
 static void attempt(Transfer *transfer)
 {
     S3Request *request = transfer->request;
+    if (!set_headers(transfer))
+        return;
     transfer->sent = transfer->body.length = 0;
     request->received = 0;
     transfer->result = curl_easy_perform(transfer->handle);

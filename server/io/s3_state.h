@@ -11,7 +11,6 @@ enum {
 
 struct S3 {
     S3Options options;
-    const char *signing; /* for CURLOPT_AWS_SIGV4 */
     pthread_mutex_t lock;
     CURL *idle[S3_IDLE_HANDLES]; /* each keeps its connection */
     size_t idle_count;
