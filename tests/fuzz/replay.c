@@ -6,7 +6,7 @@
 
 static void replay_folder(Context *cx, const char *folder)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     REQUIRE(directory_list(cx, folder, &names));
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(cx, folder, names.items[i]);
@@ -23,7 +23,7 @@ int main(void)
     Context cx;
     context_init(&cx, NULL);
     const char *inputs = source_path(&cx, "tests/fuzz/inputs");
-    FileNameList targets = {0};
+    TextList targets = {0};
     REQUIRE(directory_list(&cx, inputs, &targets) && targets.count > 0);
     for (size_t i = 0; i < targets.count; i++)
         replay_folder(&cx, path_join(&cx, inputs, targets.items[i]));

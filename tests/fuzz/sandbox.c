@@ -65,7 +65,7 @@ static void copy_tree(Context *cx, const char *from, const char *to)
         REQUIRE(file_map(cx, from, &bytes) && file_save(cx, to, bytes));
         return;
     }
-    FileNameList names = {0};
+    TextList names = {0};
     REQUIRE(directory_list(cx, from, &names) && directory_create(cx, to));
     for (size_t i = 0; i < names.count; i++)
         copy_tree(cx, path_join(cx, from, names.items[i]), path_join(cx, to, names.items[i]));

@@ -3,6 +3,8 @@
 import os
 import statistics
 import threading
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -11,7 +13,8 @@ from tests.support.kafka import MockCluster, Producer
 from tests.support.rest import metric
 
 SECONDS = float(os.environ.get("ASHLAR_SOAK_SECONDS", "1800"))
-SAMPLES = 120
+SAMPLES = 30  # in each quarter
+SETTLING_SECONDS = 15  # by when an idle server has given back the memory that it kept
 SHORTEST_FLAT_RUN = 300  # before this, caches and the history are still filling
 CONFIG = {
     "cache_size": "8MB",
@@ -20,8 +23,9 @@ CONFIG = {
     "session_timeout": "20s",
     "project.small.query_memory": "24MB",
 }
-# How much the median of the last quarter of the run may exceed the second quarter's, beyond a tenth.
-LEEWAY = {"memory": 16 << 20, "descriptors": 5, "threads": 5, "disk": 1 << 20}
+# How much the last quarter of the run may exceed the second, beyond a tenth. A busy server keeps freed memory for a
+# while, so a leak shows best at rest.
+LEEWAY = {"memory": 64 << 20, "memory at rest": 8 << 20, "descriptors": 5, "threads": 5, "disk": 1 << 20}
 
 
 def disk_bytes(folder):
@@ -69,26 +73,37 @@ def repeat(rounds, rest, stop):
         stop.set()
 
 
-def test_soak(start_server):
+def run_quarter(server, work, rounds):
+    """The median of each measure. Adds to the rounds that each client has done."""
     stop, samples = threading.Event(), []
+    with ThreadPoolExecutor(len(work)) as pool:
+        running = {name: pool.submit(repeat, *client, stop) for name, client in work.items()}
+        try:
+            while len(samples) < SAMPLES and not stop.wait(SECONDS / 4 / SAMPLES):
+                samples.append(sample(server))
+        finally:
+            stop.set()
+    rounds.update({name: future.result() for name, future in running.items()})
+    medians = {name: statistics.median(taken[name] for taken in samples) for name in samples[0]}
+    time.sleep(SETTLING_SECONDS if SECONDS >= SHORTEST_FLAT_RUN else 0)
+    return medians | {"memory at rest": server.memory("RssAnon")}
+
+
+def test_soak(start_server):
+    rounds = Counter()
     with closing(MockCluster()) as cluster:
         cluster.create_topic("events", 1)
         server = start_server(config=CONFIG)
-        with closing(Producer(cluster.brokers, "events")) as producer, ThreadPoolExecutor(16) as pool:
+        with closing(Producer(cluster.brokers, "events")) as producer:
             activities.set_up(server, producer)
-            running = {name: pool.submit(repeat, *client, stop) for name, client in clients(server, producer).items()}
-            try:
-                while len(samples) < SAMPLES and not stop.wait(SECONDS / SAMPLES):
-                    samples.append(sample(server))
-            finally:
-                stop.set()
-        print({name: future.result() for name, future in running.items()})
+            work = clients(server, producer)
+            quarters = [run_quarter(server, work, rounds) for _ in range(4)]
+        print(dict(rounds))
         print({name: metric(server, f"{name}_total") for name in ("statements", "index_hits", "spilled_bytes")})
         assert metric(server, "index_hits_total") > 0
         server.stop()
     assert "level=error" not in server.log()
+    for name in LEEWAY:
+        print(f"{name}, by quarter: {[quarter[name] for quarter in quarters]}")
     for name, leeway in LEEWAY.items():
-        values = [taken[name] for taken in samples]
-        quarters = [statistics.median(values[at : at + SAMPLES // 4]) for at in range(0, SAMPLES, SAMPLES // 4)]
-        print(f"{name}, by quarter: {quarters}")
-        assert SECONDS < SHORTEST_FLAT_RUN or quarters[3] <= 1.1 * quarters[1] + leeway, name
+        assert SECONDS < SHORTEST_FLAT_RUN or quarters[3][name] <= 1.1 * quarters[1][name] + leeway, name

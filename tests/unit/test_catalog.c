@@ -172,7 +172,7 @@ static void compact(Fixture *f)
 
 static size_t count_part_files(Fixture *f)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     assert_done(f, directory_list(&f->cx, path_join(&f->cx, f->directory, "parts"), &names));
     return names.count;
 }
