@@ -34,3 +34,5 @@ MUST_USE bool list_grow(Context *cx, void *items, size_t count, size_t *capacity
 #define LIST_REMOVE(list, place)                                                       \
     ((list).count--, (void)memmove((list).items + (place), (list).items + (place) + 1, \
                                    ((list).count - (place)) * sizeof *(list).items))
+
+typedef LIST(const char *) TextList;

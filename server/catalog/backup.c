@@ -16,7 +16,7 @@ static bool copy_part(Context *cx, Part *part, const char *directory)
 
 static bool prepare_target(Context *cx, const char *directory)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_create(cx, directory) || !directory_list(cx, directory, &names))
         return false;
     return names.count == 0 || reject(cx, SQLSTATE_IO_ERROR, "cannot back up to %s: it is not empty", directory);
@@ -37,7 +37,7 @@ bool database_backup(Context *cx, Database *database, const Snapshot *snapshot, 
 }
 
 /* Moves the error in cx to the list. */
-static bool note_problem(Context *cx, const Object *owner, ProblemList *problems)
+static bool note_problem(Context *cx, const Object *owner, TextList *problems)
 {
     Error error = cx->error;
     context_clear_error(cx);
@@ -46,7 +46,7 @@ static bool note_problem(Context *cx, const Object *owner, ProblemList *problems
     return line && list_push(cx, problems, line);
 }
 
-static void check_parts(Context *cx, const Snapshot *snapshot, ProblemList *problems)
+static void check_parts(Context *cx, const Snapshot *snapshot, TextList *problems)
 {
     ObjectList objects = {0};
     if (!snapshot_objects(cx, snapshot, &objects))
@@ -59,7 +59,7 @@ static void check_parts(Context *cx, const Snapshot *snapshot, ProblemList *prob
     }
 }
 
-bool database_check(Context *cx, const char *directory, ProblemList *problems)
+bool database_check(Context *cx, const char *directory, TextList *problems)
 {
     Database *database = database_open(cx, directory, &(DatabaseOptions){.is_read_only = true});
     if (!database)

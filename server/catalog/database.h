@@ -69,8 +69,6 @@ MUST_USE bool database_compact(Context *cx, Database *database, ObjectId table);
 /* Copies one of its snapshots to a directory, new or empty, that a server can start from. Writes go on meanwhile. */
 MUST_USE bool database_backup(Context *cx, Database *database, const Snapshot *snapshot, const char *directory);
 
-typedef LIST(const char *) ProblemList;
-
 /* Reads every file of a directory that no server has open, and adds a line that names each damaged one. Fails only
  * if it could not look. */
-MUST_USE bool database_check(Context *cx, const char *directory, ProblemList *problems);
+MUST_USE bool database_check(Context *cx, const char *directory, TextList *problems);

@@ -8,7 +8,7 @@
 
 static bool require_empty(Context *cx, const Database *database, const char *directory)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_create(cx, directory) || !directory_list(cx, directory, &names))
         return false;
     return names.count == 0 || reject(cx, SQLSTATE_DATA_DAMAGED, "%s/" CHECKPOINT_FILE " is missing, but %s holds data",
@@ -124,7 +124,7 @@ bool snapshot_parts(Context *cx, const Snapshot *snapshot, PartPointerList *part
 bool recovery_remove_orphans(Context *cx, const Database *database, const Snapshot *snapshot)
 {
     PartPointerList parts = {0};
-    FileNameList names = {0};
+    TextList names = {0};
     if (!snapshot_parts(cx, snapshot, &parts) || !directory_list(cx, database->parts_directory, &names))
         return false;
     for (size_t i = 0, next = 0; i < names.count; i++) {

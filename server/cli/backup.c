@@ -10,7 +10,7 @@
 
 typedef struct Copy {
     const char *directory;
-    FileNameList directories;
+    TextList directories;
     File file;
     uint64_t file_size, files, bytes;
 } Copy;
@@ -73,7 +73,7 @@ static bool receive(Context *cx, Link *link, Copy *copy)
 
 static bool back_up(Context *cx, Link *link, const char *directory)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (path_exists(directory) && (!directory_list(cx, directory, &names) || names.count > 0))
         return reject(cx, SQLSTATE_BAD_ARGUMENT, "%s is not empty", directory);
     char *path = arena_text(cx, string_of(directory));

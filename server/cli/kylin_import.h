@@ -4,8 +4,6 @@
 #include "cli/connection.h"
 #include "cli/kylin_metadata.h"
 
-typedef LIST(const char *) TextList;
-
 typedef struct Import {
     Context *cx;
     Link *link;

@@ -44,7 +44,7 @@ static bool read_file(Context *cx, const char *path, KylinMetadata *metadata)
 
 static bool read_folder(Context *cx, const char *directory, size_t depth, KylinMetadata *metadata)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++) {

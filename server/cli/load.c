@@ -25,7 +25,7 @@ enum {
 
 typedef struct Upload {
     Context *cx;
-    FileNameList paths;
+    TextList paths;
     size_t next_path;
     int descriptor; /* -1 between files */
     String heading; /* what goes out before the file's bytes */

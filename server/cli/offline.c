@@ -21,7 +21,7 @@ int check_command(int argc, char **argv)
         return command_usage(argv[0], option);
     Context cx;
     context_init(&cx, NULL);
-    ProblemList problems = {0};
+    TextList problems = {0};
     if (is_data_directory(&cx, argv[optind]) && database_check(&cx, argv[optind], &problems)) {
         for (size_t i = 0; i < problems.count; i++)
             puts(problems.items[i]);

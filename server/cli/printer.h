@@ -21,7 +21,7 @@ typedef struct Printer {
     Bytes line, cell;
 
     Context held; /* the rest is a table's */
-    LIST(const char *) cells;
+    TextList cells;
     size_t *widths;
     bool has_heading;
 } Printer;

@@ -36,7 +36,7 @@ static const char *const option_keys[] = {"data_dir", "listen",           "impor
 
 static bool check_directory(Context *cx, const char *path)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     return !path || directory_list(cx, path, &names);
 }
 

@@ -13,8 +13,6 @@ enum {
     READ_BYTES = 64 << 10
 };
 
-typedef LIST(const char *) TextList;
-
 static String read_script(Context *cx, const char *path)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");

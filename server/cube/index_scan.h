@@ -7,7 +7,7 @@
 typedef struct IndexScan {
     const Model *model;
     LIST(ScanColumn) columns;
-    LIST(const char *) names;
+    TextList names;
     PartList parts;
     FieldSet marked; /* in any of its pieces */
 } IndexScan;

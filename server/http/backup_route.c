@@ -14,7 +14,7 @@ typedef struct BackupStream {
     Stream stream;
     FrameWriter *writer;
     const char *directory;
-    FileNameList paths; /* within it; grows as directories are entered */
+    TextList paths; /* within it; grows as directories are entered */
     size_t current;
     Context file; /* holds the current one's mapping */
     String rest;
@@ -32,7 +32,7 @@ static bool send_row(Context *cx, BackupStream *backup, String piece, uint8_t is
 
 static bool enter_directory(Context *cx, BackupStream *backup, const char *full_path, const char *path)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, full_path, &names))
         return false;
     for (size_t i = 0; i < names.count; i++)

@@ -19,7 +19,7 @@ const char *exchange_argument(const Exchange *exchange, const char *name)
 typedef struct Gathering {
     Context *cx;
     const char *name;
-    ArgumentList values;
+    TextList values;
 } Gathering;
 
 static enum MHD_Result gather(void *argument, enum MHD_ValueKind kind, const char *name, const char *value)
@@ -34,11 +34,11 @@ static enum MHD_Result gather(void *argument, enum MHD_ValueKind kind, const cha
     return MHD_YES;
 }
 
-ArgumentList exchange_arguments(Exchange *exchange, const char *name)
+TextList exchange_arguments(Exchange *exchange, const char *name)
 {
     Gathering gathering = {&exchange->cx, name};
     MHD_get_connection_values(exchange->link, MHD_GET_ARGUMENT_KIND, gather, &gathering);
-    return failed(&exchange->cx) ? (ArgumentList){0} : gathering.values;
+    return failed(&exchange->cx) ? (TextList){0} : gathering.values;
 }
 
 bool exchange_is_from_console(const Exchange *exchange)

@@ -49,10 +49,8 @@ struct Exchange {
 const char *exchange_header(const Exchange *exchange, const char *name);
 const char *exchange_argument(const Exchange *exchange, const char *name);
 
-typedef LIST(const char *) ArgumentList;
-
 /* Every value of an argument that may be repeated, or hold several between commas. */
-ArgumentList exchange_arguments(Exchange *exchange, const char *name);
+TextList exchange_arguments(Exchange *exchange, const char *name);
 
 /* Gives a request the client's address, and the means to see it leave. */
 void exchange_describe_client(Exchange *exchange, Request *request);

@@ -186,7 +186,7 @@ static int compare_names(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-bool directory_list(Context *cx, const char *path, FileNameList *names)
+bool directory_list(Context *cx, const char *path, TextList *names)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_child, compare_names);

@@ -14,8 +14,6 @@ typedef struct File {
     const char *path; /* the caller's */
 } File;
 
-typedef LIST(const char *) FileNameList;
-
 MUST_USE const char *path_join(Context *cx, const char *directory, const char *name);
 /* What follows the last slash. */
 const char *path_name(const char *path);
@@ -55,4 +53,4 @@ MUST_USE bool file_lock(Context *cx, const char *path, File *file, bool *taken);
 MUST_USE bool directory_create(Context *cx, const char *path);
 MUST_USE bool directory_sync(Context *cx, const char *path);
 /* The names in it, in byte order, without . and .. */
-MUST_USE bool directory_list(Context *cx, const char *path, FileNameList *names);
+MUST_USE bool directory_list(Context *cx, const char *path, TextList *names);

@@ -72,4 +72,4 @@ MUST_USE bool s3_require(Context *cx, S3 *s3, S3Request *request);
 MUST_USE const char *s3_encode(Context *cx, String text, bool is_path);
 
 /* Adds the URLs that start with `prefix`, which goes past the slash after the bucket, in order of key. */
-MUST_USE bool s3_list(Context *cx, S3 *s3, const char *prefix, FileNameList *urls);
+MUST_USE bool s3_list(Context *cx, S3 *s3, const char *prefix, TextList *urls);

@@ -7,7 +7,7 @@
 typedef struct Page {
     Context *cx;
     const char *bucket; /* its URL */
-    FileNameList keys;
+    TextList keys;
     Buffer text; /* of the latest element */
     const char *next_token;
     bool is_listing, is_truncated, is_encoded;
@@ -79,7 +79,7 @@ static const char *decode_key(Context *cx, const char *key)
 }
 
 /* Not every service encodes when asked, and one that does may say so only after the keys. */
-static bool add_urls(const Page *page, const char *prefix, FileNameList *urls)
+static bool add_urls(const Page *page, const char *prefix, TextList *urls)
 {
     Context *cx = page->cx;
     for (size_t i = 0; i < page->keys.count && !failed(cx); i++) {
@@ -91,7 +91,7 @@ static bool add_urls(const Page *page, const char *prefix, FileNameList *urls)
     return !failed(cx);
 }
 
-bool s3_list(Context *cx, S3 *s3, const char *prefix, FileNameList *urls)
+bool s3_list(Context *cx, S3 *s3, const char *prefix, TextList *urls)
 {
     const char *bucket = arena_text(cx, (String){prefix, s3_bucket_end(prefix)});
     const char *key = s3_encode(cx, string_of(prefix + s3_bucket_end(prefix) + 1), false);

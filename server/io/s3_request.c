@@ -104,7 +104,7 @@ static const char *method_of(const S3Request *request)
     return methods[request->method];
 }
 
-static bool list_headers(const Transfer *transfer, HeaderLines *lines)
+static bool list_headers(const Transfer *transfer, TextList *lines)
 {
     Context *cx = transfer->cx;
     const S3Request *request = transfer->request;
@@ -124,7 +124,7 @@ static bool list_headers(const Transfer *transfer, HeaderLines *lines)
 /* Anew for each attempt, since a signature lasts 15 minutes. */
 static bool set_headers(Transfer *transfer)
 {
-    HeaderLines lines = {0};
+    TextList lines = {0};
     if (!list_headers(transfer, &lines))
         return false;
     curl_slist_free_all(transfer->headers);

@@ -57,7 +57,7 @@ static const char *signature_of(Context *cx, const S3Options *options, const cha
 }
 
 bool s3_sign(Context *cx, const S3Options *options, const char *method, const char *address, const char *body_digest,
-             HeaderLines *headers)
+             TextList *headers)
 {
     char day[sizeof "20240229"], moment[sizeof "20240229T120000Z"];
     struct tm now;

@@ -3,11 +3,9 @@
 #pragma once
 #include "io/s3.h"
 
-typedef LIST(const char *) HeaderLines;
-
 /* The SHA-256 of the bytes, in hexadecimal. */
 MUST_USE const char *s3_digest(Context *cx, String bytes);
 
 /* Adds the headers that authorise a request, as of now. The address must be in canonical form, as s3_address gives. */
 MUST_USE bool s3_sign(Context *cx, const S3Options *options, const char *method, const char *address,
-                      const char *body_digest, HeaderLines *headers);
+                      const char *body_digest, TextList *headers);

@@ -57,7 +57,7 @@ const char *scratch_directory(Context *cx, const char *spill_directory)
 
 bool scratch_prepare(Context *cx, const char *spill_directory)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_create(cx, spill_directory) || !directory_list(cx, spill_directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++) {

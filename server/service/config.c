@@ -16,8 +16,6 @@
 
 #define PROJECT_PREFIX "project."
 
-typedef LIST(const char *) LineList;
-
 typedef enum SettingKind {
     SETTING_TEXT,
     SETTING_PATHS, /* may be repeated */
@@ -147,13 +145,13 @@ static bool store(Context *cx, const Setting *setting, void *base, const char *v
         *(const char **)field = arena_text(cx, string_of(value));
         break;
     case SETTING_PATHS:
-        list_push(cx, (PathList *)field, arena_text(cx, string_of(value)));
+        list_push(cx, (TextList *)field, arena_text(cx, string_of(value)));
         break;
     case SETTING_S3_URL:
         *(const char **)field = s3_url_checked(cx, value);
         break;
     case SETTING_S3_URLS:
-        list_push(cx, (PathList *)field, s3_url_checked(cx, value));
+        list_push(cx, (TextList *)field, s3_url_checked(cx, value));
         break;
     case SETTING_FLAG:
         return expect(cx, parse_boolean(string_of(value), field) == PARSE_OK, setting, value, "on or off");
@@ -254,7 +252,7 @@ static bool apply_line(Context *cx, Config *config, String line, bool for_projec
     return key && value && (is_project_key(key) != for_projects || config_set(cx, config, key, value));
 }
 
-static bool apply_lines(Context *cx, Config *config, LineList lines, const char *path, bool for_projects)
+static bool apply_lines(Context *cx, Config *config, TextList lines, const char *path, bool for_projects)
 {
     for (size_t i = 0; i < lines.count && !failed(cx); i++)
         if (!apply_line(cx, config, without_comment(lines.items[i]), for_projects))
@@ -263,7 +261,7 @@ static bool apply_lines(Context *cx, Config *config, LineList lines, const char 
 }
 
 /* The file may be a pipe, so it is read once. */
-static bool read_lines(Context *cx, const char *path, LineList *lines)
+static bool read_lines(Context *cx, const char *path, TextList *lines)
 {
     FILE *file = fopen(path, "re");
     char *line = NULL;
@@ -280,7 +278,7 @@ static bool read_lines(Context *cx, const char *path, LineList *lines)
 
 bool config_read_file(Context *cx, Config *config, const char *path)
 {
-    LineList lines = {0};
+    TextList lines = {0};
     /* Projects come second, so that they inherit the server's limits wherever those stand in the file. */
     return read_lines(cx, path, &lines) && apply_lines(cx, config, lines, path, false) &&
            apply_lines(cx, config, lines, path, true);

@@ -23,21 +23,19 @@ typedef struct ProjectLimits {
     Limits limits;
 } ProjectLimits;
 
-typedef FileNameList PathList;
-
 typedef struct Config {
     const char *data_directory, *spill_directory;
     const char *secret_key_file; /* NULL for the one in the data directory */
-    PathList import_directories;
+    TextList import_directories;
     const char *export_directory; /* may be NULL */
 
     /* What sources may name. */
-    PathList trino_urls, odbc_dsns, spark_launchers;
+    TextList trino_urls, odbc_dsns, spark_launchers;
     const char *spark_directory; /* NULL for the spill directory */
 
     const char *storage_url; /* may be NULL */
     uint64_t storage_cache_size, storage_lease, storage_poll;
-    PathList import_urls;
+    TextList import_urls;
     S3Options s3;
 
     const char *listen;

@@ -29,7 +29,7 @@ typedef struct Run {
     bool is_restricted;  /* the caller sees only part of some table */
     bool reads_external; /* it names an external table, whose rows may change unseen */
     bool explains;       /* asks index matching for its reasons */
-    LIST(const char *) remarks;
+    TextList remarks;
     const Type *parameter_types; /* of a described statement; may be NULL */
 
     /* The answer, whose rows come from one of the three that follow it. */

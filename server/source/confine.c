@@ -106,7 +106,7 @@ static bool is_folder(const char *path)
 
 typedef struct Walk {
     const Confinement *confinement;
-    FileNameList *files;
+    TextList *files;
 } Walk;
 
 static bool list_folder(Context *cx, const Walk *walk, const char *folder, const char *pattern, size_t depth)
@@ -117,7 +117,7 @@ static bool list_folder(Context *cx, const Walk *walk, const char *folder, const
     close(descriptor);
     if (depth > MAX_FOLDER_DEPTH)
         return reject(cx, SQLSTATE_LIMIT_EXCEEDED, "%s is over %d folders deep", folder, MAX_FOLDER_DEPTH);
-    FileNameList names = {0};
+    TextList names = {0};
     if (!context_check(cx) || !directory_list(cx, folder, &names))
         return false;
     for (size_t i = 0; i < names.count && !failed(cx); i++) {
@@ -132,7 +132,7 @@ static bool list_folder(Context *cx, const Walk *walk, const char *folder, const
     return !failed(cx);
 }
 
-bool confine_list(Context *cx, const Confinement *confinement, const char *path, FileNameList *files)
+bool confine_list(Context *cx, const Confinement *confinement, const char *path, TextList *files)
 {
     path = make_absolute(cx, confinement, path);
     if (!path)

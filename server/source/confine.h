@@ -12,7 +12,7 @@ typedef struct Confinement {
 
 /* Adds the file; or those that * and ? in the last name match; or all under a folder, in order of name, but for the
  * names that start with . or _. To find none is an error. */
-MUST_USE bool confine_list(Context *cx, const Confinement *confinement, const char *path, FileNameList *files);
+MUST_USE bool confine_list(Context *cx, const Confinement *confinement, const char *path, TextList *files);
 
 /* Opens a regular file to read. The caller closes it. -1 on failure. */
 MUST_USE int confine_open(Context *cx, const Confinement *confinement, const char *path);

@@ -46,7 +46,7 @@ static bool is_wanted(Context *cx, const Wanted *wanted, const char *url)
 }
 
 /* One listing of all that starts as the path does serves a file, a folder and a pattern alike. */
-bool s3_files_list(Context *cx, const S3Confinement *confinement, const char *path, FileNameList *urls)
+bool s3_files_list(Context *cx, const S3Confinement *confinement, const char *path, TextList *urls)
 {
     const char *url = s3_url_checked(cx, path);
     if (!url || !check_place(cx, confinement, url))
@@ -56,7 +56,7 @@ bool s3_files_list(Context *cx, const S3Confinement *confinement, const char *pa
     Wanted wanted = is_bucket ? (Wanted){strlen(url) + 1} : (Wanted){(size_t)(name - url), name, is_pattern};
     size_t fixed = (size_t)(name - url) + (is_pattern ? strcspn(name, "*?[\\") : strlen(name));
     const char *prefix = is_bucket ? path_join(cx, url, "") : arena_text(cx, (String){url, fixed});
-    FileNameList objects = {0};
+    TextList objects = {0};
     if (!prefix || !s3_list(cx, confinement->s3, prefix, &objects))
         return false;
     size_t before = urls->count;

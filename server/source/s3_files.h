@@ -11,4 +11,4 @@ typedef struct S3Confinement {
 } S3Confinement;
 
 /* As confine_list: adds the object, or those that * and ? in the last name match, or all in a folder. */
-MUST_USE bool s3_files_list(Context *cx, const S3Confinement *confinement, const char *path, FileNameList *urls);
+MUST_USE bool s3_files_list(Context *cx, const S3Confinement *confinement, const char *path, TextList *urls);

@@ -110,7 +110,7 @@ bool commit_log_append(Context *cx, CommitLog *log, uint64_t first_commit, Buffe
 
 bool commit_log_trim(Context *cx, const char *directory, uint64_t commit)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++) {
@@ -183,7 +183,7 @@ static bool sync_path(Context *cx, const char *path)
 
 bool commit_log_read(Context *cx, const char *directory, const LogReader *reader)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++) {

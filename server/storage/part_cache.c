@@ -274,7 +274,7 @@ Part *part_cache_store(Context *cx, PartCache *cache, uint64_t number, size_t ro
 
 bool part_cache_take_stock(Context *cx, PartCache *cache)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, cache->directory, &names))
         return false;
     pthread_mutex_lock(&cache->lock);

@@ -36,7 +36,7 @@ const char *numbered_url(Context *cx, const BucketOptions *options, Folder folde
 bool folder_list(Context *cx, const BucketOptions *options, Folder folder, NumberList *numbers)
 {
     const char *prefix = arena_printf(cx, "%s/%s/", options->url, folders[folder].name);
-    FileNameList urls = {0};
+    TextList urls = {0};
     if (!prefix || !s3_list(cx, options->s3, prefix, &urls))
         return false;
     for (size_t i = 0; i < urls.count; i++) {

@@ -230,10 +230,10 @@ bool model_drop_group(Context *cx, Model *model, size_t group)
 static bool name_if_absent(Context *cx, Model *model, ModelIndex *cuboid, const ModelIndex *existing, void *names)
 {
     (void)model;
-    return existing || list_push(cx, (IndexNames *)names, cuboid->name);
+    return existing || list_push(cx, (TextList *)names, cuboid->name);
 }
 
-bool group_dropped_cuboids(Context *cx, const Model *model, const AggregateGroup *group, IndexNames *names)
+bool group_dropped_cuboids(Context *cx, const Model *model, const AggregateGroup *group, TextList *names)
 {
     Model *copy = model_copy(cx, model);
     return copy && visit_cuboids(cx, copy, group, name_if_absent, names);

@@ -18,5 +18,4 @@ MUST_USE bool model_drop_group(Context *cx, Model *model, size_t group);
 ptrdiff_t model_find_group(const Model *model, const char *name);
 
 /* The names of the cuboids that the group yields and that have since been dropped. */
-typedef LIST(const char *) IndexNames;
-MUST_USE bool group_dropped_cuboids(Context *cx, const Model *model, const AggregateGroup *group, IndexNames *names);
+MUST_USE bool group_dropped_cuboids(Context *cx, const Model *model, const AggregateGroup *group, TextList *names);

@@ -255,9 +255,9 @@ static const char *index_statement(Context *cx, const Snapshot *snapshot, const 
     return finish(&writer);
 }
 
-static void add_group_statements(ModelWriter *writer, const AggregateGroup *group, StatementTexts *statements)
+static void add_group_statements(ModelWriter *writer, const AggregateGroup *group, TextList *statements)
 {
-    IndexNames dropped = {0};
+    TextList dropped = {0};
     list_push(writer->cx, statements, group_statement(writer, group));
     if (!group_dropped_cuboids(writer->cx, writer->model, group, &dropped))
         return;
@@ -268,7 +268,7 @@ static void add_group_statements(ModelWriter *writer, const AggregateGroup *grou
     }
 }
 
-bool model_statements(Context *cx, const Snapshot *snapshot, const Model *model, StatementTexts *statements)
+bool model_statements(Context *cx, const Snapshot *snapshot, const Model *model, TextList *statements)
 {
     ModelWriter writer = writer_for(cx, snapshot, model);
     list_push(cx, statements, model_statement(&writer));

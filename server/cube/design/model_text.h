@@ -12,5 +12,4 @@ const char *index_dimensions_text(Context *cx, const Snapshot *snapshot, const M
 const char *index_measures_text(Context *cx, const Snapshot *snapshot, const Model *model, const FieldSet *fields);
 
 /* The statements that make the model, its groups and its indexes again. */
-typedef LIST(const char *) StatementTexts;
-MUST_USE bool model_statements(Context *cx, const Snapshot *snapshot, const Model *model, StatementTexts *statements);
+MUST_USE bool model_statements(Context *cx, const Snapshot *snapshot, const Model *model, TextList *statements);

@@ -13,8 +13,6 @@
 #define TYPED_COLUMNS " FROM SYSTEM.COLUMNS JOIN TYPES ON TYPE_NAME = NAME"
 #define COLUMN_SIZE "CASE WHEN PARAMETERS IS NOT NULL AND TYPE_PRECISION > 0 THEN TYPE_PRECISION ELSE WIDTH END"
 
-typedef LIST(const char *) TextList;
-
 static const char *quoted(Context *cx, const char *text)
 {
     if (!text)

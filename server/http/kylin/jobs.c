@@ -63,7 +63,7 @@ void put_job(KylinCall *call, const char *id)
 }
 
 /* A status is asked for by its name or its number. */
-static bool has_wanted_status(ArgumentList wanted, const char *status)
+static bool has_wanted_status(TextList wanted, const char *status)
 {
     static const char *const codes[][2] = {
         {"1", "PENDING"}, {"2", "RUNNING"}, {"4", "FINISHED"}, {"8", "ERROR"}, {"16", "DISCARDED"}};
@@ -82,7 +82,7 @@ bool kylin_list_jobs(Exchange *exchange)
         return false;
     bool is_v4 = call.dialect == KYLIN_V4;
     const char *key = call_argument(&call, is_v4 ? "key" : "cubeName");
-    ArgumentList statuses = exchange_arguments(exchange, is_v4 ? "statuses" : "status");
+    TextList statuses = exchange_arguments(exchange, is_v4 ? "statuses" : "status");
     ObjectList projects = call_projects(&call, RIGHT_OPERATION);
     call_begin_list(&call, "jobs");
     for (size_t i = 0; i < projects.count; i++) {

@@ -228,7 +228,7 @@ bool kylin_drop_segments(Exchange *exchange)
     KylinCall *call = &target.call;
     if (!begin_change(exchange, &target))
         return false;
-    ArgumentList wanted = exchange_arguments(exchange, "ids");
+    TextList wanted = exchange_arguments(exchange, "ids");
     if (exchange->steps[1])
         list_push(call->cx, &wanted, exchange->steps[1]);
     if (wanted.count == 0)

@@ -42,7 +42,7 @@ static const Rel *trim_scan(Context *cx, const Rel *rel, const Trimming *trimmin
     ColumnSet filtered = {0};
     rel_add_reads(cx, rel, &filtered);
     LIST(ScanColumn) columns = {0};
-    LIST(const char *) names = {0};
+    TextList names = {0};
     RelScan scan = rel->scan;
     for (size_t pass = 0; pass < 2; pass++) {
         scan.spec.output_count = columns.count;

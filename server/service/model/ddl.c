@@ -194,7 +194,7 @@ bool run_show_create_model(Statement *statement)
 {
     static const RowsColumn columns[] = {{"STATEMENT", TYPE_VARCHAR}};
     const Model *model = statement_find_model(statement, statement->ast->name, false);
-    StatementTexts texts = {0};
+    TextList texts = {0};
     if (!model || !model_statements(statement->cx, statement->snapshot, model, &texts))
         return false;
     Rows *rows = statement_return_rows(statement, columns, COUNT_OF(columns));

@@ -11,7 +11,7 @@ enum {
 typedef struct Differences {
     size_t row_count; /* of the plan over the tables */
     size_t count;
-    LIST(const char *) shown; /* each says which side has the row, and gives it */
+    TextList shown; /* each says which side has the row, and gives it */
 } Differences;
 
 MUST_USE bool compare_plans(Context *cx, const Snapshot *snapshot, const Rel *with_indexes, const Rel *from_tables,

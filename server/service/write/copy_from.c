@@ -24,7 +24,7 @@ typedef struct Copy {
     CopyOptions options;
     Confinement imports;
     BundledFileList files; /* of these, only an upload's are open */
-    FileNameList paths;    /* their names again */
+    TextList paths;        /* their names again */
     Rejects rejects;
     const char *left_out; /* the names of columns that an upload has and the table lacks; may be NULL */
     int64_t kept_rows;    /* that REPLACE_WHERE left in the table */
@@ -89,7 +89,7 @@ static bool list_files(Copy *copy)
                                   config->data_directory, "--import-dir"};
     S3Confinement buckets = {statement->service->s3, config->import_urls.items, config->import_urls.count,
                              config->storage_url};
-    FileNameList found = {0};
+    TextList found = {0};
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i]->text.data;
         if (!(is_s3_url(path) ? s3_files_list(cx, &buckets, path, &found)

@@ -70,7 +70,7 @@ const char *spark_launcher_command(const RemoteRules *rules, const char *name)
     return NULL;
 }
 
-static bool lists(FileNameList names, const char *name)
+static bool lists(TextList names, const char *name)
 {
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], name) == 0)

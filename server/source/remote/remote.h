@@ -66,10 +66,10 @@ MUST_USE bool remote_probe(Context *cx, Source *source);
 
 /* What the configuration lets sources name. */
 typedef struct RemoteRules {
-    FileNameList trino_urls, dsns;
-    FileNameList spark_launchers; /* each a name, a program and its arguments, separated by blanks */
-    const char *spark_directory;  /* where Spark leaves its results */
-    const char *key_file;         /* opens the secrets of sources */
+    TextList trino_urls, dsns;
+    TextList spark_launchers;    /* each a name, a program and its arguments, separated by blanks */
+    const char *spark_directory; /* where Spark leaves its results */
+    const char *key_file;        /* opens the secrets of sources */
 } RemoteRules;
 
 /* Comes before any other call here. The lists must last. */

@@ -15,7 +15,7 @@ typedef struct HeldBatch {
 
 typedef struct SparkQuery {
     const char *directory;
-    FileNameList files;
+    TextList files;
     size_t next_file;
     /* The rows of the file being read. */
     pthread_mutex_t lock;
@@ -37,7 +37,7 @@ static int compare_file_names(const void *a, const void *b)
 
 static bool list_results(Context *cx, SparkQuery *spark)
 {
-    FileNameList names = {0};
+    TextList names = {0};
     if (!directory_list(cx, spark->directory, &names))
         return false;
     for (size_t i = 0; i < names.count; i++)

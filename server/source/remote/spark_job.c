@@ -99,7 +99,7 @@ static const char *checked_script(Context *cx, RemoteStatement statement)
 
 static char *const *arguments_of(Context *cx, const RemoteQuery *query, const char *setting)
 {
-    FileNameList words = {0};
+    TextList words = {0};
     char *rest =
         arena_text(cx, string_of(spark_launcher_command(query->rules, query->source->settings[SOURCE_ADDRESS])));
     for (const char *word; rest && (word = strtok_r(NULL, " \t", &rest));)
@@ -117,7 +117,7 @@ static char *const *arguments_of(Context *cx, const RemoteQuery *query, const ch
 /* The server's own variables may hold its secrets. */
 static char *const *environment_of(Context *cx)
 {
-    FileNameList variables = {0};
+    TextList variables = {0};
     for (char **variable = environ; *variable; variable++)
         if (!text_starts_with(*variable, "ASHLAR_"))
             list_push(cx, &variables, *variable);
