@@ -71,6 +71,13 @@ def test_mariadb_s_numbers(mariadb, start_server):
         rows(db, "SELECT SUM(i) FROM numbers")
 
 
+def test_mariadb_s_bits(mariadb, start_server):
+    bits = [(1,), (0,), (None,), (0,), (1,), (1,)]
+    source = connect(mariadb).execute("CREATE TABLE bits (b BIT(1))")
+    source.execute("INSERT INTO bits VALUES (1), (0), (NULL), (0), (1), (1)")
+    assert rows(reader_of(start_server, mariadb, "bits"), "SELECT b FROM bits") == bits
+
+
 def test_mariadb_commits_a_write_and_is_cancelled(mariadb, start_server):
     source = connect(mariadb)
     source.execute("CREATE TABLE written (n INTEGER)")

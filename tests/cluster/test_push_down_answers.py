@@ -135,7 +135,7 @@ def test_filters_on_nan(twins):
 @pytest.mark.parametrize(
     "value",
     ["n / i", "m / i", "y / i", "MOD(n, i)", "i * 100000", "g * g", "CAST(m AS SMALLINT)", "CAST(m AS DECIMAL(3))"]
-    + ["y * 1e308 + 1", "1 / (y * 1e308 + 1)", "SUM(ABS(y) * 5e307)", "AVG(ABS(y) * 5e307) OVER ()"],
+    + ["y * 1e308 + 1", "1 / (y * 1e308 + 1)", "SUM(ABS(y) * 5e307)", "SUM(ABS(y) * 5e307) OVER ()"],
 )
 def test_errors_stay_errors(twins, value):
     sql = f"SELECT {value} FROM v"

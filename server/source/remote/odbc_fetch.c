@@ -23,9 +23,15 @@ static bool may_be_long(const OdbcColumn *column)
     return column->form == SQL_C_WCHAR || column->form == SQL_C_BINARY;
 }
 
+/* The length that a driver reports for such a value means nothing: MariaDB's gives 0 for a BIT. */
+static bool has_fixed_length(const OdbcColumn *column)
+{
+    return column->form == SQL_C_DOUBLE || column->form == SQL_C_BIT;
+}
+
 static SQLLEN width_of(const OdbcColumn *column)
 {
-    if (column->form == SQL_C_DOUBLE || column->form == SQL_C_BIT)
+    if (has_fixed_length(column))
         return column->form == SQL_C_DOUBLE ? sizeof(double) : sizeof(SQLCHAR);
     return may_be_long(column) ? LONG_WIDTH : SHORT_WIDTH;
 }
@@ -88,6 +94,7 @@ static bool read_pieces(OdbcLink *link, size_t place, Buffer *whole)
             break;
         if (!odbc_check(link, outcome) || left == SQL_NULL_DATA)
             return false;
+        left = has_fixed_length(column) ? column->width : left;
         whole->length += (size_t)(left == SQL_NO_TOTAL ? room : MIN(left, room));
     }
     return true;
@@ -103,6 +110,7 @@ static bool read_cell(OdbcLink *link, size_t place, Buffer *whole)
         const char *value = column->values + link->next_row * (size_t)column->width;
         if (length == SQL_NULL_DATA)
             return true;
+        length = has_fixed_length(column) ? column->width : length;
         if (length >= 0 && length <= column->width - terminator_bytes(column))
             return keep_cell(link, column, (String){value, (size_t)length}, cell);
         if (link->dialect != SOURCE_DIALECT_POSTGRESQL)
