@@ -79,6 +79,7 @@ MUST_USE Scope *scope_of_table(Binder *binder, const char *clause, const Table *
 MUST_USE const Expr *bind_expression(Scope *scope, const AstExpr *ast);
 MUST_USE const Expr *bind_condition(Scope *scope, const AstExpr *ast);
 MUST_USE const Expr *bind_assigned(Scope *scope, const AstExpr *ast, const BindTarget *target);
+MUST_USE bool bind_sort_keys(Scope *scope, AstOrderList asts, SortKeyList *keys);
 
 /* One aggregate call, such as a model's measure. */
 MUST_USE bool bind_measure(Scope *scope, const AstExpr *ast, AggregateCall *call);

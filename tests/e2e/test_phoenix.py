@@ -22,6 +22,16 @@ def test_projects_are_listed_with_the_dialect_that_makes_them(project, phoenix):
     assert (dialects[project.name.upper()], dialects[phoenix.name.upper()]) == ("calcite", "phoenix")
 
 
+@pytest.mark.parametrize(("order", "first"), [("x", 2), ("x DESC", 3), ("x DESC NULLS FIRST", 2), ("x NULLS LAST", 1)])
+def test_delete_sorts_nulls_as_a_query_does(phoenix, order, first):
+    db = phoenix.connect()
+    db.execute("CREATE TABLE t (k INTEGER PRIMARY KEY, x INTEGER)")
+    db.execute("UPSERT INTO t VALUES (1, 10), (2, NULL), (3, 30)")
+    assert rows(db, f"SELECT k FROM t ORDER BY {order} LIMIT 1") == [(first,)]
+    db.execute(f"DELETE FROM t ORDER BY {order} LIMIT 1")
+    assert rows(db, "SELECT k FROM t ORDER BY k") == [(k,) for k in (1, 2, 3) if k != first]
+
+
 def test_date_keeps_the_time_and_nulls_come_first(phoenix):
     db = phoenix.connect()
     db.execute("CREATE TABLE s.t (k INTEGER PRIMARY KEY, d DATE, x INTEGER) SALT_BUCKETS = 4 SPLIT ON (10, 20)")

@@ -86,7 +86,6 @@ MUST_USE bool bind_operands(Scope *scope, AstExprList asts, ExprList *exprs);
 /* Every whole expression passes through this: it checks the limits and makes repeated sub-queries distinct. */
 const Expr *finish_expression(Binder *binder, Span span, const Expr *expr);
 SortKey sort_key(const Binder *binder, const Expr *expr, const AstOrder *order);
-MUST_USE bool bind_sort_keys(Scope *scope, AstOrderList asts, SortKeyList *keys);
 
 /* literal.c */
 

@@ -29,17 +29,15 @@ static bool bind_assignments(Context *cx, const WriteTarget *target, const AstTa
     return !failed(cx);
 }
 
-static const Rel *bind_order(Statement *statement, const WriteTarget *target, const Rel *input, AstOrderList order)
+/* Taken as a constant, a position would sort nothing, and LIMIT would pick any rows. */
+static const Rel *bind_order(Context *cx, const WriteTarget *target, const Rel *input, AstOrderList order)
 {
+    for (size_t i = 0; i < order.count; i++)
+        if (order.items[i].expr->kind == AST_NUMBER)
+            return fail_at(cx, order.items[i].expr->span, SQLSTATE_SYNTAX,
+                           "ORDER BY takes no position here, since there is no select list: name the column");
     SortKeyList keys = {0};
-    for (size_t i = 0; i < order.count && !failed(statement->cx); i++) {
-        const AstOrder *item = &order.items[i];
-        bool by_default = statement->project->is_phoenix || item->descending;
-        SortKey key = {bind_expression(target->scope, item->expr), item->descending,
-                       item->nulls == AST_NULLS_DEFAULT ? by_default : item->nulls == AST_NULLS_FIRST};
-        list_push(statement->cx, &keys, key);
-    }
-    return failed(statement->cx) ? NULL : rel_sort(statement->cx, input, keys);
+    return bind_sort_keys(target->scope, order, &keys) ? rel_sort(cx, input, keys) : NULL;
 }
 
 static const Rel *bind_limit(Context *cx, const WriteTarget *target, const Rel *input, const AstExpr *ast)
@@ -86,7 +84,7 @@ static const Rel *bind_update_or_delete(Statement *statement, const AstStatement
     if (change->where)
         rows = rel_filter(cx, rows, bind_condition(target->scope, change->where));
     if (rows && change->order.count)
-        rows = bind_order(statement, target, rows, change->order);
+        rows = bind_order(cx, target, rows, change->order);
     if (change->limit)
         rows = bind_limit(cx, target, rows, change->limit);
     return project_values(cx, rows, values);
