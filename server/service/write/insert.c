@@ -1,6 +1,7 @@
 /* INSERT and UPSERT. Rows of plain VALUES go straight to the writer, with no plan and no execution. */
 #include "catalog/key_search.h"
 #include "expr/evaluator.h"
+#include "optimizer/substitute.h"
 #include "service/write/external.h"
 
 typedef struct Insert {
@@ -196,6 +197,15 @@ static bool insert_all(Statement *statement, const Insert *insert)
            finish_writing(statement, gathering.sink.writer);
 }
 
+/* Spells out the columns that a view computes, so that the stored row is all that the value needs. */
+static const Expr *over_stored_row(Context *cx, const WriteTarget *target, const Expr *value)
+{
+    for (const Rel *rel = target->rows; value && rel->kind != REL_SCAN; rel = rel->inputs[0])
+        if (rel->kind == REL_PROJECT)
+            value = expr_substitute(cx, value, substitution_of_project(rel));
+    return value;
+}
+
 /* For each column of the table, its value after ON DUPLICATE KEY UPDATE, over the stored row. */
 static const Expr **bind_update(Context *cx, Insert *insert)
 {
@@ -213,7 +223,8 @@ static const Expr **bind_update(Context *cx, Insert *insert)
             return fail_at(cx, ast->span, SQLSTATE_SYNTAX, "ON DUPLICATE KEY UPDATE cannot change the key");
         if (!write_target_column(cx, target, positions.items[i], &column))
             return NULL;
-        const Expr *value = values.items[positions.items[i]] = bind_assigned(target->scope, ast, &column);
+        const Expr *value = over_stored_row(cx, target, bind_assigned(target->scope, ast, &column));
+        values.items[positions.items[i]] = value;
         if (value && expr_contains(value, EXPR_SUBQUERY))
             return fail_at(cx, ast->span, SQLSTATE_NOT_SUPPORTED, "ON DUPLICATE KEY UPDATE cannot hold a sub-query");
     }
