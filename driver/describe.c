@@ -31,11 +31,12 @@ static bool read_description(Statement *statement, void *handle, Exchange *excha
 /* On a socket of its own, since the statement may have a cursor open. */
 static bool ask_server(Statement *statement, void *handle)
 {
-    Exchange exchange = {statement->connection};
+    Exchange *exchange = &statement->description;
+    exchange_forget_cancel(exchange);
     QueryRequest request = {.sql = bytes_view(&statement->sql), .prepare_only = true};
-    bool described = exchange_begin(&exchange, handle, request, statement_patience(statement)) &&
-                     read_description(statement, handle, &exchange, !statement->executed && !statement->described);
-    exchange_free(&exchange);
+    bool described = exchange_begin(exchange, handle, request, statement_patience(statement)) &&
+                     read_description(statement, handle, exchange, !statement->executed && !statement->described);
+    exchange_end(exchange);
     return described;
 }
 

@@ -10,7 +10,7 @@ SQLRETURN statement_allocate(Connection *connection, SQLHANDLE *result)
     if (!statement)
         return fail_for_memory(connection);
     handle_init(&statement->handle, SQL_HANDLE_STMT);
-    statement->connection = statement->cursor.exchange.connection = connection;
+    statement->connection = statement->cursor.exchange.connection = statement->description.connection = connection;
     descriptor_init(&statement->own_ard, DESCRIPTOR_APPLICATION, connection, statement);
     descriptor_init(&statement->own_apd, DESCRIPTOR_APPLICATION, connection, statement);
     descriptor_init(&statement->ird, DESCRIPTOR_IRD, connection, statement);
@@ -57,6 +57,7 @@ SQLRETURN statement_free(Statement *statement)
     bytes_free(&statement->pieces.conversions);
     bytes_free(&statement->pieces.staging);
     bytes_free(&statement->sql);
+    exchange_free(&statement->description);
     bytes_free(&statement->catalog);
     handle_destroy(&statement->handle);
     free(statement);
@@ -71,6 +72,7 @@ SQLRETURN statement_cancel(Statement *statement)
     /* The lock is tried first, or the cancelled call could end in between and lose its diagnostics below. */
     bool is_idle = mutex_try_lock(statement->handle.lock);
     exchange_cancel(&statement->cursor.exchange);
+    exchange_cancel(&statement->description);
     if (!is_idle)
         return SQL_SUCCESS;
     handle_clear_diagnostics(&statement->handle);

@@ -33,6 +33,7 @@ struct Statement {
     Pieces pieces;
     Bindings bindings;
     Cursor cursor;
+    Exchange description; /* asks for the prepared text's columns and markers */
     Parameters parameters;
     Connection *connection;
     Statement *next;

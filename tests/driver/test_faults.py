@@ -161,6 +161,20 @@ def test_cancel_interrupts_a_waiting_fetch_and_closes_the_socket(mock, connect):
     assert mock.hung_up.wait(10)
 
 
+def test_cancel_interrupts_a_request_for_a_description(mock, connect):
+    statement = connect(mock.connection_string(), direct=True).statement()
+
+    def cancel(handler):
+        call(statement.library, "Cancel", statement)
+        handler.wait_for_hang_up()
+
+    mock.replies.append(cancel)
+    statement.Prepare("SELECT 1", SQL.NTS)
+    with fails("HY008"):
+        statement.NumResultCols(c.c_short())
+    assert mock.hung_up.wait(10)
+
+
 def test_a_cancel_leaves_the_diagnostics_of_the_call_that_it_ends(mock, connect):
     """On one processor, a canceller of idle priority is overtaken by the call that it wakes."""
     statement = connect(mock.connection_string(), direct=True).statement()
