@@ -139,8 +139,33 @@ static bool carry_object(Context *cx, const Rebase *rebase, ObjectId id, Snapsho
     return result && draft_put(cx, draft, result);
 }
 
+/* NULL if what it names is missing. */
+static const char *name_used(const Snapshot *snapshot, Dependency dependency)
+{
+    const Object *object = snapshot_object(snapshot, dependency.object);
+    if (!object || !dependency.column)
+        return object ? object->name : NULL;
+    const Table *table = table_of(object);
+    ptrdiff_t position = table_column_by_id(table, dependency.column);
+    return position < 0 ? NULL : table->columns.items[position].name;
+}
+
+/* Whether the names in the object's stored text are still those that its own side saw. */
+static bool keeps_names(const Rebase *rebase, const Snapshot *draft, const Object *object)
+{
+    const Snapshot *seen = snapshot_has_touched(rebase->view, object->id) ? rebase->view : rebase->latest;
+    for (size_t i = 0; i < object->dependencies.count; i++) {
+        Dependency dependency = object->dependencies.items[i];
+        const char *before = dependency.is_by_name ? name_used(seen, dependency) : NULL;
+        const char *after = before ? name_used(draft, dependency) : NULL;
+        if (after && strcmp(before, after) != 0)
+            return false;
+    }
+    return true;
+}
+
 /* Both sides changed definitions: the result must still hang together. */
-static bool check_definitions(Context *cx, const Snapshot *draft)
+static bool check_definitions(Context *cx, const Rebase *rebase, const Snapshot *draft)
 {
     ObjectList objects = {0};
     if (!snapshot_objects(cx, draft, &objects))
@@ -149,7 +174,7 @@ static bool check_definitions(Context *cx, const Snapshot *draft)
         const Object *object = objects.items[i];
         if (table_of(object)->is_temporary)
             continue;
-        if (!snapshot_supports(draft, object))
+        if (!snapshot_supports(draft, object) || !keeps_names(rebase, draft, object))
             return reject_conflict(cx, object, "changed what is needed by");
         if (snapshot_has_touched(draft, object->id) && snapshot_name_is_taken(draft, object))
             return reject_conflict(cx, object, "took the name of");
@@ -176,5 +201,5 @@ bool rebase_writes(Context *cx, const Rebase *rebase, Snapshot *draft)
     }
     bool both_define = draft->definitions_version == COMMIT_PENDING &&
                        rebase->latest->definitions_version != rebase->base->definitions_version;
-    return !both_define || check_definitions(cx, draft);
+    return !both_define || check_definitions(cx, rebase, draft);
 }

@@ -378,6 +378,26 @@ static void concurrent_definitions_conflict(void **state)
     assert_refused(f, transaction_commit(&f->cx, f->one), SQLSTATE_CONFLICT);
 }
 
+static void a_rename_conflicts_with_a_new_use_of_the_name(void **state)
+{
+    Fixture *f = *state;
+    for (int round = 0; round < 4; round++) {
+        bool renames_column = round & 1, renames_first = round & 2;
+        Table table = *committed_table(f);
+        table.columns.items = arena_copy(&f->cx, table.columns.items, table.columns.count, sizeof(TableColumn));
+        *(renames_column ? &table.columns.items[1].name : &table.name) = arena_printf(&f->cx, "NEW%d", round);
+        assert_done(f, transaction_put_table(&f->cx, f->one, &table, (DependencyList){0}));
+        Dependency use = {f->table, renames_column ? VALUE_COLUMN : 0, .is_by_name = true};
+        ObjectId user = put_dependent(f, f->other, "M", use);
+        commit(f, renames_first ? f->one : f->other);
+        assert_refused(f, transaction_commit(&f->cx, renames_first ? f->other : f->one), SQLSTATE_CONFLICT);
+        if (!renames_first) {
+            assert_done(f, transaction_drop(&f->cx, f->other, user, false));
+            commit(f, f->other);
+        }
+    }
+}
+
 static void names_match_exactly_or_alone(void **state)
 {
     Fixture *f = *state;
@@ -462,6 +482,7 @@ int main(void)
         CATALOG_TEST(an_object_keeps_its_payload_and_parts),
         CATALOG_TEST(dependents_refuse_or_follow_a_drop),
         CATALOG_TEST(concurrent_definitions_conflict),
+        CATALOG_TEST(a_rename_conflicts_with_a_new_use_of_the_name),
         CATALOG_TEST(names_match_exactly_or_alone),
         CATALOG_TEST(a_check_sees_the_latest_commit),
         CATALOG_TEST(a_damaged_model_only_goes_out_of_use),
