@@ -146,7 +146,8 @@ static bool take_turn(Run *run, Effect effect)
     Control *control = run->cx->control;
     control->deadline = deadline_of(run, effect);
     /* What ends, finds or stops other statements must not wait behind them. */
-    bool skips_queue = effect == EFFECT_SESSION || effect == EFFECT_DEFINES || reads_one_system_view(ast);
+    bool only_looks_up = reads_one_system_view(ast) && ast->query_count == 1;
+    bool skips_queue = effect == EFFECT_SESSION || effect == EFFECT_DEFINES || only_looks_up;
     run->running = (Running){control,         run->statement.limits,         run->project, run->user,
                              run->record.sql, run->statement.request->label, skips_queue};
     run->is_listed = activity_enter(run->cx, run->statement.service->activity, &run->running);

@@ -1,5 +1,7 @@
 #include "sql/ast.h"
 
+#include <strings.h>
+
 enum {
     MAX_PARTS_SHOWN = 6
 };
@@ -18,4 +20,16 @@ Span path_span(AstPath path)
     Span span = path.items[0].span, last = path_last(path).span;
     span.length = last.offset + last.length - span.offset;
     return span;
+}
+
+const char *bare_function_named(AstName name)
+{
+    static const char *const names[] = {"CURRENT_DATE",   "CURRENT_TIME",    "CURRENT_TIMESTAMP", "LOCALTIME",
+                                        "LOCALTIMESTAMP", "CURRENT_USER",    "SESSION_USER",      "SYSTEM_USER",
+                                        "USER",           "CURRENT_CATALOG", "CURRENT_SCHEMA",    "PI"};
+    bool is_quoted = name.span.length != strlen(name.text);
+    for (size_t i = 0; i < COUNT_OF(names) && !is_quoted; i++)
+        if (strcasecmp(name.text, names[i]) == 0)
+            return names[i];
+    return NULL;
 }

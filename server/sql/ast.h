@@ -279,3 +279,6 @@ struct AstQuery {
     AstOrderList order;
     const AstExpr *limit, *offset;
 };
+
+/* The function that an unquoted name such as CURRENT_DATE calls without parentheses, or NULL. */
+const char *bare_function_named(AstName name);

@@ -127,9 +127,16 @@ AstExpr *build_grouping_item(AstExpr *expr);
 /* GROUP BY items WITH ROLLUP */
 AstExprList build_grouping_suffix(Parser *parser, Place *place, AstExprList items, AstName word);
 
+/* portable_text.c */
+
+/* Lists the name among the statement's `optional_names` if it is one. Returns it. */
+AstName note_name(Parser *parser, AstName name);
+
 /* build_statement.c */
 
 bool statement_begin(Parser *parser);
+/* Makes SHOW TABLES and its like a query of a system view. Any other name is a setting's. */
+StatementKind statement_show(Parser *parser, Place *place);
 void statement_end(Parser *parser, StatementKind kind, Span span);
 /* Turns the statement just read into an EXPLAIN of it. */
 void statement_explain(Parser *parser, AstNameList words, StatementKind kind, Span span);

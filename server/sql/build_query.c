@@ -2,6 +2,8 @@
 
 AstQuery *build_query(Parser *parser, Place *place, AstQuery query)
 {
+    if (parser->statement)
+        parser->statement->query_count++;
     query.span = place->span;
     query.may_count_table_rows = parser->counts_table_rows;
     query.source = (const char *)parser->text;

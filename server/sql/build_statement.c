@@ -17,6 +17,25 @@ void statement_end(Parser *parser, StatementKind kind, Span span)
     list_push(parser->cx, &parser->statements, parser->statement);
 }
 
+StatementKind statement_show(Parser *parser, Place *place)
+{
+    static const struct {
+        const char *schema, *name;
+    } views[] = {{"INFORMATION_SCHEMA", "TABLES"}, {"SYSTEM", "SCHEMAS"}, {"SYSTEM", "MODELS"}};
+    AstStatement *statement = parser->statement;
+    for (size_t i = 0; statement->name.count == 1 && i < COUNT_OF(views); i++) {
+        if (!name_is(statement->name.items[0], views[i].name))
+            continue;
+        AstPath path = {0};
+        list_push(parser->cx, &path, (AstName){views[i].schema, place->span});
+        list_push(parser->cx, &path, (AstName){views[i].name, place->span});
+        statement->name = (AstPath){0};
+        statement->query = build_select_all(parser, place, build_table(parser, place, (AstTable){.path = path}));
+        return STATEMENT_QUERY;
+    }
+    return STATEMENT_SHOW;
+}
+
 static void read_explain_word(Parser *parser, AstName word, AstExplain *explain)
 {
     static const struct {

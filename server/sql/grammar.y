@@ -149,7 +149,7 @@ static void sql_error(const Place *place, Parser *parser, const char *message)
 %type <expr> parenthesized expr term primary predicate string_literal number call invocation candidates case_operand case_else
     interval interval_quantity pattern_escape where having qualify top row_count grouping_item star unpivot_label
     fetch replacement case_test merge_condition statement_limit
-%type <exprs> exclusions replacements replacement_list exprs optional_exprs expr_list case_branches partition grouping_items files
+%type <exprs> exclusions replacements replacement_list exprs optional_exprs expr_list case_branches partition groups grouping_items files
 %type <item> item select_item
 %type <items> items select_items item_list
 %type <order> sort_key
@@ -254,9 +254,13 @@ explain_words
 
 /* Names */
 
-name: bare_name | clause_keyword ;
+name: bare_name | clause_keyword { $$ = note_name(parser, $1); } ;
 
-bare_name: WORD | QUOTED_NAME | free_keyword ;
+bare_name
+    : WORD { $$ = note_name(parser, $1); }
+    | QUOTED_NAME { $$ = note_name(parser, $1); }
+    | free_keyword { $$ = note_name(parser, $1); }
+    ;
 
 path
     : name { START($$, $1); }
@@ -589,7 +593,11 @@ window
         { $$ = NEW(AstWindow, .span = @$.span, .base = $2, .partition = $3, .order = $4, .frame = $5); }
     ;
 
-window_base: %empty { CLEAR($$); } | WORD | QUOTED_NAME ;
+window_base
+    : %empty { CLEAR($$); }
+    | WORD { $$ = note_name(parser, $1); }
+    | QUOTED_NAME { $$ = note_name(parser, $1); }
+    ;
 
 partition: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
 
@@ -674,7 +682,11 @@ select_head
     : SELECT { $$ = NEW(AstSelect, .distinct = false); }
     | SELECT ALL { $$ = NEW(AstSelect, .distinct = false); }
     | SELECT DISTINCT { $$ = NEW(AstSelect, .distinct = true); }
-    | SELECT DISTINCT ON expr_list { $$ = NEW(AstSelect, .distinct_on = $4); }
+    | SELECT DISTINCT ON expr_list
+        {
+            $$ = NEW(AstSelect, .distinct_on = $4);
+            parser->last_token = TOKEN_DISTINCT; /* so that the lexer takes TOP for the keyword */
+        }
     ;
 
 top
@@ -739,12 +751,15 @@ qualify: %empty { $$ = NULL; } | QUALIFY expr { $$ = $2; } ;
 
 group_by
     : %empty { CLEAR($$); }
-    | GROUP BY grouping_items %prec SHORTER { $$ = (AstGroupBy){.present = true, .items = $3}; }
-    | GROUP BY grouping_items WITH WORD
-        { $$ = (AstGroupBy){.present = true, .items = build_grouping_suffix(parser, &@$, $3, $5)}; }
-    | GROUP BY DISTINCT grouping_items { $$ = (AstGroupBy){.present = true, .distinct = true, .items = $4}; }
-    | GROUP BY ALL grouping_items { $$ = (AstGroupBy){.present = true, .items = $4}; }
+    | GROUP BY groups { $$ = (AstGroupBy){.present = true, .items = $3}; }
+    | GROUP BY DISTINCT groups { $$ = (AstGroupBy){.present = true, .distinct = true, .items = $4}; }
+    | GROUP BY ALL groups { $$ = (AstGroupBy){.present = true, .items = $4}; }
     | GROUP BY ALL %prec SIGN { $$ = (AstGroupBy){.present = true, .all = true}; }
+    ;
+
+groups
+    : grouping_items %prec SHORTER
+    | grouping_items WITH WORD { $$ = build_grouping_suffix(parser, &@$, $1, $3); }
     ;
 
 grouping_items
@@ -1029,7 +1044,7 @@ session_statement
     | ROLLBACK transaction { $$ = STATEMENT_ROLLBACK; }
     | SET session_setting { $$ = STATEMENT_SET; }
     | RESET settings_named { $$ = STATEMENT_RESET; }
-    | SHOW settings_named { $$ = STATEMENT_SHOW; }
+    | SHOW settings_named { $$ = statement_show(parser, &@$); }
     | KILL QUERY literal_text { STATEMENT->text = $3; $$ = STATEMENT_KILL_QUERY; }
     ;
 

@@ -17,6 +17,7 @@ libashlar_a_SOURCES += \
 	server/sql/parse_state.h \
 	server/sql/parser.c \
 	server/sql/parser.h \
+	server/sql/portable_text.c \
 	server/sql/splitter.c \
 	server/sql/redaction.c \
 	server/sql/redaction.h \

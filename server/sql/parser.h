@@ -38,6 +38,9 @@ MUST_USE const AstExpr *parse_expression(Context *cx, String text);
 MUST_USE const AstTable *parse_from_clause(Context *cx, String text);
 MUST_USE bool parse_type(Context *cx, String text, Type *type);
 
+/* Part of the statement's text, to be stored: spelled so that it means the same under the default options. */
+MUST_USE const char *statement_portable_text(Context *cx, const AstStatement *statement, Span span);
+
 /* The length of the text up to and including its first semicolon outside quotes and comments; 0 if it has none. */
 size_t sql_statement_length(String text);
 

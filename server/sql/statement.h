@@ -325,7 +325,9 @@ struct AstStatement {
     Span span;
     const char *source; /* the whole text that spans refer to */
     uint32_t parameter_count;
+    uint32_t query_count;       /* sub-queries included */
     AstNameList model_priority; /* from the MODEL_PRIORITY hint, or else a CubePriority comment */
+    AstNameList optional_names; /* those that the ParseOptions may have decided, in the order of the text */
 
     AstPath name; /* of what is made, dropped, changed or written to */
     bool if_exists, if_not_exists, or_replace, cascade;

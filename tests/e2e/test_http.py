@@ -88,6 +88,37 @@ def test_calcite_properties_last_for_one_request(project, db):
     assert rest.query(project, 'SELECT "a" AS Mixed FROM t').json["columnMetas"][0]["label"] == "MIXED"
 
 
+@pytest.mark.parametrize(
+    ("properties", "name"),
+    [("quoting=BRACKET", "[ab]"), ("unquotedCasing=TO_LOWER", "AB"), ("quotedCasing=TO_LOWER", '"AB"')],
+)
+def test_definitions_outlast_the_calcite_properties(project, db, properties, name):
+    db.execute('CREATE TABLE t ("AB" INTEGER, "ab" INTEGER)')
+    db.execute("INSERT INTO t VALUES (1, 2)")
+    for sql in (
+        f"CREATE VIEW v AS SELECT sum(cast({name} AS bigint)) x FROM t WHERE current_date > date '2000-01-01'",
+        f"CREATE FUNCTION f({name} INTEGER) RETURNS INTEGER RETURN {name} + 1",
+    ):
+        assert not toggled(project, sql, JDBC_CLIENT_CALCITE_PROPS=properties).json["isException"]
+    assert scalar(db, "SELECT f(x) FROM v") == 3
+
+
+def test_a_view_reads_the_same_to_a_case_sensitive_request(project, db):
+    db.execute('CREATE TABLE t ("a" INTEGER)')
+    db.execute("CREATE VIEW v AS SELECT COUNT(a) AS n FROM t")
+    reply = toggled(project, "SELECT n FROM v", JDBC_CLIENT_CALCITE_PROPS="caseSensitive=true")
+    assert reply.json["results"] == [["0"]]
+
+
+def test_show_lists_tables_schemas_and_models(project, db):
+    db.execute("CREATE SCHEMA s")
+    db.execute("CREATE TABLE s.t (a INTEGER)")
+    db.execute("CREATE MODEL m FROM s.t DIMENSIONS (a)")
+    for word, name in {"TABLES": "T", "schemas": "S", "MODELS": "M"}.items():
+        assert any(name in row for row in rest.query(project, f"SHOW {word}").json["results"])
+    assert [row[2] for row in db.execute("SHOW TABLES").fetchall()] == ["T"]
+
+
 def test_scan_toggles(project, db):
     create_numbers(db)
     db.execute("CREATE TABLE keyed (j BIGINT, k BIGINT, PRIMARY KEY (j, k))")

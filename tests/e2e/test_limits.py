@@ -125,6 +125,9 @@ def test_the_queue_is_bounded_and_kill_makes_room(limited):
         rest.wait_until(lambda: running(db, "QUEUED"))
         with fails("53000"):
             db.execute("SELECT 1")
+        for heavy in ("(SELECT COUNT(*) FROM numbers) > 0", "1 IN (SELECT n FROM numbers)"):
+            with fails("53000"):
+                db.execute(f"SELECT * FROM system.schemas WHERE {heavy}")
         assert scalar(limited.connect(), "SELECT COUNT(*) FROM numbers") == 100000
         db.execute(f"KILL QUERY {query_id}")
         with fails("HY008"):

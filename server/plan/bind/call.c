@@ -172,12 +172,6 @@ const Expr *bind_call(Scope *scope, const AstExpr *ast)
 
 const Expr *bind_bare_function(Scope *scope, AstName name)
 {
-    static const char *const names[] = {"CURRENT_DATE",   "CURRENT_TIME",    "CURRENT_TIMESTAMP", "LOCALTIME",
-                                        "LOCALTIMESTAMP", "CURRENT_USER",    "SESSION_USER",      "SYSTEM_USER",
-                                        "USER",           "CURRENT_CATALOG", "CURRENT_SCHEMA",    "PI"};
-    bool is_quoted = name.span.length != strlen(name.text);
-    for (size_t i = 0; i < COUNT_OF(names) && !is_quoted; i++)
-        if (names_match(name.text, names[i]))
-            return bind_call(scope, &(AstExpr){.kind = AST_CALL, .span = name.span, .name = names[i], .clauses = NULL});
-    return NULL;
+    const char *function = bare_function_named(name);
+    return function ? bind_call(scope, &(AstExpr){.kind = AST_CALL, .span = name.span, .name = function}) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "service/access/named.h"
 #include "service/access/statements.h"
 #include "service/ddl/support.h"
+#include "sql/parser.h"
 
 /* The policy is kept as text, so what it names can be neither dropped nor renamed under it. */
 static bool check_condition(Statement *statement, const Table *table, DependencyList *dependencies)
@@ -21,7 +22,7 @@ bool run_create_policy(Statement *statement)
     Object heading;
     if (!table || !begin_named(statement, OBJECT_POLICY, table->id, &heading))
         return !failed(cx);
-    Policy policy = {.condition = arena_text(cx, statement_text(statement->ast, ast->condition->span))};
+    Policy policy = {.condition = statement_portable_text(cx, statement->ast, ast->condition->span)};
     for (size_t i = 0; i < ast->principals.count; i++) {
         const Object *principal = find_principal(statement, &ast->principals.items[i]);
         if (!principal || !list_push(cx, &policy.principals, principal->id))

@@ -1,6 +1,7 @@
 /* The columns and options of a table's definition. */
 #include "expr/evaluator.h"
 #include "service/ddl/support.h"
+#include "sql/parser.h"
 
 enum {
     BARE_DECIMAL_SCALE = 10
@@ -64,7 +65,7 @@ static bool define_default(Statement *statement, const AstExpr *ast, bool is_add
         return false;
     if (is_added_later)
         column->missing = result;
-    column->default_text = arena_text(cx, statement_text(statement->ast, ast->span));
+    column->default_text = statement_portable_text(cx, statement->ast, ast->span);
     return column->default_text;
 }
 

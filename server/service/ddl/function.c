@@ -1,5 +1,6 @@
 /* Functions written in SQL. One is stored as the text of its body, which the validator expands at each call. */
 #include "service/ddl/support.h"
+#include "sql/parser.h"
 
 static bool define_parameters(Statement *statement, SqlFunction *function, ColumnList *columns)
 {
@@ -28,7 +29,7 @@ static const Expr *define_function(Statement *statement, SqlFunction *function, 
     if (!binder || !define_parameters(statement, function, &columns))
         return NULL;
     function->result = declared_type(statement, create->result);
-    function->body = arena_text(statement->cx, statement_text(statement->ast, create->body->span));
+    function->body = statement_portable_text(statement->cx, statement->ast, create->body->span);
     Scope *scope = function->body ? scope_of_columns(binder, "a function", NULL, columns) : NULL;
     if (!scope)
         return NULL;

@@ -94,7 +94,7 @@ static bool define_view(Statement *statement, Table *view, DependencyList *depen
     const AstCreateView *create = &statement->ast->create_view;
     Binder *binder = binder_for_stored_text(statement, dependencies);
     const Rel *query = binder ? bind_query(binder, create->query) : NULL;
-    view->view_text = arena_text(cx, statement_text(statement->ast, create->query->span));
+    view->view_text = statement_portable_text(cx, statement->ast, create->query->span);
     view->view_names_columns = create->column_names.count > 0;
     if (!query || !view->view_text || !settle_dependencies(statement, dependencies))
         return false;
