@@ -23,7 +23,7 @@ bool rel_has_dependent_query(Context *cx, const Rel *rel)
 }
 
 /* Plain conjuncts go first, except that one that can fail keeps its place after a sub-query. */
-static const Rel *remove_from_condition(Context *cx, const Rel *input, ExprList conjuncts)
+static const Rel *remove_from_condition(Context *cx, const Rel *input, ExprList conjuncts, ColumnSet lateral)
 {
     ExprList early = {0}, late = {0};
     for (size_t i = 0; i < conjuncts.count; i++) {
@@ -33,7 +33,7 @@ static const Rel *remove_from_condition(Context *cx, const Rel *input, ExprList 
     }
     input = rules_apply(cx, rel_filter_all(cx, input, early));
     for (size_t i = 0; i < late.count; i++)
-        input = filter_by_subqueries(cx, input, late.items[i]);
+        input = filter_by_subqueries(cx, input, late.items[i], lateral);
     return input;
 }
 
@@ -194,7 +194,7 @@ static const Rel *full_join_as_union(Context *cx, const Rel *join)
 static const Rel *join_laterally(Context *cx, JoinKind kind, const Rel *left, const Rel *right, const Expr *condition)
 {
     if (expr_has_subquery(condition)) {
-        right = remove_from_condition(cx, right, conjuncts_of(&condition));
+        right = remove_from_condition(cx, right, conjuncts_of(&condition), column_set_of(cx, left->columns));
         condition = expr_boolean(cx, true);
     }
     return join_dependent(cx, left, &(DependentJoin){.kind = kind, .query = right, .condition = condition});
@@ -214,7 +214,7 @@ static const Rel *remove_from_join(Context *cx, const Rel *join)
     }
     if (kind == JOIN_INNER) {
         const Rel *product = rules_apply(cx, rel_join(cx, kind, left, right, expr_boolean(cx, true)));
-        return remove_from_condition(cx, product, conjuncts_of(&condition));
+        return remove_from_condition(cx, product, conjuncts_of(&condition), (ColumnSet){0});
     }
     condition = join_subqueries_to_sides(cx, condition, &sides);
     join = rel_simplified(cx, rel_join(cx, kind, sides.inputs[0], sides.inputs[1], condition));
@@ -243,7 +243,7 @@ const Rel *remove_dependent_queries(Context *cx, const Rel *rel)
     case REL_VALUES:
         return remove_from_values(cx, rel);
     case REL_FILTER:
-        return remove_from_condition(cx, rel->inputs[0], conjuncts_of(&rel->condition));
+        return remove_from_condition(cx, rel->inputs[0], conjuncts_of(&rel->condition), (ColumnSet){0});
     case REL_JOIN:
         return remove_from_join(cx, rel);
     default:

@@ -14,9 +14,8 @@ typedef struct Path {
     const Expr *const *operands; /* those before `index` are free of sub-queries by now */
     size_t index;
     const struct Path *above;
+    const ColumnSet *lateral; /* set at the top of a filter, and only there */
 } Path;
-
-static const Path filter_top = {EXPR_CONSTANT};
 
 static bool may_skip_operands(ExprKind kind)
 {
@@ -55,6 +54,17 @@ static const Expr *guard_of(Context *cx, const Path *path)
     ExprList terms = {0};
     add_guard_terms(cx, path, &terms);
     return terms.count ? conjunction(cx, terms) : NULL;
+}
+
+/* A query that reads the lateral columns but not the input would run for all their values, even those that leave the
+ * input without a row. Any guard ties it to the input's rows. NULL if it needs none. */
+static const Expr *lateral_guard(Context *cx, const Rel *query, const Rel *input, const Path *path)
+{
+    while (path && !path->lateral)
+        path = path->above;
+    bool is_loose = path && tree_reads_any(cx, query, *path->lateral) && tree_can_fail(cx, query) &&
+                    !tree_reads_any(cx, query, column_set_of(cx, input->columns));
+    return is_loose ? expr_boolean(cx, true) : NULL;
 }
 
 typedef struct Shield {
@@ -112,7 +122,7 @@ static bool only_truth_matters(const Path *path)
 {
     while (path && (path->kind == EXPR_AND || path->kind == EXPR_OR))
         path = path->above;
-    return path == &filter_top;
+    return path && path->lateral;
 }
 
 static const Expr *replace_existence(Context *cx, const Expr *subquery, const Rel **input, const Path *path)
@@ -123,6 +133,8 @@ static const Expr *replace_existence(Context *cx, const Expr *subquery, const Re
     join.kind = JOIN_MARK;
     if (tree_can_fail(cx, join.query))
         join.guard = guard_of(cx, path);
+    if (!join.guard)
+        join.guard = lateral_guard(cx, join.query, *input, path);
     Shield shield = {join.test && expr_can_fail(join.test) ? guard_of(cx, path) : NULL,
                      column_set_of(cx, join.query->columns)};
     if (shield.guard)
@@ -167,6 +179,8 @@ static const Expr *replace_scalar(Context *cx, const Expr *subquery, const Rel *
     DependentJoin join = {.kind = JOIN_SINGLE, .query = query, .condition = expr_boolean(cx, true)};
     if (!rel_is_unique_on(cx, query, (ColumnSet){0}) || tree_can_fail(cx, query))
         join.guard = guard_of(cx, path);
+    if (!join.guard)
+        join.guard = lateral_guard(cx, query, *input, path);
     *input = join_dependent(cx, *input, &join);
     return expr_in_place_of(cx, value, subquery->type);
 }
@@ -198,10 +212,11 @@ const Expr *replace_subqueries(Context *cx, const Expr *expr, const Rel **input)
     return *input ? replace(cx, expr, input, NULL) : NULL;
 }
 
-const Rel *filter_by_subqueries(Context *cx, const Rel *input, const Expr *conjunct)
+const Rel *filter_by_subqueries(Context *cx, const Rel *input, const Expr *conjunct, ColumnSet lateral)
 {
     if (!input)
         return NULL;
+    const Path filter_top = {EXPR_CONSTANT, .lateral = &lateral};
     bool is_negated = conjunct->kind == EXPR_NOT;
     const Expr *subquery = is_negated ? conjunct->operands[0] : conjunct;
     bool tests_existence = subquery->kind == EXPR_SUBQUERY && subquery->subquery.kind != SUBQUERY_SCALAR;
@@ -214,7 +229,10 @@ const Rel *filter_by_subqueries(Context *cx, const Rel *input, const Expr *conju
     if (failed(cx))
         return NULL;
     DependentJoin join = existence_join(cx, subquery, test, input);
+    if (failed(cx))
+        return NULL;
     join.kind = is_negated ? JOIN_ANTI : JOIN_SEMI;
+    join.guard = lateral_guard(cx, join.query, input, &filter_top);
     move_test_to_condition(cx, &join);
     return join_dependent(cx, input, &join);
 }
