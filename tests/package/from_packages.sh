@@ -14,10 +14,16 @@ is_hardened() {
     [[ $headers == *"Type:"*DYN*GNU_RELRO*BIND_NOW* && $headers == *__stack_chk_fail* && $headers == *printf_chk* ]]
 }
 
+server_libraries() {
+    dpkg-query --show | sed -En '/^lib(microhttpd|mimalloc|protobuf|rdkafka|roaring|sqlite|zip)/p'
+}
+
 step_install() {
     apt-get -qq update
+    local before
+    before=$(server_libraries)
     apt_get install /srv/ashlar-odbc_*.deb
-    dpkg-query --show | sed -En '/^lib(microhttpd|mimalloc|protobuf|rdkafka|roaring|sqlite|zip)/p' | diff /dev/null -
+    [[ $(server_libraries) == "$before" ]]
     apt_get install binutils iproute2 linux-image-cloud-amd64 man-db procps systemd-sysv unixodbc /srv/ashlar_*.deb
 
     local driver
