@@ -2,7 +2,10 @@
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
-export const count = (value) => (value == null ? '' : Number(value).toLocaleString('en'));
+export function count(value) {
+  if (value == null) return '';
+  return Number(value).toLocaleString('en', Math.abs(Number(value)) < 1 ? { maximumSignificantDigits: 3 } : {});
+}
 export const short = (value) => compact.format(value);
 export const plural = (value, noun) => `${count(value)} ${noun}${Number(value) === 1 ? '' : 's'}`;
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1).toLowerCase();
