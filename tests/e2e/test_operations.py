@@ -76,7 +76,7 @@ def test_all_settings_are_shown_and_reset(db):
     db.execute("RESET ALL")
     assert rows(db, "SHOW ALL") == initial
     with fails("42704", "SYSTEM.TABLES"):
-        db.execute("SHOW TABLES")
+        db.execute("SHOW USERS")
 
 
 def test_every_setting_is_documented():
