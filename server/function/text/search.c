@@ -28,7 +28,7 @@ static inline size_t find_in_block(const char *text, size_t first, String needle
     for (size_t half = 0; half < 2; half++) {
         for (uint64_t bits = halves[half] & UINT64_C(0x0101010101010101); bits; bits &= bits - 1) {
             size_t start = first + 8 * half + (size_t)__builtin_ctzll(bits) / 8;
-            if (memcmp(text + start, needle.data, needle.length) == 0)
+            if (needle.length == 2 || memcmp(text + start, needle.data, needle.length) == 0)
                 return start;
         }
     }

@@ -64,16 +64,20 @@ static int64_t count_matches(String text, String needle)
 static bool replace(Call *call, size_t row)
 {
     String text = text_at(call, 0, row), needle = text_at(call, 1, row), other = text_or(call, 2, row, STRING(""));
-    size_t matches = (size_t)count_matches(text, needle), at = 0;
-    if (matches == 0)
+    size_t found = needle.length ? string_find(text, 0, needle) : NOT_FOUND, at = 0;
+    if (found == NOT_FOUND)
         return give_text(call, row, text);
-    char *out = call_text_room(call, row, text.length - matches * needle.length + matches * other.length);
-    for (; out && matches > 0; matches--) {
-        size_t found = string_find(text, at, needle);
+    size_t growth =
+        other.length > needle.length ? (size_t)count_matches(text, needle) * (other.length - needle.length) : 0;
+    char *start = call_text_room(call, row, text.length + growth), *out = start;
+    if (!start)
+        return false;
+    for (; found != NOT_FOUND; found = string_find(text, at, needle)) {
         out = append_string(append_string(out, (String){text.data + at, found - at}), other);
         at = found + needle.length;
     }
-    return out && append_string(out, string_from(text, at));
+    out = append_string(out, string_from(text, at));
+    return give_text(call, row, (String){start, (size_t)(out - start)});
 }
 
 /* Takes constants, and a span of texts that cannot grow by much. */
